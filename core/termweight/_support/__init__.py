@@ -1,0 +1,1 @@
+"""Array types, errors, threads and compilation: what every layer shares."""

@@ -1,0 +1,26 @@
+"""Array types, and two helpers for handing arrays around."""
+
+from itertools import pairwise
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+FloatArray: TypeAlias = NDArray[np.float64]
+
+
+def read_only(array: Array) -> Array:
+    """A view that can't be written to."""
+    view = array.view()
+    view.setflags(write=False)
+    return view
+
+
+def blocks(offsets: Array, size: int) -> list[tuple[int, int]]:
+    """Cut items, given by their running offsets, into ranges of about `size` each."""
+    count = len(offsets) - 1
+    if offsets[-1] - offsets[0] <= size:
+        return [(0, count)]
+    cuts = np.searchsorted(offsets, np.arange(offsets[0] + size, offsets[-1], size))
+    return list(pairwise(sorted({0, *cuts.tolist(), count})))

@@ -1,0 +1,1 @@
+"""Comparing schemes: scores, significance, tables and plots."""

@@ -1,0 +1,1 @@
+"""Corpus files in, matrices out, and saved models."""

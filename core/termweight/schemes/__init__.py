@@ -1,0 +1,1 @@
+"""Scheme strings, the registry of factors, and applying a scheme to counts."""

@@ -1,0 +1,1 @@
+"""Counts and labels in; mergeable statistics and contingency cells out."""

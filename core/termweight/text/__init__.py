@@ -1,0 +1,1 @@
+"""From strings to counts: normalising, tokenising, n-grams and the vocabulary."""

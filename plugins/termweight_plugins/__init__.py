@@ -1,0 +1,1 @@
+"""The built-in factors and normalisers, one entry point to a module."""
