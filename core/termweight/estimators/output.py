@@ -1,0 +1,55 @@
+"""Handing weights to the user as a SciPy matrix."""
+
+import warnings
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+from sklearn import get_config
+
+from termweight.schemes.weighting import Weighting
+from termweight.statistics.sparse import SparseRows
+
+_TOLERATED_SHARE_OF_EMPTIED_ROWS = 0.05
+
+
+def weighted_matrix(
+    weighting: Weighting, counts: SparseRows, dtype: Any = np.float64, n_jobs: int | None = None
+) -> Any:
+    """CSR with sorted rows and no stored zeros, of the type that scikit-learn is set to give."""
+    data, indices, indptr, has_zeros = weighting.apply(counts, dtype, n_jobs)
+    kind = sp.csr_array if get_config().get("sparse_interface") == "sparray" else sp.csr_matrix
+    index_type = np.int32 if len(data) < 2**31 else np.int64
+    if len(counts) == 1:
+        # SciPy's constructor takes as long as all our work on one short document.
+        matrix = kind.__new__(kind)
+        vars(matrix).update(vars(_empty_row(kind, counts.width)))
+    else:
+        matrix = kind((len(counts), counts.width))
+    matrix.data = data
+    matrix.indices = indices.astype(index_type, copy=False)
+    matrix.indptr = indptr.astype(index_type)
+    if has_zeros:
+        matrix.eliminate_zeros()
+    matrix.has_canonical_format = True
+    return matrix
+
+
+@lru_cache(maxsize=64)
+def _empty_row(kind: type, width: int) -> Any:
+    return kind((1, width))
+
+
+def warn_if_emptied(weighting: Weighting, counts: SparseRows, matrix: Any) -> None:
+    if matrix.nnz == len(counts.data):
+        return
+    filled = np.count_nonzero(np.diff(counts.indptr))
+    emptied = filled - np.count_nonzero(np.diff(matrix.indptr))
+    if emptied > _TOLERATED_SHARE_OF_EMPTIED_ROWS * filled:
+        warnings.warn(
+            f"The scheme {str(weighting.scheme)!r} empties {emptied} of {filled} non-empty rows "
+            f"({emptied / filled:.0%}): it gives all their terms the weight 0.",
+            UserWarning,
+            stacklevel=3,
+        )

@@ -1,0 +1,128 @@
+"""A parsed scheme: frozen, comparable, picklable, and printed in one canonical form."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from typing import Any
+
+import attrs
+import numpy as np
+
+from termweight._support.arrays import FloatArray
+from termweight._support.errors import FactorError
+from termweight.protocols import METHODS, Traits
+from termweight.schemes.registry import Entry, Value
+
+DEFAULT_SCHEME = "sublinear_tf*smooth_idf"
+DEFAULT_LOCAL, DEFAULT_NORMALISER, DEFAULT_POOLING = "tf", "l2", "max"
+
+
+def spell(value: Value) -> str:
+    """A value as the grammar writes it."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    return "e" if value == math.e else repr(value).removesuffix(".0")
+
+
+@attrs.frozen(repr=False)
+class Part:
+    """One factor or normaliser of a scheme. `arguments` holds those that are not the default."""
+
+    entry: Entry
+    arguments: tuple[tuple[str, Value], ...] = ()
+    pooling: str | None = None
+    power: float = 1.0
+    factor: Any = attrs.field(init=False, eq=False)
+
+    @factor.default
+    def _build(self) -> Any:
+        return self.entry.cls(**dict(self.arguments))
+
+    def __str__(self) -> str:
+        arguments = ",".join(f"{key}={spell(value)}" for key, value in self.arguments)
+        return (
+            self.entry.name
+            + (f"_{self.pooling}" if self.pooling else "")
+            + (f"({arguments})" if arguments else "")
+            + (f"^{spell(self.power)}" if self.power != 1 else "")
+        )
+
+    __repr__ = __str__
+
+    @property
+    def traits(self) -> Traits:
+        return self.entry.traits
+
+    @property
+    def stays_per_class(self) -> bool:
+        return self.traits.per_class and self.pooling is None
+
+    def fault(self, problem: str) -> FactorError:
+        return FactorError(f"The factor {self.entry.name!r} of {self.entry.provider} {problem}.")
+
+    def evaluate(self, view: object, shape: tuple[int, ...]) -> FloatArray:
+        """Call the factor, and hold it to finite numbers of this shape."""
+        try:
+            result = np.asarray(getattr(self.factor, METHODS[self.traits.kind])(view))
+        except Exception as error:
+            raise self.fault(f"failed: {type(error).__name__}: {error}") from error
+        if result.shape != shape:
+            raise self.fault(f"returned the shape {result.shape}, where {shape} is needed")
+        if result.dtype.kind not in "biuf":
+            raise self.fault(f"returned {result.dtype} values, where real numbers are needed")
+        if not np.isfinite(result).all():
+            raise self.fault("returned NaN or infinity, where finite numbers are needed")
+        return result.astype(np.float64, copy=False)
+
+    def raised(self, values: FloatArray) -> FloatArray:
+        """The values to this part's power, keeping their signs."""
+        if self.power == 1:
+            return values
+        with np.errstate(over="ignore", under="ignore"):
+            return np.copysign(np.abs(values) ** self.power, values)
+
+
+def _in_canonical_order(parts: Iterable[Part]) -> tuple[Part, ...]:
+    return tuple(sorted(parts, key=lambda part: (part.traits.needs_labels, str(part))))
+
+
+@attrs.frozen(repr=False)
+class Scheme:
+    """Local factors × global factors ÷ a normaliser. Make one with `termweight.parse`.
+
+    It holds the factors themselves, so it works in processes whose registry lacks them.
+    """
+
+    local_parts: tuple[Part, ...] = attrs.field(converter=_in_canonical_order)
+    global_parts: tuple[Part, ...] = attrs.field(converter=_in_canonical_order)
+    normaliser: Part
+
+    def __str__(self) -> str:
+        product = "*".join(map(str, self.local_parts + self.global_parts))
+        normaliser = str(self.normaliser)
+        return product if normaliser == DEFAULT_NORMALISER else f"{product}|{normaliser}"
+
+    def __repr__(self) -> str:
+        return f"Scheme({str(self)!r})"
+
+    @property
+    def parts(self) -> tuple[Part, ...]:
+        return (*self.local_parts, *self.global_parts, self.normaliser)
+
+    @property
+    def needs_labels(self) -> bool:
+        return any(part.traits.needs_labels for part in self.parts)
+
+    @property
+    def needs_terms(self) -> bool:
+        return any(part.traits.needs_terms for part in self.parts)
+
+    @property
+    def stays_per_class(self) -> bool:
+        """Whether some per-class factor has no pooling suffix."""
+        return any(part.stays_per_class for part in self.parts)
+
+    @property
+    def reads(self) -> frozenset[str]:
+        return frozenset().union(*(part.traits.reads for part in self.parts))

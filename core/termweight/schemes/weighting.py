@@ -1,0 +1,155 @@
+"""Applying a fitted scheme to counts: local × global ÷ norm, a block of rows at a time."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from termweight._support.arrays import Array, FloatArray, blocks, read_only
+from termweight._support.caching import Caching
+from termweight._support.compiled import at, kernel
+from termweight._support.threads import run
+from termweight.schemes.global_weights import global_weights
+from termweight.schemes.scheme import Part, Scheme
+from termweight.statistics.corpus import Corpus
+from termweight.statistics.document_views import Counts, Rows
+from termweight.statistics.sparse import SparseRows
+
+COUNTS_PER_BLOCK = 1 << 16
+_TABULATED_COUNTS = 1024
+_NO_TABLE = np.zeros(0)
+
+
+class Weighted(NamedTuple):
+    """The arrays of a CSR matrix with sorted rows. They are new, and may hold zeros."""
+
+    data: Array
+    indices: Array
+    indptr: Array
+    has_zeros: bool
+
+
+class Weighting(Caching):
+    """A scheme, the corpus that it was fitted on, and each term's global weight."""
+
+    def __init__(self, scheme: Scheme, corpus: Corpus, weights: FloatArray) -> None:
+        self.scheme = scheme
+        self.corpus = corpus
+        self.global_weights = weights
+
+    @staticmethod
+    def fit(
+        scheme: Scheme, corpus: Corpus, pos_label: Any = None, n_jobs: int | None = None
+    ) -> Weighting:
+        if not corpus.n_seen_terms:
+            raise ValueError("The training data holds no count at all: every document is empty.")
+        return Weighting(scheme, corpus, global_weights(scheme, corpus, pos_label, n_jobs))
+
+    def apply(self, counts: SparseRows, dtype: Any, n_jobs: int | None = None) -> Weighted:
+        """Weigh every row. `dtype` is float64 or float32."""
+        if counts.width != len(self.global_weights):
+            raise ValueError(f"Expected {len(self.global_weights)} columns, not {counts.width}.")
+        data, indices = np.empty(len(counts.data), dtype), np.empty(len(counts.data), np.int32)
+        largest = _LARGEST[data.itemsize]
+
+        def weigh(span: tuple[int, int]) -> bool:
+            block = counts.rows(*span).without_empty_rows().sorted_floats()
+            if not len(block):
+                return False
+            place = slice(counts.indptr[span[0]], counts.indptr[span[1]])
+            weights = self._unnormalised(block)
+            divisors = self.divisors(block, weights)
+            zeros = _divide(block.indptr, weights, divisors, largest, data[place])
+            if zeros < 0:
+                raise ValueError(
+                    f"The weights of {str(self.scheme)!r} overflow {data.dtype} on these counts, "
+                    f"or its normaliser, of {self.scheme.normaliser.entry.provider}, gives a "
+                    "divisor that is not above 0."
+                )
+            indices[place] = block.indices
+            return bool(zeros)
+
+        has_zeros = any(run(weigh, blocks(counts.indptr, COUNTS_PER_BLOCK), n_jobs))
+        return Weighted(data, indices, counts.indptr, has_zeros)
+
+    def local_values(self, part: Part, block: SparseRows) -> FloatArray:
+        """One local factor, for a block of sorted float64 rows, none of them empty."""
+        return part.raised(part.evaluate(Counts(self.corpus, part.traits, block), block.data.shape))
+
+    def local_weights(self, block: SparseRows) -> FloatArray:
+        """The product of the local factors, for such a block."""
+        first, *others = self.scheme.local_parts
+        weights = self.local_values(first, block)
+        for part in others:
+            values = self.local_values(part, block)
+            with np.errstate(all="ignore"):
+                weights = weights * values
+        return weights
+
+    def divisors(self, block: SparseRows, weights: FloatArray) -> FloatArray:
+        """What the normaliser divides each row of such a block by."""
+        part = self.scheme.normaliser
+        rows = Rows(self.corpus, part.traits, block, weights)
+        return np.array(part.evaluate(rows, (len(block),)))
+
+    def _unnormalised(self, block: SparseRows) -> FloatArray:
+        weights = np.empty(len(block.data))
+        rest = block.indices, self._kernel_weights, weights
+        table = self._local_table
+        finite = _multiply(block.data, table, *rest) if len(table) else -1
+        if finite < 0:
+            local = read_only(np.ascontiguousarray(self.local_weights(block)))
+            finite = _multiply(local, _NO_TABLE, *rest)
+        if not finite:
+            raise ValueError(f"The weights of {str(self.scheme)!r} overflow on these counts.")
+        return weights
+
+    @cached_property
+    def _kernel_weights(self) -> FloatArray:
+        return read_only(np.ascontiguousarray(self.global_weights, np.float64))
+
+    @cached_property
+    def _local_table(self) -> FloatArray:
+        """The local weight of each small count, where it depends on nothing else."""
+        if not all(part.traits.tf_only for part in self.scheme.local_parts):
+            return _NO_TABLE
+        counts = np.arange(1.0, _TABULATED_COUNTS)
+        block = SparseRows(np.array([0, len(counts)]), np.zeros(len(counts)), counts, 1)
+        return np.append(0.0, self.local_weights(block))
+
+
+_LARGEST = {4: float(np.finfo(np.float32).max), 8: float(np.finfo(np.float64).max)}
+
+
+@kernel
+def _multiply(local: Array, table: Array, columns: Array, by_column: Array, out: Array) -> int:
+    """Returns whether all is finite, or -1 if `local` holds a count that the table lacks."""
+    finite = True
+    for i in range(len(local)):
+        value = local[at(i)]
+        if len(table):
+            if not (value < len(table) and int(value) == value):
+                return -1
+            value = table[at(int(value))]
+        value *= by_column[at(columns[at(i)])]
+        finite &= abs(value) < np.inf
+        out[at(i)] = value
+    return int(finite)
+
+
+@kernel
+def _divide(indptr: Array, weights: Array, divisors: Array, largest: float, out: Array) -> int:
+    """Returns how many results are zero, or -1 if any is out of range."""
+    zeros = faults = 0
+    for row in range(len(divisors)):
+        divisor = divisors[row]
+        for i in range(indptr[row], indptr[row + 1]):
+            weight = weights[at(i)]
+            value = weight / divisor if weight != 0 else 0.0
+            out[at(i)] = value
+            zeros += out[at(i)] == 0
+            faults += not abs(value) <= largest
+        faults += divisor < 0
+    return -1 if faults else zeros

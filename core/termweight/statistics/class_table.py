@@ -1,0 +1,106 @@
+"""The statistics by class, rearranged term by term for the factors that need labels."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from termweight._support.arrays import Array, FloatArray, read_only
+from termweight._support.compiled import at, kernel
+
+if TYPE_CHECKING:
+    from termweight.statistics.gathering import Statistics
+
+
+class ClassTable:
+    """The classes that tell documents apart: those with some documents, but not with all."""
+
+    def __init__(self, statistics: Statistics) -> None:
+        sizes = statistics.class_sizes
+        usable = np.flatnonzero((sizes > 0) & (sizes < statistics.n_documents))
+        if len(usable) < 2:
+            _refuse_too_few(int(np.count_nonzero(sizes)), len(usable))
+        self._statistics = statistics
+        self.classes: tuple[Any, ...] = tuple(statistics.classes[k] for k in usable)
+        self.sizes = read_only(sizes[usable].astype(np.float64)[:, None])
+        self._columns = {}
+        for name, table in statistics.by_class.items():
+            rows = table.to_scipy()
+            self._columns[name] = (rows if len(usable) == len(sizes) else rows[usable]).tocsc()
+        self._totals: dict[str, FloatArray] = {}
+        self.kf = np.diff(self._columns["documents"].indptr)
+
+    def block(self, name: str, terms: Array) -> FloatArray:
+        """One statistic, dense, of shape (classes, terms)."""
+        columns = self._columns[name]
+        dense = np.zeros((len(self.classes), len(terms)))
+        _fill(columns.indptr, columns.indices, columns.data, terms, dense)
+        return read_only(dense)
+
+    def totals(self, name: str) -> FloatArray:
+        """One statistic summed over all terms, of shape (classes, 1)."""
+        if name not in self._totals:
+            columns = self._columns[name]
+            totals = np.bincount(columns.indices, columns.data, len(self.classes))
+            self._totals[name] = read_only(totals.astype(np.float64)[:, None])
+        return self._totals[name]
+
+    @cached_property
+    def twins(self) -> Array:
+        """For each term, the first term whose statistics are the same in every respect.
+
+        Most terms are rare and so have many twins, which a factor need score only once.
+        """
+        layout = self._columns["documents"]
+        cells = np.stack([layout.indices, *(each.data for each in self._columns.values())], 1)
+        overall = np.stack([self._statistics.per_term(n) for n in self._statistics.overall], 1)
+        slots = np.full(2 << len(overall).bit_length(), -1, np.int32)
+        twins = np.empty(len(overall), np.int64)
+        _find_twins(layout.indptr, cells.view(np.int64), overall.view(np.int64), slots, twins)
+        return twins
+
+
+def _refuse_too_few(present: int, usable: int) -> None:
+    found = f"{present} class" if present == 1 else f"{present} classes"
+    if present >= 2:
+        found = f"only {usable} class that holds some documents but not all"
+    raise ValueError(f"A supervised scheme needs at least 2 classes, but the labels have {found}.")
+
+
+@kernel
+def _fill(indptr: Array, classes: Array, values: Array, terms: Array, dense: Array) -> None:
+    for place in range(len(terms)):
+        for i in range(indptr[terms[place]], indptr[terms[place] + 1]):
+            dense[at(classes[at(i)]), at(place)] = values[at(i)]
+
+
+@kernel
+def _find_twins(indptr: Array, cells: Array, overall: Array, slots: Array, twins: Array) -> None:
+    mask, stir = len(slots) - 1, 0x2545F4914F6CDD1D
+    for term in range(len(twins)):
+        start, size = indptr[term], indptr[term + 1] - indptr[term]
+        code = 0
+        for j in range(overall.shape[1]):
+            code = (code ^ code >> 32 ^ overall[term, j] ^ overall[term, j] >> 32) * stir
+        for i in range(start, start + size):
+            for j in range(cells.shape[1]):
+                code = (code ^ code >> 32 ^ cells[at(i), j] ^ cells[at(i), j] >> 32) * stir
+        slot = np.int64(code >> 32 & mask)
+        while slots[slot] >= 0:
+            other = slots[slot]
+            shift = indptr[other] - start
+            differences = indptr[other + 1] - indptr[other] - size
+            if differences == 0:
+                for j in range(overall.shape[1]):
+                    differences |= overall[term, j] ^ overall[other, j]
+                for i in range(start, start + size):
+                    for j in range(cells.shape[1]):
+                        differences |= cells[at(i), j] ^ cells[at(i + shift), j]
+            if differences == 0:
+                break
+            slot = slot + 1 & mask
+        if slots[slot] < 0:
+            slots[slot] = term
+        twins[term] = slots[slot]

@@ -1,0 +1,173 @@
+"""Corpus statistics: gathered from counts and labels, cut to some terms, and merged."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
+
+import attrs
+import numpy as np
+
+from termweight._support.arrays import Array, FloatArray
+from termweight.statistics.grouping import Reduction, merging, reduce_all, reduce_groups
+from termweight.statistics.labels import Labels, sorted_classes
+from termweight.statistics.sparse import SparseRows
+
+_REDUCTIONS = {
+    "documents": Reduction.COUNT,
+    "tokens": Reduction.SUM,
+    "max_tf": Reduction.MAX,
+    "tf_log_tf": Reduction.SUM,
+}
+
+
+@attrs.frozen(eq=False, repr=False)
+class Statistics:
+    """All that a scheme learns from a corpus. Those of two corpora merge into those of both.
+
+    Attributes
+    ----------
+    n_documents : how many documents were read, empty ones included.
+    overall : for each statistic, one sparse row with a column per term.
+    by_class : the same with a row per class; empty if no labels were read.
+    classes : the labels, sorted.
+    class_sizes : how many documents each class holds.
+    """
+
+    n_documents: int
+    overall: Mapping[str, SparseRows]
+    by_class: Mapping[str, SparseRows]
+    classes: tuple[Any, ...]
+    class_sizes: Array
+
+    def __repr__(self) -> str:
+        return (
+            f"Statistics({self.n_documents} documents, {self.n_terms} terms, "
+            f"{len(self.classes)} classes: {', '.join(self.overall)})"
+        )
+
+    @property
+    def n_terms(self) -> int:
+        return self.overall["documents"].width
+
+    @property
+    def n_cells(self) -> int:
+        tables = (*self.overall.values(), *self.by_class.values())
+        return sum(len(table.data) + len(table) for table in tables)
+
+    def per_term(self, name: str) -> FloatArray:
+        """One statistic over the whole corpus, as a dense vector."""
+        table = self.overall[name]
+        values = np.zeros(table.width)
+        values[table.indices] = table.data
+        return values
+
+    def renumbered(self, columns: Array, n_terms: int) -> Statistics:
+        """Move term j to `columns[j]`, or drop it where that is negative."""
+
+        def move(tables: Mapping[str, SparseRows]) -> dict[str, SparseRows]:
+            return {name: table.renumbered(columns, n_terms) for name, table in tables.items()}
+
+        return attrs.evolve(self, overall=move(self.overall), by_class=move(self.by_class))
+
+    def select(self, terms: Array) -> Statistics:
+        """The statistics of these columns alone, in this order."""
+        return self.renumbered(positions_of(terms, self.n_terms), len(terms))
+
+    def merge(self, *others: Statistics) -> Statistics:
+        """The statistics of all the corpora together. Columns must mean the same in each."""
+        parts = [self, *others]
+        if not others:
+            return self
+        for other in others:
+            self.check_mergeable(other)
+        classes = sorted_classes(label for part in parts for label in part.classes)
+        number = {label: k for k, label in enumerate(classes)}
+        codes = np.array([number[label] for part in parts for label in part.classes], np.int64)
+        sizes = np.zeros(len(classes), np.int64)
+        np.add.at(sizes, codes, np.concatenate([part.class_sizes for part in parts]))
+        overall = _merge_rows([part.overall for part in parts], np.zeros(len(parts), np.int64))
+        by_class = _merge_rows([part.by_class for part in parts], codes)
+        return Statistics(sum(p.n_documents for p in parts), overall, by_class, classes, sizes)
+
+    def check_mergeable(self, other: Statistics) -> None:
+        if (set(self.overall), set(self.by_class)) != (set(other.overall), set(other.by_class)):
+            raise ValueError(
+                "These statistics were gathered for different schemes and can't be merged. "
+                "After changing the scheme, start again with fit or a new estimator."
+            )
+        sorted_classes(self.classes[:1] + other.classes[:1])
+
+
+def positions_of(chosen: Array, size: int) -> Array:
+    """For each of `size` items, its place in `chosen`, or -1."""
+    positions = np.full(size, -1, np.int32)
+    positions[chosen] = np.arange(len(chosen), dtype=np.int32)
+    return positions
+
+
+def gather(
+    counts: SparseRows,
+    labels: Labels | None = None,
+    reads: Collection[str] = (),
+    n_jobs: int | None = None,
+) -> Statistics:
+    """Gather document frequencies, and the statistics named in `reads`."""
+    if labels is not None:
+        labels.check_length(len(counts))
+    overall, by_class = {}, {}
+    for name in ("documents", *sorted(reads)):
+        values, how = _values(counts, name), _REDUCTIONS[name]
+        if labels is not None:
+            groups = labels.membership.indptr, labels.membership.indices
+            by_class[name] = reduce_groups(values, *groups, how, n_jobs)
+            if labels.form == "single":
+                values, how = by_class[name], merging(how)
+        overall[name] = reduce_all(values, how, n_jobs)
+    if labels is None:
+        return Statistics(len(counts), overall, {}, (), np.zeros(0, np.int64))
+    sizes = np.diff(labels.membership.indptr).astype(np.int64)
+    return Statistics(len(counts), overall, by_class, labels.classes, sizes)
+
+
+def _values(counts: SparseRows, name: str) -> SparseRows:
+    if name != "tf_log_tf":
+        return counts
+    values = np.log(counts.data, dtype=np.float64)
+    values *= counts.data
+    return SparseRows(counts.indptr, counts.indices, values, counts.width)
+
+
+def _merge_rows(parts: Sequence[Mapping[str, SparseRows]], groups: Array) -> dict[str, SparseRows]:
+    members = np.argsort(groups, kind="stable")
+    bounds = np.concatenate([[0], np.bincount(groups).cumsum()])
+    merged = {}
+    for name in parts[0]:
+        tables = [part[name] for part in parts]
+        stacked = SparseRows.stack(tables, max(table.width for table in tables))
+        merged[name] = reduce_groups(stacked, bounds, members, merging(_REDUCTIONS[name]), 1)
+    return merged
+
+
+@attrs.frozen(eq=False)
+class Pile:
+    """Statistics waiting to be merged, so that adding a batch costs in proportion to its size.
+
+    They are merged whenever the newcomers outweigh the first part, which keeps memory within
+    about twice that of the merged statistics.
+    """
+
+    parts: tuple[Statistics, ...] = ()
+    waiting_cells: int = 0
+
+    def add(self, statistics: Statistics) -> Pile:
+        if not self.parts:
+            return Pile((statistics,))
+        self.parts[0].check_mergeable(statistics)
+        pile = Pile((*self.parts, statistics), self.waiting_cells + statistics.n_cells)
+        if pile.waiting_cells >= self.parts[0].n_cells:
+            return Pile((pile.merged(),))
+        return pile
+
+    def merged(self) -> Statistics:
+        return self.parts[0].merge(*self.parts[1:])

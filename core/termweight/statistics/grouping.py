@@ -1,0 +1,98 @@
+"""Reducing groups of sparse rows to one row each: the step behind gathering and merging alike."""
+
+from enum import IntEnum
+
+import numpy as np
+
+from termweight._support.arrays import Array, blocks
+from termweight._support.compiled import at, kernel
+from termweight._support.threads import run
+from termweight.statistics.sparse import SparseRows
+
+_CELLS_PER_JOB = 1 << 19
+
+
+class Reduction(IntEnum):
+    COUNT = 0
+    SUM = 1
+    MAX = 2
+
+
+def reduce_groups(
+    matrix: SparseRows, bounds: Array, members: Array, how: Reduction, n_jobs: int | None
+) -> SparseRows:
+    """Row g of the result reduces the rows `members[bounds[g]:bounds[g + 1]]`.
+
+    The result's layout depends on the matrix's layout alone, not on its values or on `how`.
+    """
+    bounds, members = np.array(bounds, np.int64), np.array(members, np.int64)
+    cells_before = np.concatenate([[0], np.diff(matrix.indptr)[members].cumsum()])[bounds]
+
+    def reduce(span: tuple[int, int]) -> SparseRows:
+        start, stop = span
+        room = np.minimum(np.diff(cells_before[start : stop + 1]), matrix.width).sum() + 1
+        indptr = np.zeros(stop - start + 1, np.int64)
+        indices, data = np.empty(room, np.int32), np.empty(room)
+        source = matrix.indptr, matrix.indices, matrix.data
+        groups = bounds[start : stop + 1], members
+        size = _reduce(*source, *groups, int(how), np.zeros(matrix.width), indptr, indices, data)
+        for array in (indices, data):
+            array.resize(size, refcheck=False)
+        return SparseRows(indptr, indices, data, matrix.width)
+
+    jobs = blocks(cells_before, max(_CELLS_PER_JOB, matrix.width))
+    return SparseRows.stack(run(reduce, jobs, n_jobs), matrix.width)
+
+
+def reduce_all(matrix: SparseRows, how: Reduction, n_jobs: int | None) -> SparseRows:
+    """Reduce every row to one, through partial results so that threads can share the work."""
+    spans = blocks(matrix.indptr, max(_CELLS_PER_JOB, 8 * matrix.width))
+    bounds = np.array([0, *(stop for _, stop in spans)])
+    parts = reduce_groups(matrix, bounds, np.arange(len(matrix)), how, n_jobs)
+    if len(parts) == 1:
+        return parts
+    everything = np.array([0, len(parts)]), np.arange(len(parts))
+    return reduce_groups(parts, *everything, merging(how), n_jobs)
+
+
+def merging(how: Reduction) -> Reduction:
+    """How the partial results of a reduction are combined."""
+    return Reduction.SUM if how is Reduction.COUNT else how
+
+
+@kernel
+def _reduce(
+    indptr: Array,
+    indices: Array,
+    data: Array,
+    bounds: Array,
+    members: Array,
+    how: int,
+    totals: Array,
+    new_indptr: Array,
+    new_indices: Array,
+    new_data: Array,
+) -> int:
+    # A total of exactly +0.0 marks a column that the group has not met; a real zero is -0.0.
+    size = 0
+    for group in range(len(bounds) - 1):
+        for member in range(bounds[group], bounds[group + 1]):
+            row = members[member]
+            for i in range(indptr[row], indptr[row + 1]):
+                column = indices[at(i)]
+                total = totals[at(column)]
+                new_indices[at(size)] = column
+                size += np.float64(total).view(np.int64) == 0
+                if how == 0:
+                    total += 1.0
+                else:
+                    value = np.float64(data[at(i)])
+                    total = total + value if how == 1 or total == 0 else max(total, value)
+                    total = total if total != 0 else -0.0
+                totals[at(column)] = total
+        for i in range(new_indptr[group], size):
+            column = at(new_indices[at(i)])
+            new_data[at(i)] = totals[column] + 0.0
+            totals[column] = 0.0
+        new_indptr[group + 1] = size
+    return size

@@ -1,0 +1,151 @@
+"""Reading labels, in whatever form they come, as the documents of each class."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Mapping, Set
+from itertools import chain
+from numbers import Real
+from typing import Any
+
+import attrs
+import numpy as np
+import scipy.sparse as sp
+
+from termweight._support.arrays import Array
+
+_COLLECTIONS = (list, tuple, set, frozenset, np.ndarray)
+
+
+@attrs.frozen(eq=False)
+class Labels:
+    """Which documents each class holds.
+
+    Attributes
+    ----------
+    classes : the labels, sorted; for an indicator matrix, its column numbers.
+    membership : a boolean `csr_array` of shape (classes, documents).
+    form : "single" for one label per document, else "collections" or "indicator".
+    """
+
+    classes: tuple[Any, ...]
+    membership: Any
+    form: str
+
+    def __len__(self) -> int:
+        return int(self.membership.shape[1])
+
+    def take(self, documents: Array | slice) -> Labels:
+        """The labels of some documents. Every class is kept, if only as an empty one."""
+        return Labels(self.classes, self.membership[:, documents], self.form)
+
+    def check_length(self, n_documents: int) -> None:
+        if len(self) != n_documents:
+            raise ValueError(
+                f"Found inconsistent numbers of samples: {n_documents} documents "
+                f"but {len(self)} labels."
+            )
+
+
+def as_labels(y: Any, first_row: int = 0) -> Labels:
+    """Read one label per document, collections of labels, or an indicator matrix."""
+    if isinstance(y, Labels):
+        return y
+    if hasattr(y, "__array__") and not sp.issparse(y):
+        y = np.asarray(y)
+    if isinstance(y, str | bytes | Mapping | Set) or not isinstance(y, Iterable):
+        raise TypeError(f"Labels must be a sequence, one per document, not a {type(y).__name__}.")
+    if getattr(y, "ndim", 1) not in (1, 2):
+        raise ValueError(f"Labels must have one or two dimensions, not {y.ndim}.")
+    if getattr(y, "ndim", 1) == 2 and y.shape[1] != 1:
+        return _from_indicator(y, first_row)
+    if sp.issparse(y):
+        y = y.toarray()
+    values = y.ravel().tolist() if isinstance(y, np.ndarray) else list(y)
+    if any(issubclass(kind, _COLLECTIONS) for kind in set(map(type, values))):
+        return _from_collections(values, first_row)
+    return _from_pairs(values, np.arange(len(values)), len(values), "single", first_row)
+
+
+def sorted_classes(classes: Iterable[Any]) -> tuple[Any, ...]:
+    distinct = {label.item() if isinstance(label, np.generic) else label for label in classes}
+    try:
+        return tuple(sorted(distinct))
+    except TypeError:
+        kinds = " and ".join(sorted({type(label).__name__ for label in distinct}))
+        raise TypeError(f"Labels must be of one sortable type, not a mix of {kinds}.") from None
+
+
+def is_missing(value: Any) -> bool:
+    """None, NaN, NaT or pandas' NA."""
+    try:
+        return value is None or bool(value != value)
+    except TypeError:
+        return True
+
+
+def _from_indicator(y: Any, first_row: int) -> Labels:
+    try:
+        cells = sp.csr_array(y, dtype=np.float64) if sp.issparse(y) else y.astype(np.float64)
+    except (TypeError, ValueError):
+        raise ValueError(
+            "Labels with several columns are an indicator matrix, which holds only 0 and 1. "
+            "For several labels per document, pass a list of sets."
+        ) from None
+    cells = sp.coo_array(cells)
+    cells.sum_duplicates()
+    odd = (cells.data != 0) & (cells.data != 1)
+    if odd.any():
+        raise ValueError(
+            "Labels with several columns are an indicator matrix, which holds only 0 and 1; "
+            f"row {first_row + cells.row[odd][0]} holds {cells.data[odd][0]}."
+        )
+    return Labels(tuple(range(y.shape[1])), sp.csr_array(cells.T != 0), "indicator")
+
+
+def _from_collections(values: list[Any], first_row: int) -> Labels:
+    for row, labels in enumerate(values, first_row):
+        if not isinstance(labels, _COLLECTIONS):
+            raise ValueError(
+                f"Some documents have collections of labels, but row {row} has {labels!r}. "
+                "Give each a collection, an empty one for no label."
+            )
+    lengths = np.fromiter(map(len, values), np.int64, len(values))
+    documents = np.repeat(np.arange(len(values)), lengths)
+    flat = list(chain.from_iterable(values))
+    labels = _from_pairs(flat, documents, len(values), "collections", first_row)
+    ordered = not any(isinstance(each, Set) for each in values)
+    if ordered and flat and set(labels.classes) <= {0, 1} and lengths.min() == lengths.max():
+        raise ValueError(
+            "Equal-length lists of 0 and 1 are ambiguous. For an indicator matrix, pass "
+            "np.array(y); for collections of the labels 0 and 1, pass [set(row) for row in y]."
+        )
+    return labels
+
+
+def _from_pairs(
+    values: list[Any], documents: Array, n_documents: int, form: str, first_row: int
+) -> Labels:
+    try:
+        distinct = set(values)
+    except TypeError as error:
+        raise TypeError(f"A label must be a string, whole number or boolean: {error}.") from None
+    _refuse_odd_labels(distinct, values, documents + first_row)
+    classes = sorted_classes(distinct)
+    number = {label: k for k, label in enumerate(classes)}
+    codes = np.fromiter(map(number.__getitem__, values), np.int64, len(values))
+    cells = (np.ones(len(values), bool), (codes, documents))
+    return Labels(classes, sp.csr_array(cells, shape=(len(classes), n_documents)), form)
+
+
+def _refuse_odd_labels(distinct: Collection[Any], values: list[Any], rows: Array) -> None:
+    def is_odd(label: Any) -> bool:
+        return is_missing(label) or (isinstance(label, Real) and not float(label).is_integer())
+
+    if not any(map(is_odd, distinct)):
+        return
+    row, label = next(pair for pair in zip(rows, values, strict=True) if is_odd(pair[1]))
+    if is_missing(label):
+        raise ValueError(f"The label of row {row} is missing (None or NaN): {label!r}.")
+    raise ValueError(
+        f"Unknown label type: continuous. Labels must be classes, but row {row} has {label}."
+    )

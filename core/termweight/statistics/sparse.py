@@ -1,0 +1,193 @@
+"""A bare CSR matrix for the kernels, and the ways to rearrange one."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+
+from termweight._support.arrays import Array, read_only
+from termweight._support.compiled import at, kernel
+
+_DIGIT_BITS = 11
+
+
+class SparseRows:
+    """CSR arrays with no stored zero and no repeated cell. Rows are sorted only if `is_sorted`.
+
+    The arrays are read-only views, which protects the caller's data and gives each kernel one
+    signature to compile.
+    """
+
+    __slots__ = ("data", "indices", "indptr", "is_sorted", "width")
+
+    def __init__(
+        self, indptr: Array, indices: Array, data: Array, width: int, is_sorted: bool = False
+    ) -> None:
+        self.indptr = read_only(np.ascontiguousarray(indptr, np.int64))
+        self.indices = read_only(np.ascontiguousarray(indices, np.int32))
+        self.data = read_only(np.ascontiguousarray(data))
+        self.width = width
+        self.is_sorted = is_sorted
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return SparseRows, (self.indptr, self.indices, self.data, self.width, self.is_sorted)
+
+    def __len__(self) -> int:
+        return len(self.indptr) - 1
+
+    @staticmethod
+    def stack(parts: Sequence[SparseRows], width: int) -> SparseRows:
+        if len(parts) == 1:
+            only = parts[0]
+            if only.width == width:
+                return only
+            return SparseRows(only.indptr, only.indices, only.data, width, only.is_sorted)
+        lengths = np.concatenate([[0], *(np.diff(part.indptr) for part in parts)])
+        indices = np.concatenate([part.indices for part in parts])
+        data = np.concatenate([part.data for part in parts])
+        return SparseRows(lengths.cumsum(), indices, data, width)
+
+    def rows(self, start: int, stop: int) -> SparseRows:
+        if start == 0 and stop == len(self):
+            return self
+        first, last = self.indptr[start], self.indptr[stop]
+        indptr = self.indptr[start : stop + 1] - first
+        return SparseRows(
+            indptr, self.indices[first:last], self.data[first:last], self.width, self.is_sorted
+        )
+
+    def renumbered(self, columns: Array, width: int) -> SparseRows:
+        """Move column j to `columns[j]`, or drop it where that is negative."""
+        indptr = np.zeros(len(self) + 1, np.int64)
+        indices, data = np.empty_like(self.indices), np.empty_like(self.data)
+        moves = read_only(np.ascontiguousarray(columns, np.int32))
+        size = _renumber(self.indptr, self.indices, self.data, moves, indptr, indices, data)
+        for array in (indices, data):
+            array.resize(size, refcheck=False)
+        return SparseRows(indptr, indices, data, width)
+
+    def sorted_floats(self) -> SparseRows:
+        """The same cells as float64, in column order. Meant for blocks that fit the cache."""
+        if self.is_sorted:
+            if self.data.dtype == np.float64:
+                return self
+            indices, data = self.indices, self.data.astype(np.float64)
+        else:
+            size, bits = len(self.indices), max(1, (self.width - 1).bit_length())
+            passes = -(-bits // min(_DIGIT_BITS, max(4, size.bit_length())))
+            digit = -(-bits // passes)
+            indices, data = np.empty(size, np.int32), np.empty(size)
+            scratch = np.empty(2 * size + (1 << digit) + len(self), np.int64)
+            _sort_rows(self.indptr, self.indices, self.data, passes, digit, scratch, indices, data)
+        return SparseRows(self.indptr, indices, data, self.width, is_sorted=True)
+
+    def without_empty_rows(self) -> SparseRows:
+        if len(self) == 1 and len(self.data):
+            return self
+        filled = self.indptr[1:] > self.indptr[:-1]
+        if filled.all():
+            return self
+        indptr = np.append(0, self.indptr[1:][filled])
+        return SparseRows(indptr, self.indices, self.data, self.width, self.is_sorted)
+
+    def row_norms(self, values: Array) -> Array:
+        """Each row's Euclidean length, if it held `values`."""
+        if values.shape != self.data.shape:
+            raise ValueError(f"expected values of shape {self.data.shape}, not {values.shape}")
+        norms = np.empty(len(self))
+        _norms(self.indptr, read_only(np.ascontiguousarray(values, np.float64)), norms)
+        return norms
+
+    def to_scipy(self) -> Any:
+        """A `csr_array` that shares these read-only arrays."""
+        fits = len(self.indices) <= np.iinfo(np.int32).max
+        indptr = self.indptr.astype(np.int32) if fits else self.indptr
+        return sp.csr_array((self.data, self.indices, indptr), shape=(len(self), self.width))
+
+
+@kernel
+def _renumber(
+    indptr: Array,
+    indices: Array,
+    data: Array,
+    columns: Array,
+    new_indptr: Array,
+    new_indices: Array,
+    new_data: Array,
+) -> int:
+    size = 0
+    for row in range(len(indptr) - 1):
+        for i in range(indptr[row], indptr[row + 1]):
+            column = columns[at(indices[at(i)])]
+            new_indices[at(size)] = column
+            new_data[at(size)] = data[at(i)]
+            size += column >= 0
+        new_indptr[row + 1] = size
+    return size
+
+
+@kernel
+def _sort_rows(
+    indptr: Array,
+    indices: Array,
+    data: Array,
+    passes: int,
+    digit: int,
+    scratch: Array,
+    new_indices: Array,
+    new_data: Array,
+) -> None:
+    """Radix-sort the whole block by column, then deal the cells back to their rows.
+
+    Unlike a comparison sort of each row, this has no branch for the processor to guess at.
+    """
+    size, mask = len(indices), (1 << digit) - 1
+    source, target, buckets = 0, size, 2 * size
+    cursors = buckets + mask + 1
+    for i in range(size):
+        scratch[at(i)] = np.int64(indices[at(i)]) << 32 | i
+    for step in range(passes):
+        shift = 32 + step * digit
+        for bucket in range(buckets, cursors):
+            scratch[at(bucket)] = 0
+        for i in range(source, source + size):
+            scratch[at(buckets + (scratch[at(i)] >> shift & mask))] += 1
+        place = target
+        for bucket in range(buckets, cursors):
+            scratch[at(bucket)], place = place, place + scratch[at(bucket)]
+        for i in range(source, source + size):
+            key = scratch[at(i)]
+            bucket = at(buckets + (key >> shift & mask))
+            place = scratch[bucket]
+            scratch[bucket] = place + 1
+            scratch[at(place)] = key
+        source, target = target, source
+    for row in range(len(indptr) - 1):
+        scratch[cursors + row] = indptr[row]
+        for i in range(indptr[row], indptr[row + 1]):
+            scratch[at(target + i)] = cursors + row
+    for i in range(source, source + size):
+        key = scratch[at(i)]
+        origin = key & 0xFFFFFFFF
+        cursor = at(scratch[at(target + origin)])
+        place = scratch[cursor]
+        scratch[cursor] = place + 1
+        new_indices[at(place)] = key >> 32
+        new_data[at(place)] = data[at(origin)]
+
+
+@kernel
+def _norms(indptr: Array, values: Array, norms: Array) -> None:
+    for row in range(len(norms)):
+        total, scale = 0.0, 1.0
+        for i in range(indptr[row], indptr[row + 1]):
+            total += values[at(i)] * values[at(i)]
+        if not 1e-280 < total < 1e280:
+            total, scale = 0.0, 2.0**600 if total < 1 else 2.0**-600
+            for i in range(indptr[row], indptr[row + 1]):
+                total += (values[at(i)] * scale) * (values[at(i)] * scale)
+        norms[row] = math.sqrt(total) / scale

@@ -1,0 +1,17 @@
+import attrs
+import numpy as np
+
+import termweight as tw
+
+
+@attrs.frozen
+class SmoothIdf(tw.TermFactor):
+    """ln((1+N)/(1+df)) + 1."""
+
+    def score(self, t: tw.Terms) -> tw.FloatArray:
+        return np.log((1 + t.N) / (1 + t.df)) + 1
+
+
+@tw.hookimpl
+def termweight_factors() -> dict[str, type]:
+    return {"smooth_idf": SmoothIdf}
