@@ -6,7 +6,11 @@ import termweight as tw
 
 @attrs.frozen
 class SquareRoot(tw.CountFactor):
-    """√tf."""
+    """Root frequency: √tf.
+
+    Origin: Chen et al. 2016; survey eq 33.
+    Checked: yes.
+    """
 
     tf_only = True
 

@@ -1,12 +1,15 @@
 import attrs
-import numpy as np
 
 import termweight as tw
 
 
 @attrs.frozen
 class RawCount(tw.CountFactor):
-    """tf."""
+    """The raw count: tf.
+
+    Origin: Luhn 1957; SMART n.
+    Checked: yes; tested against scikit-learn and gensim.
+    """
 
     tf_only = True
 
