@@ -28,14 +28,24 @@ def log_or_zero(x: tw.FloatArray) -> tw.FloatArray:
     return np.log(_one_for_zero(x))
 
 
+def sum_k(x: tw.FloatArray) -> tw.FloatArray:
+    """Σ over the classes."""
+    return np.asarray(x.sum(axis=0))
+
+
+def max_k(x: tw.FloatArray) -> tw.FloatArray:
+    """The largest over the classes."""
+    return np.asarray(x.max(axis=0))
+
+
 def shares(x: tw.FloatArray) -> tw.FloatArray:
     """The distribution p ∝ x."""
-    return x / np.sum(x, axis=0)
+    return x / sum_k(x)
 
 
 def entropy(p: tw.FloatArray) -> tw.FloatArray:
     """H(p), in bits."""
-    return np.sum(p * log_or_zero(p), axis=0) / -math.log(2)
+    return sum_k(p * log_or_zero(p)) / -math.log(2)
 
 
 def without_noise(x: tw.FloatArray) -> tw.FloatArray:
@@ -48,7 +58,7 @@ def without_noise(x: tw.FloatArray) -> tw.FloatArray:
 
 def leading_class(t: tw.Contingency) -> tuple[tw.FloatArray, tw.FloatArray]:
     """a_k and n_k of the class with the largest a_k; on a tie, of the smallest such class."""
-    largest = np.max(t.a, axis=0)
+    largest = max_k(t.a)
     return largest, np.min(np.where(t.a == largest, t.n_k, np.inf), axis=0)
 
 

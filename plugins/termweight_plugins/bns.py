@@ -20,13 +20,13 @@ class BiNormalSeparation(tw.PerClassFactor):
     clip: float = attrs.field(default=0.0005, validator=between(SMALLEST, 0.5))
 
     def score(self, t: tw.Contingency) -> tw.FloatArray:
-        return np.abs(self._probit(t.a / (t.a + t.b)) - self._probit(t.c / (t.c + t.d)))
+        return abs(self._probit(t.a / (t.a + t.b)) - self._probit(t.c / (t.c + t.d)))
 
     def _probit(self, rate: tw.FloatArray) -> tw.FloatArray:
         from scipy.special import ndtri  # slow to import, and needed nowhere else
 
         # Φ⁻¹ is dear and most rates are clipped, so only the others go through it.
-        z = np.where(rate < 0.5, ndtri(self.clip), -ndtri(self.clip))
+        z: tw.FloatArray = np.where(rate < 0.5, ndtri(self.clip), -ndtri(self.clip))
         unclipped = np.minimum(rate, 1 - rate) > self.clip
         z[unclipped] = ndtri(rate[unclipped])
         return z

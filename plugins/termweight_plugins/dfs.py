@@ -1,7 +1,7 @@
 import attrs
-import numpy as np
 
 import termweight as tw
+from termweight_plugins._maths import sum_k
 
 
 @attrs.frozen
@@ -14,7 +14,7 @@ class DistinguishingFeatureSelector(tw.AllClassFactor):
 
     def score(self, t: tw.Contingency) -> tw.FloatArray:
         a, b, c, d = t.a, t.b, t.c, t.d
-        return np.sum((a / (a + c)) / (1 + b / (a + b) + c / (c + d)), axis=0)
+        return sum_k((a / (a + c)) / (1 + b / (a + b) + c / (c + d)))
 
 
 @tw.hookimpl

@@ -2,6 +2,7 @@ import attrs
 import numpy as np
 
 import termweight as tw
+from termweight_plugins._maths import sum_k
 
 
 @attrs.frozen
@@ -13,7 +14,7 @@ class InverseClassSpaceDensity(tw.AllClassFactor):
     """
 
     def score(self, t: tw.Contingency) -> tw.FloatArray:
-        return 1 + np.log(t.K / np.sum(t.a / t.n_k, axis=0))
+        return 1 + np.log(t.K / sum_k(t.a / t.n_k))
 
 
 @tw.hookimpl

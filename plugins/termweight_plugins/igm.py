@@ -2,14 +2,14 @@ import attrs
 import numpy as np
 
 import termweight as tw
-from termweight_plugins._maths import leading_class
+from termweight_plugins._maths import leading_class, max_k, sum_k
 from termweight_plugins._parameters import non_negative
 
 
 def _moment(t: tw.Contingency) -> tw.FloatArray:
     """Σ r·f_r, where f_r is the r-th largest a_k."""
     f, r = np.sort(t.a, axis=0), np.arange(t.K, 0, -1)[:, None]
-    return np.sum(r * f, axis=0)
+    return sum_k(r * f)
 
 
 @attrs.frozen
@@ -23,7 +23,7 @@ class InverseGravityMoment(tw.AllClassFactor):
     lam: float = attrs.field(default=7.0, validator=non_negative)
 
     def score(self, t: tw.Contingency) -> tw.FloatArray:
-        return 1 + self.lam * np.max(t.a, axis=0) / _moment(t)
+        return 1 + self.lam * max_k(t.a) / _moment(t)
 
 
 @attrs.frozen

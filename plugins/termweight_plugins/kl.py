@@ -1,13 +1,13 @@
 import math
 
 import attrs
-import numpy as np
 
 import termweight as tw
 from termweight_plugins._maths import (
     log_or_zero,
     ratio,
     shares,
+    sum_k,
     without_noise,
 )
 
@@ -25,7 +25,7 @@ class InformationWeight(tw.AllClassFactor):
 
     def score(self, t: tw.Contingency) -> tw.FloatArray:
         p, q = shares(t.F_k), shares(t.T_k)
-        return without_noise(np.sum(p * log_or_zero(ratio(p, q)), axis=0) / math.log(2))
+        return without_noise(sum_k(p * log_or_zero(ratio(p, q))) / math.log(2))
 
 
 @tw.hookimpl

@@ -1,8 +1,7 @@
 import attrs
-import numpy as np
 
 import termweight as tw
-from termweight_plugins._maths import log_or_zero
+from termweight_plugins._maths import log_or_zero, max_k
 from termweight_plugins._parameters import positive
 
 
@@ -42,7 +41,7 @@ class SampleVarianceInformation(tw.AllClassFactor):
 
     def score(self, t: tw.Contingency) -> tw.FloatArray:
         variance = (t.a - t.a / (t.a + t.c)) ** 2 / (t.N - 1) + self.eps
-        return np.max(t.max_tf * mi(t) / variance, axis=0)
+        return max_k(t.max_tf * mi(t) / variance)
 
 
 @tw.hookimpl

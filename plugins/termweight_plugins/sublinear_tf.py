@@ -14,7 +14,7 @@ from termweight_plugins._parameters import (
 
 def s(x: tw.FloatArray, base: float) -> tw.FloatArray:
     """1 + log x; x itself below 1, where the logarithm would go negative."""
-    return np.minimum(x, 1 + log(np.maximum(1, x), base))
+    return np.minimum(x, 1) + log(np.maximum(x, 1), base)
 
 
 @attrs.frozen
