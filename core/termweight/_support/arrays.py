@@ -1,4 +1,4 @@
-"""Array types, and two helpers for handing arrays around."""
+"""Array types, and helpers for handing arrays around."""
 
 from itertools import pairwise
 from typing import Any, TypeAlias
@@ -24,3 +24,12 @@ def blocks(offsets: Array, size: int) -> list[tuple[int, int]]:
         return [(0, count)]
     cuts = np.searchsorted(offsets, np.arange(offsets[0] + size, offsets[-1], size))
     return list(pairwise(sorted({0, *cuts.tolist(), count})))
+
+
+def grown(array: Array, used: int, needed: int) -> Array:
+    """The array if it holds `needed` items, or else a larger one with its first `used`."""
+    if needed <= len(array):
+        return array
+    larger = np.empty(2 * needed, array.dtype)
+    larger[:used] = array[:used]
+    return larger

@@ -1,1 +1,1 @@
-"""From strings to counts: normalising, tokenising, n-grams and the vocabulary."""
+"""From documents to counts: normalising, tokenising, n-grams, counting and the vocabulary."""

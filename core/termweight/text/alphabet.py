@@ -1,0 +1,105 @@
+"""The scanner's table: what each code point folds to, and what part it plays in a token.
+
+An entry packs the folded character's UTF-8 bytes (bits 0-31), their number (32-34) and the flags
+below. Entries are worked out when a character is first met; until then they are 0.
+"""
+
+from __future__ import annotations
+
+import re
+import sys
+import unicodedata
+from functools import cache
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from termweight._support.arrays import Array
+from termweight.text import properties
+from termweight.text.folding import JOINER, Folding
+
+# "words": the default tokens. "punctuation": those, and every other visible character.
+# "regex": runs of \w. "whitespace": runs of anything else.
+Splitting: TypeAlias = Literal["words", "punctuation", "regex", "whitespace"]
+
+WORD_BIT = 35
+WORD = 1 << WORD_BIT
+PLAIN = 1 << 36  # a word character or a separator: the scanner needs no branch for it
+CLUSTER = 1 << 37  # starts a token of its own, which takes in the roles that it accepts
+UNSPACED = 1 << 38
+CONTEXTUAL = 1 << 39  # what it folds to is not one character, or depends on its neighbours
+ROLE_BIT, ACCEPTS_BIT = 40, 48
+MARK, PICTOGRAPH, SKIN_TONE, JOINS, FLAG_LETTER = 1, 2, 4, 8, 16
+
+# Add this to a code point that is folded already.
+FOLDED = sys.maxunicode + 1
+
+_SEPARATOR = ord(" ") | 1 << 32 | PLAIN
+_UNSPACED = re.compile(f"[{properties.UNSPACED}]")
+_EMOJI_PARTS = (
+    (re.compile(f"[{properties.PICTOGRAPHS}]"), PICTOGRAPH, SKIN_TONE | JOINS),
+    (re.compile(f"[{properties.SKIN_TONES}]"), SKIN_TONE, JOINS),
+    (re.compile(f"[{properties.FLAG_LETTERS}]"), FLAG_LETTER, FLAG_LETTER),
+)
+
+
+class Alphabet:
+    """Threads share one. They may work an entry out twice, but always to the same value."""
+
+    def __init__(self, folding: Folding, splitting: Splitting) -> None:
+        self.folding = folding
+        self._splitting = splitting
+        self.table = np.zeros(2 * FOLDED, np.int64)
+        self.entries(np.arange(128))
+
+    def entries(self, codes: Array) -> Array:
+        entries = self.table.take(codes)
+        if not entries.all():
+            for code in np.unique(codes[entries == 0]).tolist():
+                self.table[code] = self._entry(code)
+            entries = self.table.take(codes)
+        return entries
+
+    def _entry(self, code: int) -> int:
+        if code >= FOLDED:
+            return self._folded_entry(chr(code - FOLDED))
+        folded = self.folding(chr(code))
+        composes = self.folding.rules == "unicode"
+        if len(folded) != 1 or (
+            composes and any(map(properties.combines_backwards, chr(code) + folded))
+        ):
+            return CONTEXTUAL
+        return self._folded_entry(folded)
+
+    def _folded_entry(self, character: str) -> int:
+        flags = self._flags(character)
+        encoded = character.encode("utf-8", "surrogatepass")
+        return (
+            int.from_bytes(encoded, "little") | len(encoded) << 32 | flags if flags else _SEPARATOR
+        )
+
+    def _flags(self, character: str) -> int:
+        if character.isspace():
+            return 0
+        if self._splitting == "whitespace" or character == "_":
+            return PLAIN | WORD
+        if self._splitting == "regex":
+            return PLAIN | WORD if character.isalnum() else 0
+        if character == JOINER and self.folding.rules == "unicode":
+            return CLUSTER | JOINS << ROLE_BIT | PICTOGRAPH << ACCEPTS_BIT
+        for pattern, role, accepts in _EMOJI_PARTS:
+            if pattern.match(character):
+                return CLUSTER | role << ROLE_BIT | accepts << ACCEPTS_BIT
+        category = unicodedata.category(character)
+        if category[0] == "M":
+            return PLAIN | WORD | MARK << ROLE_BIT | MARK << ACCEPTS_BIT
+        if (category[0] == "L" or category == "Nl") and _UNSPACED.match(character):
+            return CLUSTER | UNSPACED | MARK << ACCEPTS_BIT
+        if category[0] in "LN":
+            return PLAIN | WORD
+        return CLUSTER if self._splitting == "punctuation" and category[0] in "PS" else 0
+
+
+@cache
+def alphabet_for(folding: Folding, splitting: Splitting) -> Alphabet:
+    return Alphabet(folding, splitting)

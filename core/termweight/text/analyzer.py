@@ -1,0 +1,120 @@
+"""From documents to their terms: prepare, fold, split, sieve, stem, and take n-grams."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from itertools import accumulate, chain
+from typing import Any
+
+import attrs
+import numpy as np
+
+from termweight.text.alphabet import Splitting, alphabet_for
+from termweight.text.documents import check_documents
+from termweight.text.folding import Folding
+from termweight.text.ngrams import character_ngrams, ngrams_within_words, word_ngrams
+from termweight.text.scanning import scan
+from termweight.text.sieving import sieved
+from termweight.text.spans import Spans, Tokens
+from termweight.text.stemming import Stems
+from termweight.text.vocabulary import Vocabulary
+
+_UNFOLDED = Folding()
+_CHARACTERS_PER_WORD = 4
+
+
+@attrs.frozen(eq=False)
+class Analyzer:
+    """Called with a document, it gives the list of its terms.
+
+    Attributes
+    ----------
+    steps : Python functions that rewrite each document before it is folded.
+    split : the scanner's rule, or a Python function from folded text to words.
+    unit : what n-grams are made of: "word", "char" or "char_wb".
+    any_object : whether the user's code takes the documents first, so they need not be strings.
+    """
+
+    folding: Folding
+    split: Splitting | Callable[[Any], Iterable[str]]
+    steps: tuple[Callable[[Any], str], ...] = ()
+    unit: str = "word"
+    ngram_range: tuple[int, int] = (1, 1)
+    stop_words: Vocabulary | None = None
+    min_length: int = 0
+    stem_language: str | None = None
+    any_object: bool = False
+
+    def __call__(self, document: Any) -> list[str]:
+        check_documents([document], 0, self.any_object)
+        return self.terms([document], self.new_stems()).spans.strings()
+
+    @property
+    def runs_python(self) -> bool:
+        """If so, keep it on the calling thread: users' tokenizers are seldom thread-safe."""
+        return bool(self.steps) or callable(self.split)
+
+    @property
+    def expansion(self) -> int:
+        """About how many terms it gives for each word."""
+        low, high = self.ngram_range
+        return min(high - low + 1, 16) * (1 if self.unit == "word" else _CHARACTERS_PER_WORD)
+
+    def new_stems(self) -> Stems | None:
+        return Stems(self.stem_language) if self.stem_language else None
+
+    def terms(self, documents: list[Any], stems: Stems | None) -> Tokens:
+        if self.unit == "char":
+            return character_ngrams(self._folded(self._prepared(documents)), *self.ngram_range)
+        words = self.words(documents)
+        if self.unit == "char_wb":
+            return ngrams_within_words(words, *self.ngram_range)
+        in_place = words.spans
+        if self.stop_words or self.min_length:
+            stop_words = self.stop_words.lexicon if self.stop_words else None
+            words = sieved(words, stop_words, self.min_length)
+        if stems:
+            words = Tokens(stems.of(words.spans), words.bounds)
+        if self.ngram_range[1] == 1:
+            return words
+        if words.spans is not in_place:
+            words = Tokens(words.spans.joined(), words.bounds)
+        return word_ngrams(words, *self.ngram_range)
+
+    def words(self, documents: list[Any]) -> Tokens:
+        documents = self._prepared(documents)
+        if isinstance(self.split, str):
+            return scan(documents, alphabet_for(self.folding, self.split))
+        words = [_listed(self.split(document)) for document in self._folded(documents)]
+        flat = list(chain.from_iterable(words))
+        _check_strings(flat, "The tokenizer or analyzer must give strings")
+        return Tokens(Spans.of(flat), np.array([0, *accumulate(map(len, words))], np.int64))
+
+    def _prepared(self, documents: list[Any]) -> list[Any]:
+        for step in self.steps:
+            documents = [step(document) for document in documents]
+            if not self.passes_objects:
+                _check_strings(documents, "The preprocessor or strip_accents must return a string")
+        return documents
+
+    def _folded(self, documents: list[Any]) -> list[Any]:
+        return documents if self.folding == _UNFOLDED else list(map(self.folding, documents))
+
+    @property
+    def passes_objects(self) -> bool:
+        """Whether nothing of ours reads a document before the user's tokenizer does."""
+        return self.any_object and callable(self.split) and self.folding == _UNFOLDED
+
+
+def _listed(words: Any) -> list[str]:
+    if type(words) is list:
+        return words
+    if not isinstance(words, Iterable):
+        raise TypeError(f"The tokenizer or analyzer must give a list of strings, not {words!r}.")
+    return list(words)
+
+
+def _check_strings(values: list[Any], rule: str) -> None:
+    for kind in set(map(type, values)):
+        if not issubclass(kind, str):
+            raise TypeError(f"{rule}, not {kind.__name__}.")

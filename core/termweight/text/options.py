@@ -1,0 +1,222 @@
+"""The vectoriser's text options: checked, and turned into an analyzer and a fixed vocabulary."""
+
+from __future__ import annotations
+
+import re
+import warnings
+from collections.abc import Iterable, Mapping, Set
+from numbers import Integral
+from typing import Any
+
+import attrs
+import numpy as np
+
+from termweight.text.alphabet import Splitting
+from termweight.text.analyzer import Analyzer
+from termweight.text.folding import Folding
+from termweight.text.languages import LANGUAGES
+from termweight.text.stemming import snowball
+from termweight.text.vocabulary import Vocabulary
+
+# How each named tokenizer, and each pattern that the scanner can match, splits; its shortest word.
+TOKENIZERS: dict[str, tuple[Splitting, int]] = {
+    "unicode": ("words", 0),
+    "unicode+punctuation": ("punctuation", 0),
+    "sklearn": ("regex", 2),
+    "whitespace": ("whitespace", 0),
+}
+_PATTERNS: dict[str, tuple[Splitting, int]] = {
+    r"\b\w\w+\b": ("regex", 2),
+    r"\w\w+": ("regex", 2),
+    r"\b\w+\b": ("regex", 0),
+    r"\w+": ("regex", 0),
+    r"\S+": ("whitespace", 0),
+}
+_FOR_WORDS = ("token_pattern", "stop_words", "min_length", "stem")
+_FOR_BUILT_IN_ANALYZERS = ("ngram_range", "preprocessor", "strip_accents", "language")
+
+
+@attrs.frozen(eq=False)
+class TextOptions:
+    """The parameters of `TermVectorizer` that decide which terms a document has."""
+
+    analyzer: Any = "word"
+    tokenizer: Any = "unicode"
+    ngram_range: Any = (1, 1)
+    token_pattern: Any = None
+    preprocessor: Any = None
+    lowercase: Any = True
+    strip_accents: Any = None
+    stop_words: Any = None
+    language: Any = None
+    stem: Any = False
+    min_length: Any = 1
+    vocabulary: Any = None
+
+    @staticmethod
+    def of(estimator: object) -> TextOptions:
+        return TextOptions(*(getattr(estimator, name) for name in _NAMES))
+
+    def differences(self, other: TextOptions) -> list[str]:
+        return [name for name in _NAMES if not _same(getattr(self, name), getattr(other, name))]
+
+    def build_analyzer(self) -> Analyzer:
+        self._check()
+        if callable(self.analyzer):
+            self._warn_unused((*_FOR_WORDS, *_FOR_BUILT_IN_ANALYZERS), "analyzer is a function")
+            return Analyzer(Folding(), self.analyzer, any_object=True)
+        steps, folding = self._normalising()
+        low, high = self.ngram_range
+        analyzer = Analyzer(folding, "whitespace", steps, self.analyzer, (int(low), int(high)))
+        reads_nothing = callable(self.tokenizer) and self.analyzer == "word" and not steps
+        any_object = bool(self.preprocessor) or (reads_nothing and folding == Folding())
+        analyzer = attrs.evolve(analyzer, any_object=any_object)
+        if self.analyzer != "word":
+            self._warn_unused(_FOR_WORDS, f"analyzer is {self.analyzer!r}")
+            return analyzer
+        split, shortest = self._splitting()
+        analyzer = attrs.evolve(analyzer, split=split)
+        return attrs.evolve(
+            analyzer,
+            stop_words=self._stop_words(analyzer),
+            min_length=max(shortest, int(self.min_length) if self.min_length > 1 else 0),
+            stem_language=self.language.lower() if self.stem else None,
+        )
+
+    def fixed_vocabulary(self, analyzer: Analyzer) -> Vocabulary | None:
+        if self.vocabulary is None:
+            return None
+        given = _in_column_order(self.vocabulary)
+        terms = list(map(analyzer.folding, given)) if analyzer.folding.rules == "unicode" else given
+        first: dict[str, int] = {}
+        for column, term in enumerate(terms):
+            if first.setdefault(term, column) != column:
+                raise ValueError(
+                    f"Duplicate term in vocabulary: {given[first[term]]!r} and {given[column]!r} "
+                    f"are both {term!r}."
+                )
+        return Vocabulary.of(terms)
+
+    @property
+    def _by_sklearn_rules(self) -> bool:
+        return callable(self.tokenizer) or self.tokenizer == "sklearn"
+
+    def _normalising(self) -> tuple[tuple[Any, ...], Folding]:
+        language = self.language and self.language.lower()
+        if self.preprocessor:
+            return (self.preprocessor,), Folding(language=language)
+        lowercase = bool(self.lowercase)
+        folding = Folding(
+            "sklearn" if self._by_sklearn_rules else "unicode", lowercase, None, language
+        )
+        if callable(self.strip_accents):
+            return (folding, self.strip_accents), Folding()
+        folding = attrs.evolve(folding, strip_accents=self.strip_accents)
+        return (), Folding() if folding == Folding("sklearn") else folding
+
+    def _splitting(self) -> tuple[Any, int]:
+        if callable(self.tokenizer):
+            self._warn_unused(("token_pattern",), "tokenizer is a function")
+            return self.tokenizer, 0
+        if self.token_pattern is None:
+            return TOKENIZERS[self.tokenizer]
+        try:
+            pattern = re.compile(self.token_pattern)
+        except (re.error, TypeError) as error:
+            raise ValueError(f"token_pattern is not a regular expression: {error}.") from None
+        if pattern.groups > 1:
+            raise ValueError("More than 1 capturing group in token_pattern: use one at most.")
+        source = pattern.pattern.removeprefix("(?u)") if pattern.flags == re.UNICODE else None
+        return _PATTERNS.get(source or "", (pattern.findall, 0))
+
+    def _stop_words(self, analyzer: Analyzer) -> Vocabulary | None:
+        if self.stop_words is None:
+            return None
+        if not isinstance(self.stop_words, str):
+            given = _strings(self.stop_words, "stop_words")
+        elif self.stop_words == "english":
+            from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+            given = list(ENGLISH_STOP_WORDS)
+        else:
+            raise ValueError(f'stop_words must be "english" or a list, not {self.stop_words!r}.')
+        if not self._by_sklearn_rules:
+            given = analyzer.words(given).spans.strings()
+        elif not analyzer.runs_python:
+            _warn_if_unmatchable(given, analyzer)
+        return Vocabulary.of(sorted(set(given)))
+
+    def _check(self) -> None:
+        _check_choice("analyzer", self.analyzer, ("word", "char", "char_wb"))
+        _check_choice("tokenizer", self.tokenizer, tuple(TOKENIZERS))
+        _check_choice("strip_accents", self.strip_accents, (None, "unicode", "ascii"))
+        _check_choice("preprocessor", self.preprocessor, (None,))
+        for name in ("lowercase", "stem"):
+            if not isinstance(getattr(self, name), bool | np.bool_):
+                raise ValueError(f"{name} must be True or False, not {getattr(self, name)!r}.")
+        match self.ngram_range:
+            case [Integral() as low, Integral() as high] if 1 <= int(low) <= int(high):
+                pass
+            case other:
+                raise ValueError(
+                    f"ngram_range must be (low, high), 1 <= low <= high, not {other!r}."
+                )
+        if not isinstance(self.min_length, Integral) or int(self.min_length) < 1:
+            raise ValueError(f"min_length must be a whole number from 1, not {self.min_length!r}.")
+        if self.language is not None and str(self.language).lower() not in LANGUAGES:
+            raise ValueError(
+                f"language must be one of {', '.join(sorted(LANGUAGES))}, not {self.language!r}."
+            )
+        if self.stem and self.language is None:
+            raise ValueError('stem=True needs a language, such as language="english".')
+        if self.stem:
+            snowball(self.language.lower())
+
+    def _warn_unused(self, names: Iterable[str], reason: str) -> None:
+        for name in set(names).intersection(self.differences(_DEFAULTS)):
+            warnings.warn(f"The parameter {name!r} will not be used, since {reason}.", stacklevel=2)
+
+
+_NAMES = tuple(attrs.fields_dict(TextOptions))
+_DEFAULTS = TextOptions()
+
+
+def _same(one: Any, other: Any) -> bool:
+    return one is other or np.array_equal(np.array(one, object), np.array(other, object))
+
+
+def _check_choice(name: str, value: Any, choices: tuple[str | None, ...]) -> None:
+    if not callable(value) and not (isinstance(value, str | None) and value in choices):
+        listed = ", ".join(map(repr, choices))
+        raise ValueError(f"{name} must be {listed} or a function, not {value!r}.")
+
+
+def _strings(values: Any, name: str) -> list[str]:
+    if isinstance(values, str | bytes) or not isinstance(values, Iterable):
+        raise TypeError(f"{name} must be a collection of strings, not {values!r}.")
+    strings = list(values)
+    for each in strings:
+        if not isinstance(each, str):
+            raise TypeError(f"{name} must hold only strings, not {each!r}.")
+    return strings
+
+
+def _in_column_order(vocabulary: Any) -> list[str]:
+    terms = _strings(vocabulary, "vocabulary")
+    if not terms:
+        raise ValueError("The vocabulary that was given is empty.")
+    if isinstance(vocabulary, Mapping):
+        if set(vocabulary.values()) != set(range(len(terms))):
+            raise ValueError(f"vocabulary must number its terms 0 to {len(terms) - 1}, once each.")
+        return sorted(terms, key=vocabulary.__getitem__)
+    return sorted(terms) if isinstance(vocabulary, Set) else terms
+
+
+def _warn_if_unmatchable(stop_words: list[str], analyzer: Analyzer) -> None:
+    strays = set(analyzer.words(stop_words).spans.strings()).difference(stop_words)
+    if strays := {word for word in strays if len(word) > 1}:
+        warnings.warn(
+            "Your stop_words may be inconsistent with your preprocessing: scikit-learn's rules "
+            f"take them as written, so {sorted(strays)} will stay in the text.",
+            stacklevel=2,
+        )

@@ -1,0 +1,50 @@
+"""Dropping stop words and short words."""
+
+import numpy as np
+
+from termweight._support.arrays import Array
+from termweight._support.compiled import at, kernel
+from termweight.text.lexicon import Lexicon
+from termweight.text.spans import Spans, Tokens
+
+_NO_STOPS = np.zeros(0, np.int32)
+# A character's bytes in UTF-8, by the first four bits of its first.
+_WIDTHS = np.array([1] * 12 + [2, 2, 3, 4], np.uint8)
+
+
+def sieved(words: Tokens, stop_words: Lexicon | None, min_length: int) -> Tokens:
+    stops = _NO_STOPS if stop_words is None else stop_words.find(words.spans)
+    starts, ends = np.empty((2, len(words.spans.starts)), np.int64)
+    bounds = np.zeros(len(words.bounds), np.int64)
+    shortest = min(min_length, len(words.spans.buffer))
+    count = _sieve(*words.spans, words.bounds, stops, shortest, starts, ends, bounds)
+    return Tokens(Spans(words.spans.buffer, starts[:count], ends[:count]), bounds)
+
+
+@kernel
+def _sieve(
+    buffer: Array,
+    starts: Array,
+    ends: Array,
+    bounds: Array,
+    stops: Array,
+    min_length: int,
+    new_starts: Array,
+    new_ends: Array,
+    new_bounds: Array,
+) -> int:
+    count = 0
+    for document in range(1, len(bounds)):
+        for i in range(bounds[document - 1], bounds[document]):
+            start, end = starts[at(i)], ends[at(i)]
+            place, missing = start, min_length - 1
+            while missing > 0 and place < end:
+                place += _WIDTHS[at(buffer[at(place)] >> 4)]
+                missing -= 1
+            keep = place < end or min_length == 0
+            if len(stops):
+                keep &= stops[at(i)] < 0
+            new_starts[at(count)], new_ends[at(count)] = start, end
+            count += keep
+        new_bounds[document] = count
+    return count

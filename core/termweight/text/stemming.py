@@ -1,0 +1,47 @@
+"""Snowball stems, asked for once per distinct word."""
+
+import threading
+from typing import Any
+
+import numpy as np
+
+from termweight._support.arrays import grown
+from termweight.text.lexicon import Lexicon
+from termweight.text.spans import Spans
+
+
+def snowball(language: str) -> Any:
+    try:
+        import Stemmer
+    except ImportError:
+        raise ImportError("stem=True needs PyStemmer: install termweight[stem].") from None
+    try:
+        return Stemmer.Stemmer(language, 0)
+    except KeyError:
+        raise ValueError(f"stem=True, but PyStemmer has no stemmer for {language!r}.") from None
+
+
+class Stems:
+    """The stems met during one call. It belongs to no model, so no model grows."""
+
+    def __init__(self, language: str) -> None:
+        self._stemmer = snowball(language)
+        self._words, self._stems = Lexicon(), Lexicon()
+        self._stem_of = np.zeros(0, np.int32)
+        self._known = 0
+        self._lock = threading.Lock()
+
+    def of(self, words: Spans) -> Spans:
+        numbers = self._words.add(words)
+        with self._lock:
+            met = len(self._words)
+            if met > self._known:
+                new = self._words.spans_of(np.arange(self._known, met)).strings()
+                self._stem_of = grown(self._stem_of, self._known, met)
+                self._stem_of[self._known : met] = self._stems.add(Spans.of(self._stemmed(new)))
+                self._known = met
+        return self._stems.spans_of(self._stem_of[numbers])
+
+    def _stemmed(self, words: list[str]) -> list[str]:
+        # A lone surrogate can't be encoded for the stemmer, and some stemmers erase short words.
+        return [(word.isprintable() and self._stemmer.stemWord(word)) or word for word in words]

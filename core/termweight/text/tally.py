@@ -1,0 +1,41 @@
+"""Statistics together with their terms, so that those of any two corpora can be merged."""
+
+from __future__ import annotations
+
+import attrs
+
+from termweight._support.arrays import Array
+from termweight.statistics.gathering import Statistics
+from termweight.text.lexicon import Lexicon
+from termweight.text.vocabulary import Vocabulary
+
+
+@attrs.frozen(eq=False)
+class Tally:
+    """`terms` names the statistics' columns. If `is_fixed`, every tally has the same ones."""
+
+    terms: Vocabulary
+    statistics: Statistics
+    is_fixed: bool = False
+
+    @property
+    def n_cells(self) -> int:
+        return self.statistics.n_cells
+
+    def check_mergeable(self, other: Tally) -> None:
+        self.statistics.check_mergeable(other.statistics)
+
+    def merge(self, *others: Tally) -> Tally:
+        if self.is_fixed or not others:
+            merged = self.statistics.merge(*(other.statistics for other in others))
+            return Tally(self.terms, merged, self.is_fixed)
+        lexicon = Lexicon()
+        first, *rest = (
+            tally.statistics.renumbered(lexicon.add(tally.terms.spans), len(lexicon))
+            for tally in (self, *others)
+        )
+        return Tally(Vocabulary(lexicon.spans()), first.merge(*rest))
+
+    def select(self, columns: Array) -> Tally:
+        """Some columns, which must be in the order of their terms."""
+        return Tally(self.terms.take(columns, is_sorted=True), self.statistics.select(columns))
