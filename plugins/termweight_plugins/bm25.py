@@ -2,10 +2,7 @@ import attrs
 import numpy as np
 
 import termweight as tw
-from termweight_plugins._parameters import (
-    non_negative,
-    share,
-)
+from termweight_plugins._parameters import non_negative, share
 
 
 @attrs.frozen

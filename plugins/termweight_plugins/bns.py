@@ -2,10 +2,7 @@ import attrs
 import numpy as np
 
 import termweight as tw
-from termweight_plugins._parameters import (
-    SMALLEST,
-    between,
-)
+from termweight_plugins._parameters import SMALLEST, between
 
 
 @attrs.frozen

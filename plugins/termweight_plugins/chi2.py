@@ -4,9 +4,7 @@ import attrs
 import numpy as np
 
 import termweight as tw
-from termweight_plugins._maths import (
-    ratio,
-)
+from termweight_plugins._maths import ratio
 
 
 def _margins(t: tw.Contingency) -> tw.FloatArray:

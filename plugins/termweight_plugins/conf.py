@@ -2,9 +2,7 @@ import attrs
 import numpy as np
 
 import termweight as tw
-from termweight_plugins._parameters import (
-    positive,
-)
+from termweight_plugins._parameters import positive
 
 
 @attrs.frozen

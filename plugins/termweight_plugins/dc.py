@@ -3,12 +3,7 @@ import math
 import attrs
 
 import termweight as tw
-from termweight_plugins._maths import (
-    entropy,
-    ratio,
-    shares,
-    without_noise,
-)
+from termweight_plugins._maths import entropy, ratio, shares, without_noise
 
 
 def _concentration(p: tw.FloatArray, K: float) -> tw.FloatArray:

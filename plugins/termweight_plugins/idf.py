@@ -3,13 +3,8 @@ import math
 import attrs
 
 import termweight as tw
-from termweight_plugins._maths import (
-    log,
-)
-from termweight_plugins._parameters import (
-    log_base,
-    non_negative,
-)
+from termweight_plugins._maths import log
+from termweight_plugins._parameters import log_base, non_negative
 
 
 @attrs.frozen

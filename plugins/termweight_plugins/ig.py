@@ -4,12 +4,7 @@ import attrs
 import numpy as np
 
 import termweight as tw
-from termweight_plugins._maths import (
-    entropy,
-    log_or_zero,
-    ratio,
-    shares,
-)
+from termweight_plugins._maths import entropy, log_or_zero, ratio, shares
 
 
 @attrs.frozen

@@ -3,14 +3,8 @@ import math
 import attrs
 
 import termweight as tw
-from termweight_plugins._maths import (
-    entropy,
-    shares,
-    without_noise,
-)
-from termweight_plugins._parameters import (
-    share,
-)
+from termweight_plugins._maths import entropy, shares, without_noise
+from termweight_plugins._parameters import share
 
 
 @attrs.frozen

@@ -3,13 +3,7 @@ import math
 import attrs
 
 import termweight as tw
-from termweight_plugins._maths import (
-    log_or_zero,
-    ratio,
-    shares,
-    sum_k,
-    without_noise,
-)
+from termweight_plugins._maths import log_or_zero, ratio, shares, sum_k, without_noise
 
 
 @attrs.frozen

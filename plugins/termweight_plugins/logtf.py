@@ -4,9 +4,7 @@ import attrs
 import numpy as np
 
 import termweight as tw
-from termweight_plugins._parameters import (
-    log_base,
-)
+from termweight_plugins._parameters import log_base
 
 
 @attrs.frozen

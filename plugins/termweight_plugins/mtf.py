@@ -4,9 +4,10 @@ import attrs
 import numpy as np
 
 import termweight as tw
-from termweight_plugins._maths import (
-    log_or_zero,
-)
+
+
+def _rarity(t: tw.Terms) -> tw.FloatArray:
+    return np.log(math.sqrt(t.T) / t.ctf)
 
 
 @attrs.frozen
@@ -23,9 +24,8 @@ class ModifiedFrequency(tw.CountFactor):
     reads = ("tokens",)
 
     def weigh(self, c: tw.Counts) -> tw.FloatArray:
-        root_T, rows = math.sqrt(c.T), c.rows
-        length = np.log(rows.sum(c.tf**2) * rows.u**2 / root_T)
-        return c.tf * -log_or_zero(c.ctf / root_T) / c.spread(np.maximum(1, length))
+        length = np.log(c.rows.sum(c.tf**2) * c.rows.u**2 / math.sqrt(c.T))
+        return c.tf * c.per_term(_rarity) / c.spread(np.maximum(1, length))
 
 
 @attrs.frozen

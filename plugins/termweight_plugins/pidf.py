@@ -4,13 +4,8 @@ import attrs
 import numpy as np
 
 import termweight as tw
-from termweight_plugins._maths import (
-    at_least_half,
-    log,
-)
-from termweight_plugins._parameters import (
-    log_base,
-)
+from termweight_plugins._maths import at_least_half, log
+from termweight_plugins._parameters import log_base
 
 
 @attrs.frozen

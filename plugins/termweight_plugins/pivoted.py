@@ -1,9 +1,7 @@
 import attrs
 
 import termweight as tw
-from termweight_plugins._parameters import (
-    share,
-)
+from termweight_plugins._parameters import share
 
 
 @attrs.frozen

@@ -4,17 +4,16 @@ import attrs
 import numpy as np
 
 import termweight as tw
-from termweight_plugins._maths import (
-    log,
-)
-from termweight_plugins._parameters import (
-    log_base,
-)
+from termweight_plugins._maths import log
+from termweight_plugins._parameters import log_base
 
 
 def s(x: tw.FloatArray, base: float) -> tw.FloatArray:
     """1 + log x; x itself below 1, where the logarithm would go negative."""
-    return np.minimum(x, 1) + log(np.maximum(x, 1), base)
+    result = np.minimum(x, 1)
+    above_one = np.flatnonzero(x > 1)  # few counts are, and logarithms are dear
+    result[above_one] = 1 + log(x[above_one], base)
+    return result
 
 
 @attrs.frozen

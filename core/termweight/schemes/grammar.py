@@ -11,10 +11,10 @@ import re
 from typing import NamedTuple
 
 from termweight._support.errors import SchemeError
-from termweight.schemes.pooling import POOLINGS
-from termweight.schemes.registry import Entry, Registry, Value, default_registry
+from termweight.schemes.pooling import POOLINGS, split_pooling
+from termweight.schemes.registry import Entry, Registry, Value, contested, default_registry
 from termweight.schemes.scheme import DEFAULT_LOCAL, DEFAULT_NORMALISER, Part, Scheme
-from termweight.schemes.suggestions import nearest, nearest_factor
+from termweight.schemes.suggestions import nearest, nearest_factor, unknown_name
 
 LONGEST_SCHEME = 1000
 _TOKEN = re.compile(
@@ -118,18 +118,20 @@ class _Parser:
             raise self._error(name, f"Bad parameters for {entry.name!r}: {reason}.") from None
 
     def _resolve(self, name: _Token) -> tuple[Entry, str | None]:
+        stem, suffix = split_pooling(name.text)
+        pooled = self._registry[stem] if suffix and stem in self._registry else None
         if name.text in self._registry:
-            return self._registry[name.text], None
-        stem, _, suffix = name.text.rpartition("_")
-        if stem in self._registry and suffix in POOLINGS:
-            if self._registry[stem].traits.per_class:
-                return self._registry[stem], suffix
+            entry = self._registry[name.text]
+            if pooled and pooled.traits.per_class:
+                raise contested(name.text, [entry, pooled])
+            return entry, None
+        if pooled is None:
+            message = unknown_name(name.text, self._registry)
+            raise self._error(name, message, nearest_factor(name.text, self._registry))
+        if not pooled.traits.per_class:
             message = f"{stem!r} has no score per class, so it takes no pooling suffix."
             raise self._error(name, message, stem)
-        message = f"Unknown name {name.text!r}; `termweight list` shows them all."
-        for plugin, reason in self._registry.broken.items():
-            message += f" The plugin {plugin} failed to load ({reason})."
-        raise self._error(name, message, nearest_factor(name.text, self._registry))
+        return pooled, suffix
 
     def _arguments(self, entry: Entry) -> dict[str, Value]:
         keys = {key.lower(): key for key in entry.defaults}
@@ -160,7 +162,9 @@ class _Parser:
         if default is not None and isinstance(value, bool) != isinstance(default, bool):
             wanted = "true or false" if isinstance(default, bool) else "a number"
             raise self._error(token, f"Expected {wanted}.")
-        return int(value) if type(default) is int and abs(value) < 2**53 and not value % 1 else value
+        return (
+            int(value) if type(default) is int and abs(value) < 2**53 and not value % 1 else value
+        )
 
     def _power(self) -> float:
         token = self._ahead[-1]
@@ -197,7 +201,9 @@ class _Parser:
     def _error(self, token: _Token, message: str, replacement: str | None = None) -> SchemeError:
         shown = "".join(each if each.isprintable() else " " for each in self._source)
         if replacement:
-            before = shown[: token.start].rstrip() if replacement[0] == "*" else shown[: token.start]
+            before = (
+                shown[: token.start].rstrip() if replacement[0] == "*" else shown[: token.start]
+            )
             message += f" Did you mean {before + replacement + shown[token.end :]!r}?"
         caret = " " * token.start + "^" * max(1, token.end - token.start)
         return SchemeError(f"{message}\n    {shown}\n    {caret}")

@@ -17,6 +17,12 @@ POOLINGS: dict[str, Callable[[FloatArray, FloatArray], FloatArray]] = {
 }
 
 
+def split_pooling(name: str) -> tuple[str, str | None]:
+    """A name without its pooling suffix, and that suffix if it has one."""
+    stem, _, suffix = name.rpartition("_")
+    return (stem, suffix) if stem and suffix in POOLINGS else (name, None)
+
+
 def pool(scores: FloatArray, class_sizes: FloatArray, pooling: str) -> FloatArray:
     """Pool scores of shape (classes, terms).
 

@@ -50,6 +50,11 @@ class Entry:
         return f"{self.package} ({self.cls.__module__}.{self.cls.__qualname__})"
 
 
+def contested(name: str, entries: Iterable[Entry]) -> SchemeError:
+    providers = " and ".join(entry.provider for entry in entries)
+    return SchemeError(f"{name!r} is provided by both {providers}. Uninstall one of them.")
+
+
 class Registry:
     """Factor classes by name. A new one is empty; `Registry.installed()` holds the plugins'.
 
@@ -101,8 +106,7 @@ class Registry:
     def __getitem__(self, name: str) -> Entry:
         first, *others = self._providers[name]
         if others:
-            providers = " and ".join(entry.provider for entry in (first, *others))
-            raise SchemeError(f"{name!r} is provided by both {providers}. Uninstall one of them.")
+            raise contested(name, [first, *others])
         return first
 
     def entries(self) -> list[Entry]:

@@ -11,6 +11,14 @@ def nearest(word: str, choices: Collection[str], cutoff: float = 0.6) -> str | N
     return next(iter(get_close_matches(word, choices, n=1, cutoff=cutoff)), None)
 
 
+def unknown_name(word: str, registry: Registry) -> str:
+    """Say that no plugin provides `word`, and which ones might have but failed to load."""
+    message = f"Unknown name {word!r}; `termweight list` shows them all."
+    for plugin, reason in registry.broken.items():
+        message += f" The plugin {plugin} failed to load ({reason})."
+    return message
+
+
 def nearest_factor(word: str, registry: Registry) -> str | None:
     """A name or a product of names that `word` probably means."""
     kinds = {}

@@ -59,7 +59,7 @@ class Weighting(Caching):
             if not len(block):
                 return False
             place = slice(counts.indptr[span[0]], counts.indptr[span[1]])
-            weights = self._unnormalised(block)
+            weights = self.unnormalised(block)
             divisors = self.divisors(block, weights)
             zeros = _divide(block.indptr, weights, divisors, largest, data[place])
             if zeros < 0:
@@ -94,7 +94,8 @@ class Weighting(Caching):
         rows = Rows(self.corpus, part.traits, block, weights)
         return np.array(part.evaluate(rows, (len(block),)))
 
-    def _unnormalised(self, block: SparseRows) -> FloatArray:
+    def unnormalised(self, block: SparseRows) -> FloatArray:
+        """Local × global, for such a block."""
         weights = np.empty(len(block.data))
         rest = block.indices, self._kernel_weights, weights
         table = self._local_table

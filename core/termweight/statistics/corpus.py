@@ -5,6 +5,7 @@ from __future__ import annotations
 import unicodedata
 from collections.abc import Sequence
 from functools import cached_property
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -24,6 +25,11 @@ class Corpus(Caching):
     @cached_property
     def by_class(self) -> ClassTable:
         return ClassTable(self.statistics)
+
+    @cached_property
+    def formula_values(self) -> WeakKeyDictionary[object, FloatArray]:
+        """What the functions that factors pass to `per_term` gave."""
+        return WeakKeyDictionary()
 
     @cached_property
     def df(self) -> FloatArray:

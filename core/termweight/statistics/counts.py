@@ -115,8 +115,8 @@ def _findings(indptr: Array, indices: Array, data: Array, width: int) -> int:
         start = indptr[row]
         if first < start < indptr[row + 1]:
             descents -= indices[start] <= indices[start - 1]
-    return _ODD_VALUE * (odd_values > 0) + _ODD_COLUMN * (odd_columns > 0) + _UNSORTED * (
-        descents > 0
+    return (
+        _ODD_VALUE * (odd_values > 0) + _ODD_COLUMN * (odd_columns > 0) + _UNSORTED * (descents > 0)
     )
 
 

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from termweight._support.arrays import Array, FloatArray, read_only
-from termweight.statistics.view import View, quantity
+from termweight.statistics.term_views import Terms
+from termweight.statistics.view import Undeclared, View, quantity
 
 if TYPE_CHECKING:
     from termweight.protocols import Traits
@@ -21,13 +23,26 @@ class _Documents(View):
         self._block = block
         self.tf: FloatArray = block.data
 
+    def per_term(self, formula: Callable[[Terms], FloatArray]) -> FloatArray:
+        """`formula` for each count's term, or 0 for a term that no training document holds.
+
+        It is worked out once for each term, and kept for as long as the function lives.
+        """
+        known = self._corpus.formula_values
+        if formula not in known:
+            seen = np.flatnonzero(self._corpus.df)
+            values = np.zeros(len(self._corpus.df))
+            values[seen] = formula(Terms(self._corpus, self._traits, seen))
+            known[formula] = values
+        return self._of_columns(known[formula])
+
     def _of_columns(self, values: Array) -> Array:
         self._refuse_if_tf_only()
         return super()._of_columns(values)
 
     def _refuse_if_tf_only(self) -> None:
         if self._traits.tf_only:
-            raise LookupError("it reads more than tf: remove `tf_only = True`")
+            raise Undeclared("it reads more than tf: remove `tf_only = True`")
 
 
 class Rows(_Documents):

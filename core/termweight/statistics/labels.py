@@ -52,7 +52,8 @@ def as_labels(y: Any, first_row: int = 0) -> Labels:
         return y
     if hasattr(y, "__array__") and not sp.issparse(y):
         y = np.asarray(y)
-    if isinstance(y, str | bytes | Mapping | Set) or not isinstance(y, Iterable):
+    is_sequence = isinstance(y, Iterable) and not isinstance(y, str | bytes | Mapping | Set)
+    if not is_sequence:
         raise TypeError(f"Labels must be a sequence, one per document, not a {type(y).__name__}.")
     if getattr(y, "ndim", 1) not in (1, 2):
         raise ValueError(f"Labels must have one or two dimensions, not {y.ndim}.")

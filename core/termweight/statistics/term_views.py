@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from termweight._support.arrays import FloatArray
-from termweight.statistics.view import View, quantity
+from termweight.statistics.view import Undeclared, View, quantity
 
 if TYPE_CHECKING:
     from termweight.statistics.class_table import ClassTable
@@ -27,7 +27,7 @@ class Contingency(Terms):
     @property
     def _table(self) -> ClassTable:
         if not self._traits.needs_labels:
-            raise LookupError("it reads statistics by class: declare `needs_labels = True`")
+            raise Undeclared("it reads statistics by class: declare `needs_labels = True`")
         return self._corpus.by_class
 
     @quantity

@@ -16,6 +16,10 @@ if TYPE_CHECKING:
 Value = TypeVar("Value")
 
 
+class Undeclared(LookupError):
+    """A factor read something that its traits don't ask for."""
+
+
 class quantity(Generic[Value]):
     """An attribute of a view: computed on first use, kept, and read-only."""
 
@@ -43,12 +47,12 @@ class View:
 
     def _reading(self, statistic: str) -> Corpus:
         if statistic not in self._traits.reads:
-            raise LookupError(f'it reads undeclared statistics: add "{statistic}" to its `reads`')
+            raise Undeclared(f'it reads undeclared statistics: add "{statistic}" to its `reads`')
         return self._corpus
 
     def _spelling(self) -> Corpus:
         if not self._traits.needs_terms:
-            raise LookupError("it reads the terms' strings: declare `needs_terms = True`")
+            raise Undeclared("it reads the terms' strings: declare `needs_terms = True`")
         return self._corpus
 
     def _of_columns(self, values: Array) -> Array:
