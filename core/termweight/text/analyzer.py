@@ -109,7 +109,7 @@ class Analyzer:
 def _listed(words: Any) -> list[str]:
     if type(words) is list:
         return words
-    if not isinstance(words, Iterable):
+    if isinstance(words, str) or not isinstance(words, Iterable):
         raise TypeError(f"The tokenizer or analyzer must give a list of strings, not {words!r}.")
     return list(words)
 

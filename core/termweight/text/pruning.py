@@ -84,8 +84,8 @@ class Pruning:
         rare = (df > 0) & (in_units_of(self.max_df) <= self.max_df)
         columns = np.flatnonzero(common & rare)
         if not len(columns):
-            causes = [f"min_df={self.min_df}"] * (not common.any() or rare.any())
-            causes += [f"max_df={self.max_df}"] * bool(common.any())
+            kept = {f"min_df={self.min_df}": common, f"max_df={self.max_df}": rare}
+            causes = [setting for setting, terms in kept.items() if not terms.any()] or kept
             raise ValueError(
                 f"After pruning, no terms remain: {' and '.join(causes)} removed all "
                 f"{np.count_nonzero(df)} terms of the {n_documents} documents."

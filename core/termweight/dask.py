@@ -1,0 +1,136 @@
+"""`TermVectorizer`'s fit and transform, over the partitions of Dask collections."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import attrs
+import numpy as np
+from sklearn.base import clone
+
+from termweight.estimators.recipe import Recipe
+from termweight.estimators.vectorizer import TermVectorizer
+from termweight.text.documents import as_documents
+from termweight.text.label_stream import LabelStream
+from termweight.text.tally import Tally
+
+try:
+    import dask
+    import dask.array
+except ImportError as error:
+    raise ImportError("termweight.dask needs Dask: install termweight[dask].") from error
+
+__all__ = ["fit", "transform"]
+
+_TALLIES_PER_MERGE = 8
+
+
+def fit(vectorizer: TermVectorizer, texts: Any, labels: Any = None) -> TermVectorizer:
+    """Count each partition, merge the statistics in a tree, and return a fitted copy.
+
+    Parameters
+    ----------
+    vectorizer : TermVectorizer
+        It supplies the parameters, and is left as it is.
+    texts : Dask bag or dataframe column of strings
+    labels : Dask collection, or labels in memory, default=None
+        One for each text, in the same order. Unless they are partitioned as the texts are, they
+        are gathered here, and the texts are read twice.
+    """
+    fitted: TermVectorizer = clone(_checked(vectorizer))
+    recipe = Recipe.of(fitted)
+    recipe.plan().check_has_labels(labels)
+    partitions = _text_partitions(texts)
+    aligned = (
+        _aligned(labels, partitions) if recipe.plan().needs_labels else [None] * len(partitions)
+    )
+    shared = dask.delayed(attrs.evolve(recipe, n_jobs=recipe.n_jobs or 1), traverse=False)
+    tallies = [
+        dask.delayed(_tally)(shared, number, *pair)
+        for number, pair in enumerate(zip(partitions, aligned, strict=True))
+    ]
+    while len(tallies) > 1:
+        tallies = [
+            dask.delayed(Tally.merge)(*tallies[start : start + _TALLIES_PER_MERGE])
+            for start in range(0, len(tallies), _TALLIES_PER_MERGE)
+        ]
+    return fitted._fit_tally(recipe, tallies[0].compute())
+
+
+def transform(vectorizer: TermVectorizer, texts: Any) -> Any:
+    """A lazy Dask array of weights, with one CSR block for each partition of `texts`.
+
+    Its numbers of rows are unknown until it is computed, or until `compute_chunk_sizes()`.
+    """
+    no_rows = _checked(vectorizer).transform([])
+    snapshot = copy.copy(vectorizer).set_params(n_jobs=vectorizer.n_jobs or 1)
+    shared = dask.delayed(snapshot, traverse=False)
+    weigh = dask.delayed(_weigh)
+    blocks = [
+        dask.array.from_delayed(
+            weigh(shared, number, partition, type(no_rows)),
+            (np.nan, no_rows.shape[1]),
+            meta=no_rows,
+        )
+        for number, partition in enumerate(_text_partitions(texts))
+    ]
+    return dask.array.concatenate(blocks)
+
+
+def _checked(vectorizer: object) -> TermVectorizer:
+    if not isinstance(vectorizer, TermVectorizer):
+        raise TypeError(f"Expected a TermVectorizer, not a {type(vectorizer).__name__}.")
+    return vectorizer
+
+
+def _partitions(collection: Any) -> list[Any]:
+    # Optimising two columns apart would read their source twice, and may cut it differently.
+    parts = collection.to_delayed(optimize_graph=False)
+    return list(parts.ravel() if isinstance(parts, np.ndarray) else parts)
+
+
+def _text_partitions(texts: Any) -> list[Any]:
+    if not hasattr(texts, "to_delayed"):
+        raise TypeError(
+            f"texts must be a Dask bag or dataframe column, not a {type(texts).__name__}. "
+            "For texts in memory or from a generator, call the vectoriser itself."
+        )
+    return _partitions(texts)
+
+
+def _aligned(labels: Any, partitions: list[Any]) -> list[Any]:
+    if hasattr(labels, "to_delayed"):
+        if len(parts := _partitions(labels)) == len(partitions):
+            return parts
+        labels = labels.compute()
+    lengths = dask.compute(*(dask.delayed(_length)(partition) for partition in partitions))
+    stream = LabelStream(labels)
+    parts = [dask.delayed(stream.take(length), traverse=False) for length in lengths]
+    stream.check_exhausted()
+    return parts
+
+
+def _length(texts: Any) -> int:
+    return sum(1 for _ in as_documents(texts))
+
+
+def _tally(recipe: Recipe, number: int, texts: Any, labels: Any) -> Tally:
+    with _naming_partition(number):
+        return recipe.tally(texts, labels)
+
+
+def _weigh(vectorizer: TermVectorizer, number: int, texts: Any, kind: type) -> Any:
+    with _naming_partition(number):
+        return kind(vectorizer.transform(texts))
+
+
+@contextmanager
+def _naming_partition(number: int) -> Iterator[None]:
+    try:
+        yield
+    except (TypeError, ValueError) as error:
+        error.add_note(f"In partition {number}; rows are numbered from its start.")
+        raise

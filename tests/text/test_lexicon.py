@@ -1,0 +1,61 @@
+import pickle
+import random
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from termweight.text import lexicon, ordering
+from termweight.text.lexicon import Lexicon
+from termweight.text.spans import Spans
+from termweight.text.vocabulary import Vocabulary
+
+near_twins = st.lists(
+    st.builds(
+        lambda head, middle, tail: "x" * head + middle + "x" * tail,
+        st.integers(0, 20),
+        st.text("\0 aé猫👍\ud800", max_size=2),
+        st.integers(0, 20),
+    ),
+    max_size=60,
+)
+
+
+@pytest.mark.parametrize("stir", [lexicon.STIR, 0], ids=["as it is", "every hash the same"])
+@given(strings=near_twins, others=near_twins)
+def test_strings_are_numbered_by_their_characters(stir, strings, others):
+    expected = {string: number for number, string in enumerate(dict.fromkeys(strings))}
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(lexicon, "STIR", stir)
+        table = Lexicon()
+        halves = strings[: len(strings) // 2], strings[len(strings) // 2 :]
+        numbers = np.concatenate([table.add(Spans.of(half)) for half in halves])
+        assert numbers.tolist() == [expected[each] for each in strings]
+        assert table.find(Spans.of(others)).tolist() == [expected.get(each, -1) for each in others]
+    assert table.spans().strings() == list(expected)
+
+
+@given(strings=near_twins)
+def test_sorting_goes_by_code_point(strings):
+    distinct = list(dict.fromkeys(strings))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(ordering, "FEW_STRINGS", 2)
+        patch.setattr(ordering, "STRINGS_PER_BLOCK", 16)
+        order = ordering.sorting_order(Spans.of(distinct))
+    assert [distinct[place] for place in order] == sorted(distinct)
+
+
+def test_a_large_vocabulary_is_sorted_found_and_pickled():
+    draw = random.Random(0)
+    words = list({"".join(draw.choices("abق", k=draw.randrange(30))): 0 for _ in range(100_000)})
+    terms = pickle.loads(pickle.dumps(Vocabulary.of(words)))
+    assert [words[place] for place in terms.in_order(np.arange(len(words)))] == sorted(words)
+    assert terms.lexicon.find(Spans.of(words)).tolist() == list(range(len(words)))
+    assert (terms[-1], terms[3:5]) == (words[-1], words[3:5])
+
+
+@pytest.mark.parametrize("lengths", [[1, 1], [4, -1], [2**62, 2**62, 2**62, 2**62 + 3]])
+def test_lengths_must_cover_the_bytes(lengths):
+    with pytest.raises(ValueError, match="length"):
+        Vocabulary.from_utf8(b"abc", np.array(lengths))
