@@ -1,0 +1,103 @@
+"""A scheme fitted for each class against the rest."""
+
+from __future__ import annotations
+
+import attrs
+import numpy as np
+
+from termweight._support.arrays import Array, FloatArray
+from termweight._support.threads import run
+from termweight.schemes.global_weights import CELLS_PER_BLOCK, NARROWEST_BLOCK, score_block
+from termweight.schemes.scheme import Scheme
+from termweight.schemes.weighting import Weighting
+from termweight.statistics.corpus import Corpus
+from termweight.statistics.sparse import SparseRows
+
+
+@attrs.frozen(eq=False)
+class ClassWeighting:
+    """Class k's global weight of term t is `shared.global_weights[t] * table[k, places[t]]`.
+
+    Terms with the same statistics share a column of `table`, and most terms are rare, so it is
+    far narrower than the vocabulary.
+    """
+
+    scheme: Scheme
+    shared: Weighting
+    table: FloatArray
+    places: Array
+
+    @staticmethod
+    def fit(scheme: Scheme, corpus: Corpus, n_jobs: int | None) -> ClassWeighting:
+        own = [part for part in scheme.global_parts if part.stays_per_class]
+        others = [part for part in scheme.global_parts if not part.stays_per_class]
+        shared = Weighting.fit(attrs.evolve(scheme, global_parts=others), corpus, None, n_jobs)
+        by_class, columns = corpus.by_class, np.arange(corpus.statistics.n_terms)
+        twins = columns if any(part.traits.needs_terms for part in own) else by_class.twins
+        is_scored = (twins == columns) & (by_class.kf > 0)
+        scored = np.flatnonzero(is_scored)
+        table = np.ones((len(by_class.classes), 1 + len(scored)))
+        table[:, 0] = 0
+        width = max(NARROWEST_BLOCK, CELLS_PER_BLOCK // len(table))
+
+        def fill(start: int) -> None:
+            for part in own:
+                values = part.raised(score_block(part, corpus, scored[start : start + width]))
+                with np.errstate(all="ignore"):
+                    table[:, 1 + start : 1 + start + width] *= values
+
+        run(fill, range(0, len(scored), width), n_jobs)
+        places = (is_scored.cumsum() * is_scored)[twins].astype(np.int32)
+        return ClassWeighting(scheme, shared, table, places)
+
+    @property
+    def corpus(self) -> Corpus:
+        return self.shared.corpus
+
+    @property
+    def is_mirrored(self) -> bool:
+        """Whether there are two classes, whose weights differ at most in sign."""
+        return len(self.table) == 2 and any(
+            np.allclose(self.table[0], sign * self.table[1], 1e-9, 1e-12) for sign in (1, -1)
+        )
+
+    def of_class(self, place: int) -> Weighting:
+        with np.errstate(all="ignore"):
+            weights = self.shared.global_weights * self.table[place].take(self.places)
+        return Weighting(self.scheme, self.corpus, weights)
+
+    def global_weights(self, columns: Array) -> FloatArray:
+        """Of shape (classes, columns)."""
+        weights: FloatArray = self.table.take(self.places.take(columns), axis=1)
+        weights *= self.shared.global_weights.take(columns)
+        return weights
+
+    def divisors(self, block: SparseRows, local: FloatArray) -> FloatArray:
+        """Of shape (classes, rows), for sorted float64 rows, none of them empty.
+
+        The normaliser is called once, on a copy of the rows for each class.
+        """
+        copies, size = len(self.table), len(local)
+        weights = self.global_weights(block.indices)
+        weights *= local
+        indptr = np.empty(copies * len(block) + 1, np.int64)
+        indptr[:-1] = (np.arange(0, copies * size, size)[:, None] + block.indptr[:-1]).ravel()
+        indptr[-1] = copies * size
+        indices, data = (
+            each[None].repeat(copies, 0).ravel() for each in (block.indices, block.data)
+        )
+        repeated = SparseRows(indptr, indices, data, block.width, is_sorted=True)
+        return self.shared.divisors(repeated, weights.ravel()).reshape(copies, -1)
+
+
+def fit_weighting(
+    scheme: Scheme, corpus: Corpus, pos_label: object, n_jobs: int | None
+) -> Weighting | ClassWeighting:
+    if scheme.stays_per_class and pos_label is None:
+        return ClassWeighting.fit(scheme, corpus, n_jobs)
+    return Weighting.fit(scheme, corpus, pos_label, n_jobs)
+
+
+def weighting_of(weighting: Weighting | ClassWeighting, model: int) -> Weighting:
+    """The weighting that one model reads."""
+    return weighting.of_class(model) if isinstance(weighting, ClassWeighting) else weighting

@@ -1,0 +1,132 @@
+"""One scheme and one kind of estimator, trained on a fold: counts in, scores out."""
+
+from __future__ import annotations
+
+import warnings
+from typing import Any
+
+import attrs
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+
+from termweight._support.arrays import Array, FloatArray
+from termweight._support.threads import run
+from termweight.estimators.classifying.class_weighting import (
+    ClassWeighting,
+    fit_weighting,
+    weighting_of,
+)
+from termweight.estimators.classifying.foreign import ForeignModels, fit_each
+from termweight.estimators.classifying.linear import LinearModels
+from termweight.estimators.classifying.svm import MOST_PASSES, Hyperplane, Svm
+from termweight.estimators.classifying.targets import Targets, class_numbers, decide, inside
+from termweight.estimators.counted import Fold
+from termweight.estimators.output import weighted_matrix
+from termweight.schemes.scheme import Scheme
+from termweight.schemes.weighting import Weighting
+from termweight.statistics.labels import Labels
+from termweight.statistics.sparse import SparseRows
+
+
+@attrs.frozen(eq=False)
+class Member:
+    """What `TermClassifier` is for one scheme, and what it combines for several."""
+
+    weighting: Weighting | ClassWeighting
+    models: LinearModels | ForeignModels
+    targets: Targets
+
+    @staticmethod
+    def fit(
+        fold: Fold,
+        labels: Labels,
+        scheme: Scheme,
+        estimator: Any = None,
+        seed: int = 0,
+        n_jobs: int | None = None,
+    ) -> Member:
+        """Train on the fold's training rows, whose `labels` these are.
+
+        `estimator` is None for the default SVM, which is safe in threads, an `Svm`, or a
+        scikit-learn classifier, which is cloned and gets `seed` if its `random_state` is None.
+        """
+        targets, counts = Targets.of(labels), fold.train_counts
+        weighting = fit_weighting(scheme, fold.corpus, fold.counted.recipe.pos_label, n_jobs)
+        estimator = Svm() if estimator is None else estimator
+        classes = targets.learnt
+        if targets.is_binary and isinstance(weighting, Weighting):
+            classes = classes[1:]
+        elif targets.is_binary and isinstance(estimator, Svm) and weighting.is_mirrored:
+            weighting, classes = attrs.evolve(weighting, table=weighting.table[1:]), classes[1:]
+        train = _train_svms if isinstance(estimator, Svm) else _train_foreign
+        models = train(estimator, weighting, counts, labels, classes, seed, n_jobs)
+        return Member(weighting, models, targets)
+
+    def scores(self, counts: SparseRows, n_jobs: int | None = None) -> FloatArray:
+        """Of shape (rows, classes), for counts of the fold's terms. Two classes get -s and s."""
+        return self.targets.widen(self.models.scores(self.weighting, counts, n_jobs))
+
+    def predict(self, counts: SparseRows, n_jobs: int | None = None) -> Array:
+        """Each row's place in `labels.classes`; for multi-label, booleans like `scores`."""
+        return decide(self.scores(counts, n_jobs), self.targets.exclusive)
+
+
+def _train_svms(
+    svm: Svm,
+    weighting: Weighting | ClassWeighting,
+    counts: SparseRows,
+    labels: Labels,
+    classes: Array,
+    seed: int,
+    n_jobs: int | None,
+) -> LinearModels:
+    def weigh(weighting: Weighting, n_jobs: int | None) -> tuple[SparseRows, FloatArray]:
+        data, indices, indptr, _ = weighting.apply(counts, np.float64, n_jobs)
+        rows = SparseRows(indptr, indices, data, counts.width)
+        return rows, rows.row_norms(data)
+
+    shared = weigh(weighting, n_jobs) if isinstance(weighting, Weighting) else None
+
+    def solve(model: int) -> Hyperplane:
+        rows, lengths = shared or weigh(weighting_of(weighting, model), 1)
+        return svm.solve(rows, lengths, inside(labels, classes[model]), seed)
+
+    planes = run(solve, range(len(classes)), n_jobs)
+    if not all(plane.converged for plane in planes):
+        warnings.warn(
+            f"The SVM did not converge in {MOST_PASSES} passes on {str(weighting.scheme)!r}. "
+            "Normalise the weights, as with '|l2', or pass another estimator.",
+            ConvergenceWarning,
+            stacklevel=2,
+        )
+    return LinearModels.of(planes, weighting)
+
+
+def _train_foreign(
+    estimator: Any,
+    weighting: Weighting | ClassWeighting,
+    counts: SparseRows,
+    labels: Labels,
+    classes: Array,
+    seed: int,
+    n_jobs: int | None,
+) -> LinearModels | ForeignModels:
+    shared = None
+    if isinstance(weighting, Weighting):
+        shared = weighted_matrix(weighting, counts, n_jobs=n_jobs)
+
+    def problem(model: int) -> tuple[Any, Array]:
+        target = inside(labels, classes[model]).astype(np.int64)
+        if shared is not None:
+            return shared, target
+        return weighted_matrix(weighting_of(weighting, model), counts, n_jobs=n_jobs), target
+
+    if shared is not None and labels.form == "single":
+        # The labels themselves, so that a `class_weight` that names them works.
+        named = np.array(labels.classes)[class_numbers(labels)]
+        fitted = fit_each(estimator, [(shared, named)], seed, 1)
+    else:
+        fitted = fit_each(estimator, map(problem, range(len(classes))), seed, n_jobs)
+    if any(planes is None for _, planes in fitted):
+        return ForeignModels(tuple(each for each, _ in fitted))
+    return LinearModels.of([plane for _, planes in fitted for plane in planes or ()], weighting)
