@@ -1,0 +1,1 @@
+"""One reader for each corpus format, and what they share."""
