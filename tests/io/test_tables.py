@@ -34,6 +34,7 @@ BODY = table(RECORDS)
         "My reviews,\n,\nv1,v2\n" + BODY,
         "Reviews, March\nSource,web\n" + CLEAN,
         "sep=,\n" + CLEAN,
+        "Who,What,\nid,review,stars\n" + table((k, *each) for k, each in enumerate(RECORDS)),
         CLEAN.replace("\r\n", ",,\n"),
         "text,label,\n" + BODY,
         "text,label\n" + BODY.replace("\r\n", ",\n"),

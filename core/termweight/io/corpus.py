@@ -3,6 +3,7 @@
 import os
 import re
 from pathlib import PurePath
+from typing import Any
 
 import attrs
 
@@ -13,7 +14,7 @@ from termweight.io.readers.folders import open_folder
 from termweight.io.readers.json_lines import open_json_lines
 from termweight.io.readers.lines import has_fasttext_label, open_fasttext, open_lines
 from termweight.io.readers.parquet import open_parquet
-from termweight.io.readers.records import Corpus, Label, Labelled, Request
+from termweight.io.readers.records import Batch, Corpus, Label, Labelled, Request
 from termweight.io.readers.source import Source, open_source
 
 __all__ = ["FORMATS", "Corpus", "Label", "open_corpus", "read_corpus"]
@@ -92,26 +93,9 @@ def open_corpus(
     return attrs.evolve(corpus, description=f"{source.name}: {corpus.description}{several}")
 
 
-def read_corpus(
-    path: StrPath,
-    *,
-    text: str | int | None = None,
-    label: str | int | None = None,
-    encoding: str = "utf-8",
-    labelled: Labelled = True,
-    format: str | None = None,
-    header: bool | None = None,
-) -> tuple[list[str], list[Label] | None]:
+def read_corpus(path: StrPath, **options: Any) -> Batch:
     """Read a whole corpus: its texts, and its labels or None. The options are `open_corpus`'s."""
-    return open_corpus(
-        path,
-        text=text,
-        label=label,
-        encoding=encoding,
-        labelled=labelled,
-        format=format,
-        header=header,
-    ).read()
+    return open_corpus(path, **options).read()
 
 
 def _open_file(source: Source, request: Request, format: str | None) -> Corpus:

@@ -45,7 +45,7 @@ def find_named_header(rows: list[Row], request: Request) -> int | None:
             break
         if likely is None and ("text" in roles or "label" in names) and _are_short(row):
             # One such word could be a short document, with other documents above it.
-            under_titles = all(len(above) < len(row) for k, above in first if k < position)
+            under_titles = all(_n_filled(above) < _n_filled(row) for above in rows[:position])
             likely = position if under_titles or _stands_out(_columns(row, below)) else None
     return likely
 
