@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from termweight.estimators.weighter import TermWeighter as TermWeighter
     from termweight.evaluation.compare import compare as compare
     from termweight.evaluation.comparison import Comparison as Comparison
+    from termweight.evaluation.ranking import Ranking as Ranking
     from termweight.io.models import load as load
     from termweight.io.models import save as save
     from termweight.protocols import AllClassFactor as AllClassFactor
@@ -49,6 +50,7 @@ _EXPORTS = {
     "estimators.weighter": "TermWeighter",
     "evaluation.compare": "compare",
     "evaluation.comparison": "Comparison",
+    "evaluation.ranking": "Ranking",
     "io.models": "load save",
     "protocols": "AllClassFactor CountFactor GlobalFactor LocalFactor Normaliser PerClassFactor "
     "RowNormaliser TermFactor",

@@ -1,0 +1,49 @@
+"""The class whose mean document is nearest by angle."""
+
+from __future__ import annotations
+
+from typing import Any, Self
+
+import numpy as np
+import scipy.sparse as sp
+from sklearn.utils.extmath import row_norms
+
+from termweight._support.arrays import Array
+from termweight.evaluation.classifiers.base import CosineClassifier, dense, in_blocks
+
+# Up to here a dense table of terms by classes is small, and faster than a sparse one.
+_MOST_DENSE_CLASSES = 24
+
+
+class CosineCentroid(CosineClassifier):
+    """Give each row the class whose mean training row has the largest cosine with it."""
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Add up each class's rows."""
+        X, membership = self._training_set(X, y)
+        if len(self.classes_) <= _MOST_DENSE_CLASSES:
+            self._sums = X.T @ membership.T.toarray()
+        else:
+            self._sums = (membership @ sp.csr_array(X)).T.tocsr()
+        self._lengths = _lengths(self._sums.T)
+        return self
+
+    def decision_function(self, X: Any) -> Array:
+        """The cosines, of shape (n_samples, n_classes); for two classes, their difference."""
+        cosines = self._cosines(self._checked(X))
+        return cosines[:, 1] - cosines[:, 0] if len(self.classes_) == 2 else cosines
+
+    def predict(self, X: Any) -> Array:
+        """The nearest class; of equally near ones, the first."""
+        X = self._checked(X)
+        nearest = in_blocks(lambda rows: self._cosines(rows).argmax(axis=1), X, len(self.classes_))
+        return np.asarray(self.classes_[nearest])
+
+    def _cosines(self, rows: Any) -> Array:
+        return np.asarray(dense(rows @ self._sums) / self._lengths / _lengths(rows)[:, None])
+
+
+def _lengths(rows: Any) -> Array:
+    """1 for an empty row, whose cosines are then 0."""
+    lengths = row_norms(rows)
+    return np.where(lengths, lengths, 1)

@@ -1,0 +1,1 @@
+"""Tables and plots of comparisons, and writing them to files."""

@@ -1,0 +1,147 @@
+"""Intervals and tests. Every test is two-sided, and every resampling is seeded."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import stats
+
+from termweight._support.arrays import Array, FloatArray
+
+_SWAPS, _BOOTSTRAP_SAMPLES = 9999, 1999
+_CELLS_PER_BATCH = 1 << 21
+# Scores that differ by less than this differ by rounding alone.
+_DECIMALS = 12
+
+
+class Interval(NamedTuple):
+    """The bounds of a confidence interval."""
+
+    low: float
+    high: float
+
+
+class Contrast(NamedTuple):
+    """The interval of a difference, and the p-value of its being 0."""
+
+    interval: Interval
+    p_value: float
+
+
+class Friedman(NamedTuple):
+    """Friedman's chi-square, and the p-value of all the schemes being equally good."""
+
+    statistic: float
+    p_value: float
+
+
+def wilson(count: int, total: int, confidence: float = 0.95) -> Interval:
+    """Wilson's score interval for the share `count / total`.
+
+    Examples
+    --------
+    >>> [round(bound, 4) for bound in wilson(66, 400, 0.9)]
+    [0.1367, 0.1978]
+    """
+    low, high = stats.binomtest(count, total).proportion_ci(confidence, method="wilson")
+    return Interval(float(low), float(high))
+
+
+def corrected_t_test(differences: FloatArray, test_to_train: float, confidence: float) -> Contrast:
+    """Nadeau and Bengio's test of the differences on folds whose training sets overlap."""
+    folds, mean = len(differences), float(differences.mean())
+    error = math.sqrt((1 / folds + test_to_train) * differences.var(ddof=1))
+    if not round(error, _DECIMALS):
+        # With no spread t is undefined. The sign test says what so many equal folds can show.
+        return Contrast(Interval(mean, mean), 2 * 0.5**folds if round(mean, _DECIMALS) else 1.0)
+    margin = error * float(stats.t.ppf((1 + confidence) / 2, folds - 1))
+    return Contrast(_around(mean, margin), 2 * float(stats.t.sf(abs(mean) / error, folds - 1)))
+
+
+def mcnemar(right: Array, baseline_right: Array, confidence: float) -> Contrast:
+    """McNemar's exact test on one test set, with Agresti and Min's interval."""
+    gained, lost = int(np.sum(right & ~baseline_right)), int(np.sum(~right & baseline_right))
+    p_value = stats.binomtest(gained, gained + lost).pvalue if gained + lost else 1.0
+    total = len(right) + 2
+    error = math.sqrt(gained + lost + 1 - (gained - lost) ** 2 / total) / total
+    margin = error * float(stats.norm.ppf((1 + confidence) / 2))
+    return Contrast(_around((gained - lost) / total, margin), float(p_value))
+
+
+def paired_resampling(
+    cells: Any, baseline_cells: Any, score: Callable[[Array], Array], confidence: float
+) -> Contrast:
+    """The paired randomisation test, with a paired bootstrap interval, on one test set.
+
+    The cells are sparse, with a row per document. `score` takes rows of their column sums.
+    """
+    size = cells.shape[0]
+    changes = cells - baseline_cells
+    changes = changes[np.diff(changes.indptr) > 0]
+    totals, baseline_totals = cells.sum(axis=0), baseline_cells.sum(axis=0)
+    random = np.random.default_rng(0)
+
+    def after_swapping(swapped: Array, axis: int) -> Array:
+        moved = swapped @ changes
+        difference = score(totals - moved) - score(baseline_totals + moved)
+        return np.asarray(np.abs(difference).round(_DECIMALS))
+
+    def on_sample(rows: Array, axis: int) -> Array:
+        times = np.apply_along_axis(np.bincount, axis, rows, minlength=size)
+        return np.asarray(score(times @ cells) - score(times @ baseline_cells))
+
+    if not changes.shape[0]:
+        return Contrast(Interval(0.0, 0.0), 1.0)
+    if size == 1:
+        return Contrast(Interval(-1.0, 1.0), 1.0)
+    options = {"vectorized": True, "batch": max(1, _CELLS_PER_BATCH // max(cells.shape))}
+    test = stats.monte_carlo_test(
+        np.zeros(changes.shape[0]),
+        lambda size: random.integers(2, size=size, dtype=np.int8),
+        after_swapping,
+        n_resamples=_SWAPS,
+        alternative="greater",
+        **options,
+    )
+    low, high = stats.bootstrap(
+        (np.arange(size),),
+        on_sample,
+        n_resamples=_BOOTSTRAP_SAMPLES,
+        confidence_level=confidence,
+        method="percentile",
+        random_state=random,
+        **options,
+    ).confidence_interval
+    return Contrast(Interval(float(low), float(high)), float(test.pvalue))
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Holm's adjustment: the chance that any false difference passes is at most the level."""
+    order = np.argsort(p_values, kind="stable")
+    adjusted = np.empty(len(order))
+    scaled = np.asarray(p_values)[order] * np.arange(len(order), 0, -1)
+    adjusted[order] = np.minimum(np.maximum.accumulate(scaled), 1)
+    return [float(value) for value in adjusted]
+
+
+def ranks(scores: FloatArray) -> FloatArray:
+    """Each scheme's place (row) on each corpus (column), from 1. Ties share their places."""
+    return np.asarray(stats.rankdata(-scores.round(_DECIMALS), axis=0), np.float64)
+
+
+def friedman(places: FloatArray) -> Friedman | None:
+    """Friedman's test of such ranks. None with fewer than three schemes or two corpora."""
+    if places.shape[0] < 3 or places.shape[1] < 2:
+        return None
+    if (places == places[0]).all():
+        return Friedman(0.0, 1.0)
+    result = stats.friedmanchisquare(*places)
+    return Friedman(float(result.statistic), float(result.pvalue))
+
+
+def _around(centre: float, margin: float) -> Interval:
+    """No two scores differ by more than 1."""
+    return Interval(max(centre - margin, -1.0), min(centre + margin, 1.0))
