@@ -28,9 +28,9 @@ def _in_this_process():
 @pytest.fixture(scope="module")
 def client():
     options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
-    with LocalCluster(n_workers=2, processes=True, **options) as cluster:
-        with Client(cluster, set_as_default=False) as client:
-            yield client
+    cluster = LocalCluster(n_workers=2, processes=True, **options)
+    with cluster, Client(cluster, set_as_default=False) as client:
+        yield client
 
 
 def bag(values, npartitions=20):

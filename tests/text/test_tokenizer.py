@@ -10,7 +10,7 @@ from generated_text import AWKWARD, collections
 from hypothesis import given, settings
 
 import termweight as tw
-from termweight.text import properties, scanning
+from termweight.text import contexts, counting, properties, scanning, stemming
 from termweight.text.folding import Folding
 
 PICTOGRAPH = r"[\p{Extended_Pictographic}&&\p{NFKC_QC=Y}]"
@@ -164,8 +164,6 @@ def test_examples(text, options, expected):
 
 
 def test_each_distinct_word_is_stemmed_once(monkeypatch):
-    from termweight.text import counting, stemming
-
     asked = []
 
     class Recorder:
@@ -179,3 +177,14 @@ def test_each_distinct_word_is_stemmed_once(monkeypatch):
     vectorizer.fit(["ab ac bd ab"] * 200)
     assert [word for word, _ in groupby(sorted(asked))] == sorted(asked) == ["ab", "ac", "bd"]
     assert list(vectorizer.vocabulary_) == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"tokenizer": "sklearn"}, {"analyzer": "char_wb"}, {"ngram_range": (1, 2)}]
+)
+def test_long_documents_are_counted_in_pieces_with_the_same_result(monkeypatch, options):
+    documents = ["", " ".join(awkward_documents(300)), "short", "".join(awkward_documents(99))]
+    whole = tw.TermVectorizer("tf|none", **options).fit_transform(documents)
+    monkeypatch.setattr(counting, "CHARACTERS_PER_CHUNK", 40)
+    monkeypatch.setattr(contexts, "_LONGEST_ENCODED", 7)
+    assert (tw.TermVectorizer("tf|none", **options).fit_transform(documents) != whole).nnz == 0

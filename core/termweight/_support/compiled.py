@@ -14,6 +14,8 @@ Kernel: TypeAlias = Callable[..., Any]
 
 # Indexing with an unsigned number spares numba's test for a negative index.
 at: Any = np.uint64
+# numba needs each variable to keep one type, and mypy needs that type to pass for `int`.
+int64: Any = np.int64
 
 
 def kernel(function: Kernel) -> Kernel:

@@ -29,6 +29,7 @@ CLUSTER = 1 << 37  # starts a token of its own, which takes in the roles that it
 UNSPACED = 1 << 38
 CONTEXTUAL = 1 << 39  # what it folds to is not one character, or depends on its neighbours
 ROLE_BIT, ACCEPTS_BIT = 40, 48
+DROPPED = 1 << 56  # contextual, but among characters that are not, it just vanishes
 MARK, PICTOGRAPH, SKIN_TONE, JOINS, FLAG_LETTER = 1, 2, 4, 8, 16
 
 # Add this to a code point that is folded already.
@@ -50,21 +51,23 @@ class Alphabet:
         self.folding = folding
         self._splitting = splitting
         self.table = np.zeros(2 * FOLDED, np.int64)
-        self.entries(np.arange(128))
+        self.learn(np.arange(128))
 
-    def entries(self, codes: Array) -> Array:
+    def learn(self, codes: Array) -> None:
         entries = self.table.take(codes)
         if not entries.all():
             for code in np.unique(codes[entries == 0]).tolist():
                 self.table[code] = self._entry(code)
-            entries = self.table.take(codes)
-        return entries
 
     def _entry(self, code: int) -> int:
         if code >= FOLDED:
             return self._folded_entry(chr(code - FOLDED))
         folded = self.folding(chr(code))
         composes = self.folding.rules == "unicode"
+        if not folded and not (
+            composes and (chr(code) == JOINER or properties.composes_backwards(chr(code)))
+        ):
+            return CONTEXTUAL | DROPPED
         if len(folded) != 1 or (
             composes and any(map(properties.combines_backwards, chr(code) + folded))
         ):

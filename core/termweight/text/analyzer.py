@@ -55,6 +55,12 @@ class Analyzer:
         return bool(self.steps) or callable(self.split)
 
     @property
+    def stops_at_spaces(self) -> bool:
+        """Whether no term spans a space, so that a document may be counted in pieces."""
+        single_words = self.unit == "word" and self.ngram_range[1] == 1
+        return not self.runs_python and (single_words or self.unit == "char_wb")
+
+    @property
     def expansion(self) -> int:
         """About how many terms it gives for each word."""
         low, high = self.ngram_range

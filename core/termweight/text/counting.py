@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 
 from termweight._support.arrays import Array, blocks
-from termweight._support.compiled import at, kernel
+from termweight._support.compiled import at, int64, kernel
 from termweight._support.threads import run
+from termweight.statistics.grouping import Reduction, reduce_groups
 from termweight.statistics.sparse import SparseRows
 from termweight.text.analyzer import Analyzer
-from termweight.text.documents import running_sizes
+from termweight.text.documents import cut_at_spaces, running_sizes
 from termweight.text.lexicon import Lexicon
 from termweight.text.spans import Spans
 from termweight.text.stemming import Stems
@@ -33,20 +34,35 @@ def count(
     """
     number: Callable[[Spans], Array] = lexicon.add if grow else lexicon.find
 
-    def count_chunk(chunk: tuple[int, int]) -> SparseRows:
-        spans, bounds = analyzer.terms(documents[chunk[0] : chunk[1]], stems)
+    def count_chunk(chunk: list[Any]) -> SparseRows:
+        spans, bounds = analyzer.terms(chunk, stems)
         return _rows(number(spans), bounds, len(lexicon))
 
-    if len(documents) <= 1:
-        return count_chunk((0, len(documents)))
-    chunks = blocks(running_sizes(documents), CHARACTERS_PER_CHUNK // analyzer.expansion)
-    parts = run(count_chunk, chunks, 1 if analyzer.runs_python else n_jobs)
-    return SparseRows.stack(parts, len(lexicon))
+    def count_all(texts: list[Any], sizes: Array) -> SparseRows:
+        chunks = [texts[start:stop] for start, stop in blocks(sizes, chunk_size)]
+        parts = run(count_chunk, chunks, 1 if analyzer.runs_python else n_jobs)
+        return SparseRows.stack(parts, len(lexicon))
+
+    chunk_size = CHARACTERS_PER_CHUNK // analyzer.expansion
+    if len(documents) == 1 and not (analyzer.stops_at_spaces and len(documents[0]) > chunk_size):
+        return count_chunk(documents)
+    sizes = running_sizes(documents)
+    if not analyzer.stops_at_spaces or np.diff(sizes).max(initial=0) < 2 * chunk_size:
+        return count_all(documents, sizes)
+    pieces, bounds = cut_at_spaces(documents, chunk_size)
+    counts = count_all(pieces, running_sizes(pieces))
+    whole = reduce_groups(counts, bounds, np.arange(len(pieces)), Reduction.SUM, n_jobs)
+    _check_fits(whole.data.max(initial=0))
+    return SparseRows(whole.indptr, whole.indices, whole.data.astype(np.int32), whole.width)
+
+
+def _check_fits(n_terms: float) -> None:
+    if n_terms >= 2**31:
+        raise ValueError("A document has more than 2**31 - 1 terms. Split it.")
 
 
 def _rows(numbers: Array, bounds: Array, width: int) -> SparseRows:
-    if len(numbers) > np.iinfo(np.int32).max:
-        raise ValueError("A document has more than 2**31 - 1 terms. Split it.")
+    _check_fits(len(numbers))
     slots = np.empty(2 << (_SLOTS_PER_TERM * min(len(numbers), width)).bit_length(), np.int32)
     indptr, counts = np.empty_like(bounds), np.empty_like(numbers)
     size = _add_up(numbers, bounds, slots, indptr, counts)
@@ -74,11 +90,11 @@ def _add_up(numbers: Array, bounds: Array, slots: Array, indptr: Array, counts: 
             if number < 0:
                 continue
             slot = number * 0x9E3779B97F4A7C1 >> 28 & width - 1
-            place = np.int64(slots[at(slot)])
+            place = int64(slots[at(slot)])
             while (numbers[at(max(place, 0))] != number) & (place >= start):
                 slot = slot + 1 & width - 1
-                place = np.int64(slots[at(slot)])
-            old = -np.int64(place >= start)
+                place = int64(slots[at(slot)])
+            old = -int64(place >= start)
             place = place & old | size & ~old
             slots[at(slot)], numbers[at(place)] = place, number
             counts[at(place)] = (counts[at(place)] & old) + 1

@@ -94,3 +94,16 @@ def batches(documents: list[Any] | Iterator[Any], size: int) -> Iterator[list[An
             yield batch
             batch, filled = [], filled % size
     yield batch
+
+
+def cut_at_spaces(documents: list[str], size: int) -> tuple[list[str], Array]:
+    """Pieces of about `size` characters or fewer, and the bounds of each document's among them."""
+    pieces, bounds = [], [0]
+    for document in documents:
+        start = 0
+        while (cut := document.find(" ", start + size)) >= 0:
+            pieces.append(document[start:cut])
+            start = cut
+        pieces.append(document[start:])
+        bounds.append(len(pieces))
+    return pieces, np.array(bounds)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from termweight._support.arrays import Array, grown
-from termweight._support.compiled import at, kernel
+from termweight._support.compiled import at, int64, kernel
 from termweight._support.intrinsics import load8, prefetch, store8
 from termweight.text.spans import PADDING, Spans
 
@@ -131,7 +131,7 @@ def _probe(
     mask, count = len(slots) - 1, len(starts)
     for i in range(count):
         start, length = starts[at(i)], ends[at(i)] - starts[at(i)]
-        head, is_long = load8(buffer, start), -np.int64(length >= 8)
+        head, is_long = load8(buffer, start), -int64(length >= 8)
         code = (head + length) * stir
         done = 8
         while done + 8 < length:
@@ -147,9 +147,9 @@ def _probe(
         if i + 3 * _LOOK_AHEAD < count:
             prefetch(slots, numbers[at(i + 3 * _LOOK_AHEAD)])
             prefetch(entries, 2 * slots[at(numbers[at(i + _LOOK_AHEAD)])])
-        key, slot = keys[at(i)], np.int64(numbers[at(i)])
+        key, slot = keys[at(i)], int64(numbers[at(i)])
         start, length = starts[at(i)], ends[at(i)] - starts[at(i)]
-        term = np.int64(slots[at(slot)])
+        term = int64(slots[at(slot)])
         while at(term) < at(size):
             if entries[at(2 * term)] == key:
                 if key >= 0:
@@ -165,7 +165,7 @@ def _probe(
                     if differs == 0:
                         break
             slot = slot + 1 & mask
-            term = np.int64(slots[at(slot)])
+            term = int64(slots[at(slot)])
         if at(term) >= at(size):
             term = -1
             if insert:

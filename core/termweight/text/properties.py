@@ -63,9 +63,13 @@ _HANGUL_VOWELS_AND_FINALS = range(0x1161, 0x11C3)
 def combines_backwards(character: str) -> bool:
     """Whether normalising may merge this character with, or move it past, the one before."""
     first = unicodedata.normalize("NFKD", character)[0]
-    if first < _FIRST_COMBINING:
-        return False
-    return bool(unicodedata.combining(first)) or ord(first) in _second_halves()
+    return bool(unicodedata.combining(first)) or composes_backwards(character)
+
+
+def composes_backwards(character: str) -> bool:
+    """Whether normalising may merge this character with the one before."""
+    first = unicodedata.normalize("NFKD", character)[0]
+    return first >= _FIRST_COMBINING and ord(first) in _second_halves()
 
 
 @cache

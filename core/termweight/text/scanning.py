@@ -11,7 +11,7 @@ from termweight._support.intrinsics import store8
 from termweight.text.alphabet import (
     ACCEPTS_BIT,
     CLUSTER,
-    CONTEXTUAL,
+    DROPPED,
     FLAG_LETTER,
     FOLDED,
     PLAIN,
@@ -20,8 +20,7 @@ from termweight.text.alphabet import (
     WORD_BIT,
     Alphabet,
 )
-from termweight.text.folding import JOINER, Folding
-from termweight.text.lexicon import Lexicon
+from termweight.text.contexts import code_points, with_contexts_folded
 from termweight.text.spans import PADDING, SPACE, Spans, Tokens
 
 # Below this many characters, folding all the text in Python is quicker than picking out parts.
@@ -39,12 +38,12 @@ def scan(documents: Sequence[str], alphabet: Alphabet) -> Tokens:
         if tokens is not None:
             return tokens
     if len(codes) < FEW_CHARACTERS or folding.reads_ahead_in(text):
-        alphabet.entries(codes)  # so that the next text may need no Python
+        alphabet.learn(codes)  # so that the next text may need no Python
         _, codes, breaks = _lay_out([folding(document) for document in documents])
         codes = codes + FOLDED
-        alphabet.entries(codes)
+        alphabet.learn(codes)
     else:
-        codes, breaks = _with_contexts_folded(codes, breaks, alphabet)
+        codes, breaks = with_contexts_folded(codes, breaks, alphabet)
     tokens = _scanned(read_only(codes), breaks, alphabet)
     assert tokens is not None
     return tokens
@@ -54,11 +53,7 @@ def _lay_out(documents: Sequence[str]) -> tuple[str, Array, Array]:
     """One text, its code points, and the places of the line breaks around each document."""
     text = "\n".join(["", *documents, "\n\n"])
     breaks = np.array([0, *accumulate([len(document) + 1 for document in documents])], np.int64)
-    return text, _code_points(text), breaks
-
-
-def _code_points(text: str) -> Array:
-    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.int32)
+    return text, code_points(text), breaks
 
 
 def _scanned(codes: Array, breaks: Array, alphabet: Alphabet) -> Tokens | None:
@@ -70,42 +65,6 @@ def _scanned(codes: Array, breaks: Array, alphabet: Alphabet) -> Tokens | None:
     if count < 0:
         return None
     return Tokens(Spans(buffer, spaces[:count] + 1, spaces[1 : count + 1]), bounds)
-
-
-def _with_contexts_folded(codes: Array, breaks: Array, alphabet: Alphabet) -> tuple[Array, Array]:
-    """Fold each run of contextual characters with the one before it. Few runs are distinct."""
-    contextual = alphabet.entries(codes) == CONTEXTUAL
-    contextual[1:] |= codes[:-1] == ord(JOINER)
-    contextual[breaks] = False
-    edges = np.flatnonzero(contextual[1:] != contextual[:-1])
-    if not len(edges):
-        return codes, breaks
-    starts, ends = edges[::2], edges[1::2] + 1
-    runs = Lexicon()
-    numbers = runs.add(Spans(codes.view(np.uint8).copy(), 4 * starts, 4 * ends))
-    folded, offsets = _fold_each(runs.spans(), alphabet.folding)
-    alphabet.entries(folded)
-
-    piece_starts, piece_ends = np.empty((2, 2 * len(starts) + 1), np.int64)
-    piece_starts[::2], piece_ends[::2] = np.append(0, ends), np.append(starts, len(codes))
-    piece_starts[1::2] = len(codes) + offsets[numbers]
-    piece_ends[1::2] = len(codes) + offsets[numbers + 1]
-    source = np.concatenate([codes, folded]).view(np.uint8)
-    spliced = Spans(source, 4 * piece_starts, 4 * piece_ends).joined(gap=0)
-    piece = 2 * ends.searchsorted(breaks, side="right")
-    breaks = breaks - piece_starts[piece] + spliced.starts[piece] // 4
-    return spliced.buffer.view(np.int32), breaks
-
-
-def _fold_each(runs: Spans, folding: Folding) -> tuple[Array, Array]:
-    """The runs' folded code points, padded, and the offsets of each run's among them."""
-    utf32 = runs.buffer[: runs.ends[-1]].tobytes()
-    folded = [
-        folding(utf32[start:end].decode("utf-32-le", "surrogatepass"))
-        for start, end in zip(runs.starts.tolist(), runs.ends.tolist(), strict=True)
-    ]
-    offsets = np.array([0, *accumulate(map(len, folded))])
-    return _code_points("".join(folded) + "\n\n") + FOLDED, offsets
 
 
 @kernel
@@ -124,8 +83,11 @@ def _scan(
                 store8(out, size, entry)
                 spaces[at(count + 1)] = size
                 count += inside & ~word
-                size += entry >> 32 & 7 * (word | inside)
+                size += entry >> 32 & 7 & -(word | inside)
                 inside = word
+                i += 1
+                continue
+            if entry & DROPPED:
                 i += 1
                 continue
             if not entry & CLUSTER:
@@ -138,8 +100,10 @@ def _scan(
                 accepts = entry >> ACCEPTS_BIT
                 store8(out, size, entry)
                 size += entry >> 32 & 7
-                i += 1
-                after = table[at(codes[at(i)])]
+                after = DROPPED
+                while after & DROPPED:
+                    i += 1
+                    after = table[at(codes[at(i)])]
                 role = after >> ROLE_BIT & 255
                 if role & accepts:
                     entry = after & ~((role & FLAG_LETTER) << ACCEPTS_BIT)

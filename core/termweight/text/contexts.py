@@ -1,0 +1,93 @@
+"""Folding the characters that the scanner's table can't: those that depend on their neighbours.
+
+Each run of them is folded in Python, with the character before it. Few runs are distinct.
+"""
+
+from functools import lru_cache
+from itertools import accumulate
+
+import numpy as np
+
+from termweight._support.arrays import Array, read_only
+from termweight._support.compiled import at, int64, kernel
+from termweight.text.alphabet import CONTEXTUAL, FOLDED, Alphabet
+from termweight.text.folding import JOINER, Folding
+from termweight.text.lexicon import Lexicon
+from termweight.text.spans import PADDING, Spans
+
+_JOINER, _LINE_BREAK = ord(JOINER), ord("\n")
+_LONGEST_REMEMBERED = 32
+_LONGEST_ENCODED = 1 << 19
+
+
+def code_points(text: str) -> Array:
+    if len(text) <= _LONGEST_ENCODED:
+        return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.int32)
+    # numpy asks for huge pages, so its large arrays fill several times as fast as bytes do.
+    codes = np.empty(len(text), np.int32)
+    for start in range(0, len(text), _LONGEST_ENCODED):
+        part = slice(start, start + _LONGEST_ENCODED)
+        codes[part] = code_points(text[part])
+    return read_only(codes)
+
+
+def with_contexts_folded(codes: Array, breaks: Array, alphabet: Alphabet) -> tuple[Array, Array]:
+    """The code points with each run replaced, and where the documents' breaks have moved to."""
+    edges = np.empty(len(codes) + 2, np.int64)
+    while (count := _find_runs(codes, alphabet.table, edges)) < 0:
+        alphabet.learn(codes)
+    if count == 2:
+        return codes, breaks
+    edges = 4 * edges[:count]
+    runs, utf32 = Lexicon(), codes.view(np.uint8).copy()
+    numbers = runs.add(Spans(utf32, edges[1:-1:2].copy(), edges[2::2].copy()))
+    folded, offsets = _fold_each(runs.spans(), alphabet.folding)
+    alphabet.learn(folded)
+
+    starts, ends = edges[:-1].copy(), edges[1:].copy()
+    offsets += len(utf32)
+    starts[1::2], ends[1::2] = offsets[numbers], offsets[numbers + 1]
+    spliced = Spans(np.concatenate([utf32, folded.view(np.uint8)]), starts, ends).joined(gap=0)
+    piece = edges.searchsorted(4 * breaks, side="right") - 1
+    moved = breaks + (spliced.starts[piece] - edges[piece]) // 4
+    return read_only(spliced.buffer.view(np.int32)), moved
+
+
+def _fold_each(runs: Spans, folding: Folding) -> tuple[Array, Array]:
+    """The runs' folded code points, padded, and the offset in bytes of each run's."""
+    utf32 = runs.buffer[: runs.ends[-1]].tobytes()
+    folded = [
+        (_remembered if end - start <= _LONGEST_REMEMBERED else _fold)(folding, utf32[start:end])
+        for start, end in zip(runs.starts.tolist(), runs.ends.tolist(), strict=True)
+    ]
+    offsets = 4 * np.array([0, *accumulate(map(len, folded))])
+    return code_points("".join(folded) + "\n" * (PADDING // 4)) + FOLDED, offsets
+
+
+def _fold(folding: Folding, utf32: bytes) -> str:
+    return folding(utf32.decode("utf-32-le", "surrogatepass"))
+
+
+_remembered = lru_cache(maxsize=1 << 14)(_fold)
+
+
+@kernel
+def _find_runs(codes: Array, table: Array, edges: Array) -> int:
+    """Cut the codes into plain text and runs, in turn. Returns the edges' number.
+
+    Returns -1 on a character that the table has yet to learn.
+    """
+    edges[0], count, inside, previous = 0, 1, 0, 0
+    for i in range(len(codes)):
+        code = codes[at(i)]
+        entry = table[at(code)]
+        if entry == 0:
+            return -1
+        # A joiner stays or goes by what follows it, so that belongs to its run.
+        joined = (previous == _JOINER) & (code != _LINE_BREAK)
+        contextual = int64((entry & CONTEXTUAL != 0) | joined)
+        edges[at(count)] = i - contextual
+        count += contextual ^ inside
+        inside, previous = contextual, code
+    edges[at(count)] = len(codes)
+    return count + 1
