@@ -14,7 +14,13 @@ from termweight.schemes.scheme import spell
 from termweight.schemes.suggestions import nearest_factor, unknown_name
 
 _FIELD = re.compile(r"^(Origin|Empty cells|Checked):", re.MULTILINE)
-KINDS = ("local", "global", "per-class", "all-class", "normaliser")
+KINDS = {
+    "local": "Local factors",
+    "global": "Global factors without labels",
+    "per-class": "Global factors with one score per class and term",
+    "all-class": "Global factors with one score per term, from all classes",
+    "normaliser": "Normalisers",
+}
 
 
 @attrs.frozen
@@ -36,6 +42,10 @@ class Description:
     empty_cells: str
     checked: str
     package: str
+
+    @property
+    def sign(self) -> str:
+        return "signed" if self.signed else "never negative"
 
     @property
     def signature(self) -> str:

@@ -61,11 +61,11 @@ class Rows(_Documents):
 
     def sum(self, values: FloatArray) -> FloatArray:
         """Each row's sum of `values`."""
-        return np.add.reduceat(values, self._block.indptr[:-1])
+        return self._block.row_sums(values)
 
     def max(self, values: FloatArray) -> FloatArray:
         """Each row's largest of `values`."""
-        return np.maximum.reduceat(values, self._block.indptr[:-1])
+        return self._block.row_maxima(values)
 
     def norm(self, values: FloatArray) -> FloatArray:
         """Each row's Euclidean length of `values`, safe from overflow and underflow."""

@@ -13,6 +13,7 @@ from termweight._support.arrays import Array, read_only
 from termweight._support.compiled import at, kernel
 
 _DIGIT_BITS = 11
+_NORM, _SUM, _MAX = range(3)
 
 
 class SparseRows:
@@ -96,11 +97,22 @@ class SparseRows:
 
     def row_norms(self, values: Array) -> Array:
         """Each row's Euclidean length, if it held `values`."""
+        return self._per_row(values, _NORM)
+
+    def row_sums(self, values: Array) -> Array:
+        """Each row's sum, if it held `values`."""
+        return self._per_row(values, _SUM)
+
+    def row_maxima(self, values: Array) -> Array:
+        """Each row's largest, if it held `values`."""
+        return self._per_row(values, _MAX)
+
+    def _per_row(self, values: Array, how: int) -> Array:
         if values.shape != self.data.shape:
             raise ValueError(f"expected values of shape {self.data.shape}, not {values.shape}")
-        norms = np.empty(len(self))
-        _norms(self.indptr, read_only(np.ascontiguousarray(values, np.float64)), norms)
-        return norms
+        results = np.empty(len(self))
+        _reduce_rows(self.indptr, read_only(np.ascontiguousarray(values, np.float64)), how, results)
+        return results
 
     def to_scipy(self) -> Any:
         """A `csr_array` that shares these read-only arrays."""
@@ -181,13 +193,19 @@ def _sort_rows(
 
 
 @kernel
-def _norms(indptr: Array, values: Array, norms: Array) -> None:
-    for row in range(len(norms)):
-        total, scale = 0.0, 1.0
+def _reduce_rows(indptr: Array, values: Array, how: int, results: Array) -> None:
+    for row in range(len(results)):
+        total, scale, largest = 0.0, 1.0, -np.inf
         for i in range(indptr[row], indptr[row + 1]):
-            total += values[at(i)] * values[at(i)]
+            value = values[at(i)]
+            total += value * value if how == _NORM else value
+            largest = value if value > largest else largest
+        if how != _NORM:
+            # A NaN among the values shows in their sum, and must show in their largest too.
+            results[row] = largest if how == _MAX and total == total else total
+            continue
         if not 1e-280 < total < 1e280:
             total, scale = 0.0, 2.0**600 if total < 1 else 2.0**-600
             for i in range(indptr[row], indptr[row + 1]):
                 total += (values[at(i)] * scale) * (values[at(i)] * scale)
-        norms[row] = math.sqrt(total) / scale
+        results[row] = math.sqrt(total) / scale
