@@ -20,7 +20,7 @@ class _Saturating(tw.CountFactor):
 class Bm25(_Saturating):
     """BM25: (k1 + 1)·tf / (tf + k1·B), B = 1 − b + b·dl / avgdl.
 
-    Origin: Robertson et al. 1994.
+    Origin: Robertson.
     Checked: yes; tested against bm25s.
     """
 
@@ -32,7 +32,7 @@ class Bm25(_Saturating):
 class Bm25L(_Saturating):
     """BM25L: (k1 + 1)(x + delta) / (k1 + x + delta), x = tf / B, B as in `bm25_tf`.
 
-    Origin: Lv & Zhai 2011.
+    Origin: Lv & Zhai.
     Checked: yes; tested against bm25s.
     """
 
@@ -47,7 +47,7 @@ class Bm25L(_Saturating):
 class Bm25Plus(Bm25):
     """BM25+: `bm25_tf` + delta.
 
-    Origin: Lv & Zhai 2011.
+    Origin: Lv & Zhai.
     Checked: yes; tested against bm25s.
     """
 

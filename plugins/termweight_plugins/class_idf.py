@@ -8,7 +8,7 @@ import termweight as tw
 class ClassIdf(tw.AllClassFactor):
     """Class-based IDF: ln(1 + (T / K) / ctf).
 
-    Origin: the global part of BERTopic's c-TF-IDF.
+    Origin: the global part of c-TF-IDF.
     Checked: yes.
     """
 

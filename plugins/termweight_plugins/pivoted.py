@@ -16,7 +16,7 @@ class _Pivoted(tw.RowNormaliser):
 class PivotedUnique(_Pivoted):
     """Pivoted unique length: (1 − slope)·(the training mean of u) + slope·u.
 
-    Origin: Singhal et al. 1996; SMART u.
+    Origin: SMART u.
     Checked: yes; tested against gensim.
     """
 
@@ -28,7 +28,7 @@ class PivotedUnique(_Pivoted):
 class PivotedCharacters(_Pivoted):
     """Pivoted character length: as `pivoted_unique`, with Σ tf·(characters + 1) for u.
 
-    Origin: Singhal et al. 1996; SMART b.
+    Origin: SMART b.
     Checked: yes; tested against gensim.
     """
 

@@ -7,7 +7,7 @@ import termweight as tw
 class RawCount(tw.CountFactor):
     """The raw count: tf.
 
-    Origin: Luhn 1957; SMART n.
+    Origin: SMART n.
     Checked: yes; tested against scikit-learn and gensim.
     """
 

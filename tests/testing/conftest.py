@@ -1,0 +1,1 @@
+from installing import install_fixture  # noqa: F401
