@@ -47,7 +47,7 @@ class Purity(tw.AllClassFactor):
 
     def score(self, t: tw.Contingency) -> tw.FloatArray:
         p = t.F_k / t.F_k.sum(axis=0)
-        return (p**2).sum(axis=0)
+        return np.asarray((p**2).sum(axis=0))
 
 
 @attrs.frozen
