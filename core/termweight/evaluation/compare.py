@@ -101,7 +101,7 @@ def compare(
     >>> comparison.result("logtf*rf_max").accuracy
     1.0
     """
-    listed = [schemes] if isinstance(schemes, str | Scheme) else schemes
+    listed = [schemes] if isinstance(schemes, str) or not isinstance(schemes, Iterable) else schemes
     parsed = list({str(each): each for each in map(parse, [baseline, *listed])}.values())
     learners = learners_of(classifiers)
     _check_options(metric, confidence, random_state, n_jobs)

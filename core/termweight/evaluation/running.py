@@ -54,10 +54,13 @@ class Problem:
             return [trial for learner in learners for trial in self._attempt(scheme, learner)]
 
     def _attempt(self, scheme: Scheme, learner: Learner) -> list[Trial]:
-        n_features = self.fold.counted.recipe.pruning.max_features
+        limit = self.fold.counted.recipe.pruning.max_features
+        n_features = None if limit is None else int(limit)
         trials = [Trial(str(scheme), Setting(name, n_features)) for name in learner.variants]
         with warnings.catch_warnings(record=True) as caught:
-            warnings.simplefilter("always")
+            warnings.simplefilter("ignore")
+            for category in (UserWarning, RuntimeWarning, FutureWarning):
+                warnings.simplefilter("always", category)
             try:
                 outcomes = list(self._outcomes(scheme, learner))
             except Exception as error:

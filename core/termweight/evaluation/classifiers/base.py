@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils.multiclass import type_of_target, unique_labels
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from termweight._support.arrays import Array
@@ -33,10 +32,10 @@ class CosineClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         X, y = validate_data(
             self, X, y, accept_sparse="csr", dtype=np.float64, multi_output=takes_many
         )
-        self.multi_label_ = type_of_target(y, raise_unknown=True) == "multilabel-indicator"
-        y = y if self.multi_label_ else column_or_1d(y, warn=True)
-        self.classes_ = unique_labels(y)
-        return X, as_labels(y).membership.astype(np.float64)
+        self.multi_label_ = y.ndim == 2 and y.shape[1] > 1
+        labels = as_labels(y if self.multi_label_ else column_or_1d(y, warn=True))
+        self.classes_ = np.array(labels.classes, None if self.multi_label_ else y.dtype)
+        return X, labels.membership.astype(np.float64)
 
     def _checked(self, X: Any) -> Any:
         check_is_fitted(self)

@@ -11,7 +11,7 @@ from sklearn.utils.extmath import row_norms
 from termweight._support.arrays import Array
 from termweight.evaluation.classifiers.base import CosineClassifier, dense, in_blocks
 
-# Up to here a dense table of terms by classes is small, and faster than a sparse one.
+# Up to here a dense table of classes by terms is small, and faster than a sparse one.
 _MOST_DENSE_CLASSES = 24
 
 
@@ -21,11 +21,14 @@ class CosineCentroid(CosineClassifier):
     def fit(self, X: Any, y: Any) -> Self:
         """Add up each class's rows."""
         X, membership = self._training_set(X, y)
-        if len(self.classes_) <= _MOST_DENSE_CLASSES:
-            self._sums = X.T @ membership.T.toarray()
-        else:
-            self._sums = (membership @ sp.csr_array(X)).T.tocsr()
-        self._lengths = _lengths(self._sums.T)
+        rows = sp.csr_array(X)[membership.indices]
+        # Each class's rows run together into one, whose repeated columns SciPy adds up.
+        cells = rows.data, rows.indices, rows.indptr[membership.indptr]
+        sums = sp.csr_array(cells, shape=(len(self.classes_), X.shape[1]))
+        self._sums = sums.toarray() if len(self.classes_) <= _MOST_DENSE_CLASSES else sums.tocsc()
+        if sp.issparse(self._sums):
+            self._sums.sum_duplicates()
+        self._lengths = _lengths(self._sums)
         return self
 
     def decision_function(self, X: Any) -> Array:
@@ -40,7 +43,11 @@ class CosineCentroid(CosineClassifier):
         return np.asarray(self.classes_[nearest])
 
     def _cosines(self, rows: Any) -> Array:
-        return np.asarray(dense(rows @ self._sums) / self._lengths / _lengths(rows)[:, None])
+        if sp.issparse(self._sums):
+            products = dense(rows @ self._sums.T)
+        else:
+            products = np.column_stack([rows @ total for total in self._sums])
+        return np.asarray(products / self._lengths / _lengths(rows)[:, None])
 
 
 def _lengths(rows: Any) -> Array:
