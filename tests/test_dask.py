@@ -93,7 +93,7 @@ def test_transform_is_lazy_and_keeps_the_model_that_it_was_given():
         (lambda: twd.fit(VECTORIZER, bag(TEXTS), LABELS[1:]), "119 labels"),
         (
             lambda: twd.fit(VECTORIZER, bag(TEXTS), bag(LABELS).filter("class 0".__ne__)),
-            "partition 0",
+            "In partition",
         ),
         (lambda: twd.fit(tw.TermVectorizer(), bag(["a", None], 2)), "missing(.|\n)*partition 1"),
         (lambda: twd.transform(VECTORIZER, bag(TEXTS)), "not fitted"),

@@ -11,8 +11,9 @@ from termweight.protocols import OPTIONAL_STATISTICS
 from termweight.statistics import grouping
 from termweight.statistics.corpus import Corpus
 from termweight.statistics.counts import as_counts
-from termweight.statistics.gathering import Pile, gather
+from termweight.statistics.gathering import gather
 from termweight.statistics.labels import as_labels
+from termweight.statistics.pile import Pile
 
 DENSE = {
     "documents": lambda rows: (rows > 0).sum(axis=0),

@@ -8,13 +8,14 @@ import attrs
 import numpy as np
 
 from termweight._support.arrays import Array
-from termweight._support.threads import check_n_jobs, run
+from termweight._support.threads import check_n_jobs
 from termweight.schemes.grammar import parse, parse_ranking
 from termweight.schemes.plan import Plan
 from termweight.schemes.scheme import Scheme
 from termweight.schemes.weighting import Weighting
 from termweight.statistics.corpus import Corpus
-from termweight.statistics.gathering import Pile, positions_of
+from termweight.statistics.gathering import positions_of
+from termweight.statistics.pile import Pile
 from termweight.statistics.sparse import SparseRows
 from termweight.text.options import TextOptions
 from termweight.text.pruning import Pruning
@@ -71,15 +72,9 @@ class Recipe:
 
     def in_columns(self, parts: list[SparseRows], columns: Array, width: int) -> SparseRows:
         """Stack counts of `width` columns, keeping these. Empties `parts`, to free their memory."""
-        positions = positions_of(columns, width)
-
-        def move(index: int) -> None:
-            parts[index] = parts[index].renumbered(positions, len(columns))
-
-        run(move, range(len(parts)), self.n_jobs)
-        counts = SparseRows.stack(parts, len(columns))
-        parts.clear()
-        return counts
+        positions, room = positions_of(columns, width), sum(len(part.data) for part in parts)
+        moved = (parts.pop(0).renumbered(positions, len(columns)) for _ in range(len(parts)))
+        return next(moved) if len(parts) == 1 else SparseRows.collect(moved, room, len(columns))
 
 
 def _float_type(dtype: Any) -> Any:

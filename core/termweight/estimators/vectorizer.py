@@ -16,7 +16,7 @@ from termweight.estimators.output import warn_if_emptied, weighted_matrix
 from termweight.estimators.recipe import Recipe
 from termweight.schemes.scheme import DEFAULT_SCHEME, Scheme
 from termweight.schemes.weighting import Weighting
-from termweight.statistics.gathering import Pile
+from termweight.statistics.pile import Pile
 from termweight.statistics.sparse import SparseRows
 from termweight.text.options import TextOptions
 from termweight.text.tally import Tally

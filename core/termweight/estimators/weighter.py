@@ -20,7 +20,8 @@ from termweight.schemes.scheme import DEFAULT_SCHEME, Scheme
 from termweight.schemes.weighting import Weighting
 from termweight.statistics.corpus import Corpus
 from termweight.statistics.counts import as_counts
-from termweight.statistics.gathering import Pile
+from termweight.statistics.gathering import Statistics
+from termweight.statistics.pile import Pile
 from termweight.statistics.sparse import SparseRows
 
 
@@ -65,7 +66,7 @@ class TermWeighter(SchemeTransformer, auto_wrap_output_keys=None):  # type: igno
     array([2.  , 1.58, 2.  ])
     """
 
-    _pile: Pile
+    _pile: Pile[Statistics]
 
     def __init__(
         self,
@@ -130,11 +131,13 @@ class TermWeighter(SchemeTransformer, auto_wrap_output_keys=None):  # type: igno
         names: Array = OneToOneFeatureMixin.get_feature_names_out(self, input_features)
         return names
 
-    def _learn(self, counts: SparseRows, y: Any) -> tuple[Pile, Weighting]:
+    def _learn(self, counts: SparseRows, y: Any) -> tuple[Pile[Statistics], Weighting]:
         pile, derive = self._add(Pile(), counts, y)
         return pile, derive()
 
-    def _add(self, pile: Pile, counts: SparseRows, y: Any) -> tuple[Pile, partial[Weighting]]:
+    def _add(
+        self, pile: Pile[Statistics], counts: SparseRows, y: Any
+    ) -> tuple[Pile[Statistics], partial[Weighting]]:
         check_n_jobs(self.n_jobs)
         scheme = parse(self.scheme)
         plan = Plan((scheme,))
@@ -144,7 +147,11 @@ class TermWeighter(SchemeTransformer, auto_wrap_output_keys=None):  # type: igno
         return pile, partial(_derive, scheme, pile, terms, self.pos_label, self.n_jobs)
 
     def _keep(
-        self, X: Any, pile: Pile, fitted: Weighting | Deferred[Weighting], reset: bool = True
+        self,
+        X: Any,
+        pile: Pile[Statistics],
+        fitted: Weighting | Deferred[Weighting],
+        reset: bool = True,
     ) -> Self:
         if reset:
             validate_data(self, X, skip_check_array=True)
@@ -171,6 +178,10 @@ class TermWeighter(SchemeTransformer, auto_wrap_output_keys=None):  # type: igno
 
 
 def _derive(
-    scheme: Scheme, pile: Pile, terms: Sequence[str] | None, pos_label: Any, n_jobs: int | None
+    scheme: Scheme,
+    pile: Pile[Statistics],
+    terms: Sequence[str] | None,
+    pos_label: Any,
+    n_jobs: int | None,
 ) -> Weighting:
     return Weighting.fit(scheme, Corpus(pile.merged(), terms), pos_label, n_jobs)

@@ -54,12 +54,17 @@ class ClassTable:
         Most terms are rare and so have many twins, which a factor need score only once.
         """
         layout = self._columns["documents"]
-        cells = np.stack([layout.indices, *(each.data for each in self._columns.values())], 1)
-        overall = np.stack([self._statistics.per_term(n) for n in self._statistics.overall], 1)
-        slots = np.full(2 << len(overall).bit_length(), -1, np.int32)
-        twins = np.empty(len(overall), np.int64)
-        _find_twins(layout.indptr, cells.view(np.int64), overall.view(np.int64), slots, twins)
+        cells = _side_by_side([layout.indices, *(each.data for each in self._columns.values())])
+        overall = _side_by_side([self._statistics.per_term(n) for n in self._statistics.overall])
+        slots = np.full(1 << (3 * len(overall) // 2).bit_length(), -1, np.int32)
+        twins = np.empty(len(overall), np.int32)
+        _find_twins(layout.indptr, cells, overall, slots, twins)
         return twins
+
+
+def _side_by_side(columns: list[Array]) -> Array:
+    """The columns' bits, as a table of int32."""
+    return np.hstack([column[:, None].view(np.int32) for column in columns])
 
 
 def _refuse_too_few(present: int, usable: int) -> None:
@@ -83,10 +88,10 @@ def _find_twins(indptr: Array, cells: Array, overall: Array, slots: Array, twins
         start, size = indptr[term], indptr[term + 1] - indptr[term]
         code = 0
         for j in range(overall.shape[1]):
-            code = (code ^ code >> 32 ^ overall[term, j] ^ overall[term, j] >> 32) * stir
+            code = (code ^ code >> 32 ^ overall[term, j]) * stir
         for i in range(start, start + size):
             for j in range(cells.shape[1]):
-                code = (code ^ code >> 32 ^ cells[at(i), j] ^ cells[at(i), j] >> 32) * stir
+                code = (code ^ code >> 32 ^ cells[at(i), j]) * stir
         slot = np.int64(code >> 32 & mask)
         while slots[slot] >= 0:
             other = slots[slot]

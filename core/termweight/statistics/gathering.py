@@ -9,7 +9,7 @@ import attrs
 import numpy as np
 
 from termweight._support.arrays import Array, FloatArray
-from termweight.statistics.grouping import Reduction, merging, reduce_all, reduce_groups
+from termweight.statistics.grouping import Reduction, merge_rows, merging, reduce_all, reduce_groups
 from termweight.statistics.labels import Labels, sorted_classes
 from termweight.statistics.sparse import SparseRows
 
@@ -83,10 +83,12 @@ class Statistics:
             self.check_mergeable(other)
         classes = sorted_classes(label for part in parts for label in part.classes)
         number = {label: k for k, label in enumerate(classes)}
-        codes = np.array([number[label] for part in parts for label in part.classes], np.int64)
+        codes = [np.array([number[label] for label in part.classes], np.int64) for part in parts]
         sizes = np.zeros(len(classes), np.int64)
-        np.add.at(sizes, codes, np.concatenate([part.class_sizes for part in parts]))
-        overall = _merge_rows([part.overall for part in parts], np.zeros(len(parts), np.int64))
+        np.add.at(sizes, np.concatenate(codes), np.concatenate([p.class_sizes for p in parts]))
+        overall = _merge_rows(
+            [part.overall for part in parts], [np.zeros(1, np.int64)] * len(parts)
+        )
         by_class = _merge_rows([part.by_class for part in parts], codes)
         return Statistics(sum(p.n_documents for p in parts), overall, by_class, classes, sizes)
 
@@ -138,36 +140,10 @@ def _values(counts: SparseRows, name: str) -> SparseRows:
     return SparseRows(counts.indptr, counts.indices, values, counts.width)
 
 
-def _merge_rows(parts: Sequence[Mapping[str, SparseRows]], groups: Array) -> dict[str, SparseRows]:
-    members = np.argsort(groups, kind="stable")
-    bounds = np.concatenate([[0], np.bincount(groups).cumsum()])
-    merged = {}
-    for name in parts[0]:
-        tables = [part[name] for part in parts]
-        stacked = SparseRows.stack(tables, max(table.width for table in tables))
-        merged[name] = reduce_groups(stacked, bounds, members, merging(_REDUCTIONS[name]), 1)
-    return merged
-
-
-@attrs.frozen(eq=False)
-class Pile:
-    """Statistics waiting to be merged, so that adding a batch costs in proportion to its size.
-
-    They are merged whenever the newcomers outweigh the first part, which keeps memory within
-    about twice that of the merged statistics.
-    """
-
-    parts: tuple[Statistics, ...] = ()
-    waiting_cells: int = 0
-
-    def add(self, statistics: Statistics) -> Pile:
-        if not self.parts:
-            return Pile((statistics,))
-        self.parts[0].check_mergeable(statistics)
-        pile = Pile((*self.parts, statistics), self.waiting_cells + statistics.n_cells)
-        if pile.waiting_cells >= self.parts[0].n_cells:
-            return Pile((pile.merged(),))
-        return pile
-
-    def merged(self) -> Statistics:
-        return self.parts[0].merge(*self.parts[1:])
+def _merge_rows(
+    parts: Sequence[Mapping[str, SparseRows]], groups: Sequence[Array]
+) -> dict[str, SparseRows]:
+    return {
+        name: merge_rows([part[name] for part in parts], groups, merging(_REDUCTIONS[name]))
+        for name in parts[0]
+    }

@@ -1,5 +1,6 @@
 """Reducing groups of sparse rows to one row each: the step behind gathering and merging alike."""
 
+from collections.abc import Sequence
 from enum import IntEnum
 
 import numpy as np
@@ -38,6 +39,10 @@ def reduce_groups(
         size = _reduce(*source, *groups, int(how), np.zeros(matrix.width), indptr, indices, data)
         for array in (indices, data):
             array.resize(size, refcheck=False)
+        # Whole numbers take a third less memory this way.
+        is_whole = how is Reduction.COUNT or matrix.data.dtype.kind == "i"
+        if is_whole and data.max(initial=0) < 2**31:
+            return SparseRows(indptr, indices, data.astype(np.int32), matrix.width)
         return SparseRows(indptr, indices, data, matrix.width)
 
     jobs = blocks(cells_before, max(_CELLS_PER_JOB, matrix.width))
@@ -53,6 +58,28 @@ def reduce_all(matrix: SparseRows, how: Reduction, n_jobs: int | None) -> Sparse
         return parts
     everything = np.array([0, len(parts)]), np.arange(len(parts))
     return reduce_groups(parts, *everything, merging(how), n_jobs)
+
+
+def merge_rows(tables: Sequence[SparseRows], groups: Sequence[Array], how: Reduction) -> SparseRows:
+    """Reduce the rows of several tables. Each table's `groups` ascend, and name each row's group.
+
+    A few groups are copied together at a time, so that memory holds little but input and result.
+    """
+    width = max(table.width for table in tables)
+    every_group = np.concatenate(groups)
+    cells = np.bincount(every_group, np.concatenate([np.diff(table.indptr) for table in tables]))
+
+    def merge(span: tuple[int, int]) -> SparseRows:
+        ranges = (each.searchsorted(span) for each in groups)
+        stacked = SparseRows.stack(
+            [table.rows(*rows) for table, rows in zip(tables, ranges, strict=True)], width
+        )
+        numbers = every_group[(every_group >= span[0]) & (every_group < span[1])] - span[0]
+        bounds = np.concatenate([[0], np.bincount(numbers).cumsum()])
+        return reduce_groups(stacked, bounds, np.argsort(numbers, kind="stable"), how, 1)
+
+    spans = blocks(np.concatenate([[0], cells.cumsum()]), max(_CELLS_PER_JOB, width // 2))
+    return SparseRows.collect(map(merge, spans), int(np.minimum(cells, width).sum()), width)
 
 
 def merging(how: Reduction) -> Reduction:

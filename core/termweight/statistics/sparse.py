@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -47,10 +47,22 @@ class SparseRows:
             if only.width == width:
                 return only
             return SparseRows(only.indptr, only.indices, only.data, width, only.is_sorted)
-        lengths = np.concatenate([[0], *(np.diff(part.indptr) for part in parts)])
-        indices = np.concatenate([part.indices for part in parts])
-        data = np.concatenate([part.data for part in parts])
-        return SparseRows(lengths.cumsum(), indices, data, width)
+        return SparseRows.collect(parts, sum(len(part.data) for part in parts), width)
+
+    @staticmethod
+    def collect(parts: Iterable[SparseRows], room: int, width: int) -> SparseRows:
+        """Stack parts of at most `room` cells in all, holding none longer than it takes to copy."""
+        offsets, size = [np.zeros(1, np.int64)], 0
+        indices, data = np.empty(room, np.int32), np.empty(0, np.int32)
+        for part in parts:
+            data = _widened(data, size, room, part.data.dtype)
+            place = slice(size, size + len(part.data))
+            indices[place], data[place] = part.indices, part.data
+            offsets.append(part.indptr[1:] + size)
+            size = place.stop
+        for array in (indices, data):
+            array.resize(size, refcheck=False)
+        return SparseRows(np.concatenate(offsets), indices, data, width)
 
     def rows(self, start: int, stop: int) -> SparseRows:
         if start == 0 and stop == len(self):
@@ -119,6 +131,16 @@ class SparseRows:
         fits = len(self.indices) <= np.iinfo(np.int32).max
         indptr = self.indptr.astype(np.int32) if fits else self.indptr
         return sp.csr_array((self.data, self.indices, indptr), shape=(len(self), self.width))
+
+
+def _widened(data: Array, used: int, room: int, other: np.dtype[Any]) -> Array:
+    """`data` if it has the room and can hold the other type, or else a copy that does."""
+    dtype = np.result_type(data.dtype, other) if used else other
+    if len(data) == room and dtype == data.dtype:
+        return data
+    wider = np.empty(room, dtype)
+    wider[:used] = data[:used]
+    return wider
 
 
 @kernel

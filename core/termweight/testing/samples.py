@@ -99,7 +99,7 @@ class Sample:
 
 def _copied(statistics: Statistics, copies: int) -> Statistics:
     def times(name: str, table: SparseRows) -> SparseRows:
-        data = table.data if name == "max_tf" else table.data * copies
+        data = table.data if name == "max_tf" else table.data * float(copies)
         return SparseRows(table.indptr, table.indices, data, table.width)
 
     return Statistics(

@@ -51,18 +51,12 @@ def count(
         return count_all(documents, sizes)
     pieces, bounds = cut_at_spaces(documents, chunk_size)
     counts = count_all(pieces, running_sizes(pieces))
-    whole = reduce_groups(counts, bounds, np.arange(len(pieces)), Reduction.SUM, n_jobs)
-    _check_fits(whole.data.max(initial=0))
-    return SparseRows(whole.indptr, whole.indices, whole.data.astype(np.int32), whole.width)
-
-
-def _check_fits(n_terms: float) -> None:
-    if n_terms >= 2**31:
-        raise ValueError("A document has more than 2**31 - 1 terms. Split it.")
+    return reduce_groups(counts, bounds, np.arange(len(pieces)), Reduction.SUM, n_jobs)
 
 
 def _rows(numbers: Array, bounds: Array, width: int) -> SparseRows:
-    _check_fits(len(numbers))
+    if len(numbers) >= 2**31:
+        raise ValueError("A document has more than 2**31 - 1 terms. Split it.")
     slots = np.empty(2 << (_SLOTS_PER_TERM * min(len(numbers), width)).bit_length(), np.int32)
     indptr, counts = np.empty_like(bounds), np.empty_like(numbers)
     size = _add_up(numbers, bounds, slots, indptr, counts)

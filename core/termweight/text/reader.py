@@ -8,7 +8,8 @@ from typing import Any
 import attrs
 
 from termweight.schemes.plan import Plan
-from termweight.statistics.gathering import Pile
+from termweight.statistics.gathering import Statistics
+from termweight.statistics.pile import Pile
 from termweight.statistics.sparse import SparseRows
 from termweight.text.analyzer import Analyzer
 from termweight.text.counting import count
@@ -55,7 +56,7 @@ class Reader:
         if labels and isinstance(documents, list):
             labels.check_length(len(documents))
         lexicon = Lexicon() if self.fixed is None else self.fixed.lexicon
-        pile = Pile()
+        pile: Pile[Statistics] = Pile()
         for part in self._counted(documents, lexicon, self.fixed is None, n_jobs):
             pile = pile.add(plan.gather(part, labels and labels.take(len(part)), n_jobs))
             if counts is not None:

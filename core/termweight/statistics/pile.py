@@ -1,0 +1,43 @@
+"""Statistics waiting to be merged, so that adding a batch costs in proportion to its size."""
+
+from __future__ import annotations
+
+from typing import Generic, Protocol, Self, TypeVar
+
+import attrs
+
+# Merging when the newcomers reach this share of the first part bounds both the memory and the
+# number of times that a cell is copied.
+_WAITING_SHARE = 0.5
+
+
+class Mergeable(Protocol):
+    @property
+    def n_cells(self) -> int: ...
+
+    def check_mergeable(self, other: Self) -> None: ...
+
+    def merge(self, *others: Self) -> Self: ...
+
+
+Part = TypeVar("Part", bound=Mergeable)
+
+
+@attrs.frozen(eq=False)
+class Pile(Generic[Part]):
+    """Adding gives a new pile, so a batch that fails leaves the old one as it was."""
+
+    parts: tuple[Part, ...] = ()
+    waiting_cells: int = 0
+
+    def add(self, part: Part) -> Pile[Part]:
+        if not self.parts:
+            return Pile((part,))
+        self.parts[0].check_mergeable(part)
+        pile = Pile((*self.parts, part), self.waiting_cells + part.n_cells)
+        if pile.waiting_cells >= _WAITING_SHARE * self.parts[0].n_cells:
+            return Pile((pile.merged(),))
+        return pile
+
+    def merged(self) -> Part:
+        return self.parts[0].merge(*self.parts[1:])
