@@ -1,0 +1,63 @@
+"""The command line: arguments and printing only.
+
+Each command imports the library inside its body, so that `--help` loads none of it.
+"""
+
+import io
+import sys
+import warnings
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+import typer
+
+from termweight import __version__
+from termweight.cli.demo import demo
+from termweight.cli.factors import check, list_factors
+from termweight.cli.printing import report_error, report_warning
+
+_INTERRUPTED = 130
+
+# Rich's help panels take longer to import than all the rest, and would read brackets as markup.
+app = typer.Typer(
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    add_completion=False,
+    no_args_is_help=True,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(demo)
+app.command("list")(list_factors)
+app.command()(check)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(f"termweight {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _termweight(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Term weighting schemes for text classification."""
+
+
+def main(arguments: Sequence[str] | None = None) -> Any:
+    """Run a command, and return its exit status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = report_warning
+            return app(arguments, prog_name="termweight")
+    except SystemExit as end:
+        return end.code
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except (ValueError, TypeError, OSError, ImportError, MemoryError) as error:
+        report_error(error)
+        return 1
