@@ -12,9 +12,11 @@ from typing import Annotated, Any
 import typer
 
 from termweight import __version__
+from termweight.cli.compare import compare
 from termweight.cli.demo import demo
 from termweight.cli.factors import check, list_factors
 from termweight.cli.printing import report_error, report_warning
+from termweight.cli.weigh import weigh
 
 _INTERRUPTED = 130
 
@@ -27,6 +29,8 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(demo)
+app.command()(compare)
+app.command()(weigh)
 app.command("list")(list_factors)
 app.command()(check)
 

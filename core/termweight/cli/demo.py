@@ -4,7 +4,7 @@ import typer
 
 import termweight as tw
 from termweight.cli.options import AsJson
-from termweight.cli.printing import print_json, progress
+from termweight.cli.printing import print_json, print_table, progress
 
 _SHOWN = ("tf*idf", "logtf*rf_max", "sqrt_tf*igm")
 _COMPARED = ("tf", "sublinear_tf*smooth_idf", "tf*chi2_max", *_SHOWN)
@@ -28,15 +28,15 @@ def demo(as_json: AsJson = False) -> None:
     for scheme, classes in heaviest.items():
         rows = [(label, ", ".join(terms)) for label, terms in classes.items()]
         typer.echo(Table(("class", f"heaviest terms under {scheme}"), rows, "<<").to_text() + "\n")
-    typer.echo(comparison.to_text())
-    typer.echo("Next, on your own documents: termweight compare FILE")
+    print_table(comparison._table())
+    typer.echo("\nNext, on your own documents: termweight compare FILE")
 
 
 def _heaviest_terms(scheme: str, texts: list[str], labels: list[str]) -> dict[str, list[str]]:
-    """The terms with the most weight in all of each class's documents."""
+    """The terms with the most weight in all of each class's documents, stop words aside."""
     import numpy as np
 
-    vectorizer = tw.TermVectorizer(scheme)
+    vectorizer = tw.TermVectorizer(scheme, stop_words="english", min_length=2)
     weights, terms = vectorizer.fit_transform(texts, labels), vectorizer.get_feature_names_out()
     totals = {label: np.equal(labels, label) @ weights for label in dict.fromkeys(labels)}
     return {

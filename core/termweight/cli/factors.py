@@ -1,15 +1,15 @@
 """`termweight list` and `termweight check`: what is installed, and whether it conforms."""
 
-import json
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+from termweight.cli.options import AsJson
+from termweight.cli.printing import print_json
 
 if TYPE_CHECKING:
     from termweight.schemes.catalogue import Description
     from termweight.schemes.registry import Entry, Registry
-
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
 def list_factors(
@@ -25,7 +25,7 @@ def list_factors(
     registry = default_registry()
     found = [describe(entry) for entry in _entries([] if name is None else [name], registry)]
     if as_json:
-        _print_json({"factors": list(map(attrs.asdict, found)), "broken": registry.broken})
+        print_json({"factors": list(map(attrs.asdict, found)), "broken": registry.broken})
         return
     if name is None:
         for kind, heading in KINDS.items():
@@ -67,7 +67,7 @@ def check(
             {"name": name, "package": package, "failures": list(map(attrs.asdict, failures))}
             for name, package, failures in results
         ]
-        _print_json({"passed": not failed, "factors": records})
+        print_json({"passed": not failed, "factors": records})
     else:
         for name, package, failures in failed:
             rows = [
@@ -123,10 +123,6 @@ def _print_section(heading: str, rows: list[tuple[str, str]]) -> None:
     console = Console()
     console.print(Text(_printable(heading), style="bold"))
     console.print(Padding(table, (0, 0, 1, 2), expand=False))
-
-
-def _print_json(value: Any) -> None:
-    typer.echo(json.dumps(value, indent=2))
 
 
 def _printable(text: str) -> str:

@@ -90,7 +90,8 @@ def open_corpus(
     if labelled and next(iter(corpus), None) is None:
         raise source.no_documents()
     several = "; several labels a document" if corpus.multilabel else ""
-    return attrs.evolve(corpus, description=f"{source.name}: {corpus.description}{several}")
+    description = f"{source.name}: {corpus.description}{several}"
+    return attrs.evolve(corpus, description=description, source=source)
 
 
 def read_corpus(path: StrPath, **options: Any) -> Batch:

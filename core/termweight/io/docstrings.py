@@ -16,13 +16,12 @@ SUBPACKAGES = (
     "stats",
 )
 
-_FIRST_SECTION = re.compile(r"^.+\n *-{3,} *$", re.MULTILINE)
 # The docstring of a compiled function opens with its signature.
 _SIGNATURES = re.compile(r"\A(\s*\w+\(.*\)$)+", re.MULTILINE)
 
 
 def scipy_docstrings() -> tuple[list[str], list[str]]:
-    """The opening paragraphs of each public name's docstring, and its subpackage."""
+    """The opening paragraph of each public name's docstring, and its subpackage."""
     # By text, so that an alias is not on both sides of a split.
     labels: dict[str, str] = {}
     with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
@@ -36,5 +35,5 @@ def scipy_docstrings() -> tuple[list[str], list[str]]:
 
 
 def _opening(docstring: str) -> str:
-    paragraphs = _FIRST_SECTION.split(inspect.cleandoc(docstring), maxsplit=1)[0]
-    return " ".join(_SIGNATURES.sub("", paragraphs).split())
+    prose = _SIGNATURES.sub("", inspect.cleandoc(docstring)).strip()
+    return " ".join(prose.partition("\n\n")[0].split())

@@ -6,6 +6,8 @@ from typing import Literal, TypeVar
 
 import attrs
 
+from termweight.io.readers.source import Source
+
 Label = str | frozenset[str]
 Record = tuple[str, Label | None]
 Batch = tuple[list[str], list[Label] | None]
@@ -15,6 +17,7 @@ T = TypeVar("T")
 
 SAMPLE_RECORDS = 1000
 _SAMPLE_CHARACTERS = 2_000_000
+_BATCH_CHARACTERS = 4_000_000
 
 
 @attrs.frozen
@@ -50,6 +53,7 @@ class Corpus:
     labelled: bool = False
     multilabel: bool = False
     files: tuple[Path, ...] = attrs.field(default=(), repr=False)
+    source: Source | None = attrs.field(default=None, repr=False)
 
     def __iter__(self) -> Iterator[Record]:
         return self._read()
@@ -58,16 +62,42 @@ class Corpus:
         """All the texts, and their labels or None."""
         return self._split(list(self))
 
-    def batches(self, characters: int = 4_000_000) -> Iterator[Batch]:
+    def batches(self, characters: int = _BATCH_CHARACTERS) -> Iterator[Batch]:
         """Lists of texts of about this size, each with its labels or None."""
         records = iter(self)
-        # A record costs memory even when its text is empty.
-        while batch := _take(records, lambda record: len(record[0]) + 50, characters):
+        while batch := _take(records, _cost, characters):
             yield self._split(batch)
+
+    def deliver(
+        self, consume: Callable[[list[str]], None], characters: int = _BATCH_CHARACTERS
+    ) -> None:
+        """Pass the texts to `consume` in batches, and hold none back while waiting for a pipe."""
+        texts: list[str] = []
+        size = 0
+
+        def hand_over() -> None:
+            nonlocal texts, size
+            batch, texts, size = texts, [], 0
+            if batch:
+                consume(batch)
+
+        if self.source:
+            self.source.before_waiting(hand_over)
+        for record in self:
+            texts.append(record[0])
+            size += _cost(record)
+            if size >= characters:
+                hand_over()
+        hand_over()
 
     def _split(self, records: list[Record]) -> Batch:
         labels = [label for _, label in records if label is not None]
         return [text for text, _ in records], labels if self.labelled else None
+
+
+def _cost(record: Record) -> int:
+    """A record takes memory even when its text is empty."""
+    return len(record[0]) + 50
 
 
 def take_sample(records: Iterable[T], size: Callable[[T], int]) -> list[T]:

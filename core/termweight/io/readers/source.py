@@ -9,7 +9,7 @@ import sys
 import tempfile
 import weakref
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from itertools import chain, islice
@@ -21,6 +21,7 @@ TOO_LONG = f"a record may have at most {MAX_RECORD_CHARACTERS:,} characters"
 _GZIP = b"\x1f\x8b"
 _PARQUET = b"PAR1\x15"
 _PIPE_BYTES = 1 << 16
+_ARRIVAL_BYTES = 1 << 20
 
 
 class Source:
@@ -30,6 +31,9 @@ class Source:
         self.path = path
         self.encoding = encoding
         self.name = name or path
+
+    def before_waiting(self, action: Callable[[], None]) -> None:
+        """Have `action` called whenever reading on might wait. A file never makes one wait."""
 
     def error(self, problem: str, number: int | None = None, unit: str = "line") -> ValueError:
         place = self.name if number is None else f"{self.name}, {unit} {number}"
@@ -96,12 +100,16 @@ class LiveSource(Source):
 
     def __init__(self, pipe: Any, encoding: str, name: str) -> None:
         super().__init__("", encoding, name)
+        self._pipe = pipe.raw
         arrived = pipe.peek().count(b"\n")
         rest = self._decode(pipe)
         self._head = list(islice(rest, arrived))
         while not any(map(str.strip, self._head)) and (line := next(rest, None)) is not None:
             self._head.append(line)
         self._unread: Iterator[str] | None = chain(self._head, rest)
+
+    def before_waiting(self, action: Callable[[], None]) -> None:
+        self._pipe.before_waiting = action
 
     def is_parquet(self) -> bool:
         return False
@@ -139,11 +147,15 @@ class _Pipe(io.RawIOBase):
         self._stream: Any = sys.stdin.buffer if path == "-" else open(path, "rb")  # noqa: SIM115
         if path != "-":
             weakref.finalize(self, self._stream.close)
+        self._arrived = io.BytesIO()
+        self.before_waiting: Callable[[], None] = lambda: None
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        data = self._stream.read1(len(buffer))
-        buffer[: len(data)] = data
-        return len(data)
+        if size := self._arrived.readinto(buffer):
+            return size
+        self.before_waiting()
+        self._arrived = io.BytesIO(self._stream.read1(_ARRIVAL_BYTES))
+        return self._arrived.readinto(buffer)

@@ -1,0 +1,38 @@
+"""Opening a command's inputs, and checking its outputs before the work starts."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from termweight.cli.options import Keywords
+from termweight.cli.printing import note
+
+if TYPE_CHECKING:
+    from termweight.io.corpus import Corpus
+    from termweight.io.readers.records import Labelled
+
+
+def open_reported(path: str, reading: Keywords, labelled: "Labelled" = True) -> "Corpus":
+    """Open a corpus, and say which columns were taken."""
+    from termweight.io.corpus import open_corpus
+
+    corpus = open_corpus(path, labelled=labelled, **reading)
+    note(corpus.description)
+    return corpus
+
+
+def check_outputs(outputs: Iterable[str | Path], inputs: Iterable[str | None]) -> None:
+    """Refuse a file that can't be written, or that the command reads."""
+    read = [Path(each).resolve() for each in inputs if each and os.path.exists(each)]
+    for output in outputs:
+        target = Path(output).resolve()
+        for each in read:
+            if target.exists() and (target.samefile(each) or each in target.parents[1:]):
+                raise ValueError(f"Cannot write {output}: it is an input. Choose another name.")
+        if output == "-" or (os.path.exists(output) and not target.is_file()):
+            raise ValueError(f"Cannot write {output}: it is not a file. Give a file's name.")
+        if not target.parent.is_dir():
+            raise ValueError(f"Cannot write {output}: its folder does not exist.")
+        if not os.access(target.parent, os.W_OK):
+            raise ValueError(f"Cannot write {output}: its folder is not writable.")

@@ -1,0 +1,95 @@
+"""`termweight weigh`."""
+
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Annotated, Any
+
+import termweight as tw
+from termweight.cli.files import check_outputs, open_reported
+from termweight.cli.options import (
+    FILE_HELP,
+    AsJson,
+    Keywords,
+    argument,
+    file_options,
+    given,
+    option,
+    vectorizer_options,
+    with_options,
+)
+from termweight.cli.printing import echo, note, print_json, progress
+
+if TYPE_CHECKING:
+    from termweight.io.corpus import Corpus, Label
+
+
+@with_options(reading=file_options, options=vectorizer_options)
+def weigh(
+    file: Annotated[str, argument(FILE_HELP, "FILE")],
+    *,
+    output: Annotated[str, option("Ends in .npz or .svm.", "FILE", "--output", "-o")],
+    scheme: Annotated[
+        str | None, option("Default: sublinear_tf*smooth_idf.", "SCHEME", "--scheme", "-s")
+    ] = None,
+    fit_on: Annotated[
+        str | None, option("Take terms and statistics from this training set instead.", "FILE")
+    ] = None,
+    as_json: AsJson = False,
+    reading: Keywords,
+    options: Keywords,
+) -> None:
+    """Write the matrix of weights, with its terms and labels beside it.
+
+    To .svm it reads FILE twice and holds one batch at a time, so FILE may be larger than memory.
+    """
+    from termweight.estimators.recipe import Recipe
+    from termweight.io.matrices import output_paths, write_weights
+
+    paths = output_paths(output)
+    check_outputs(paths, [file, fit_on])
+    vectorizer = tw.TermVectorizer(**given(scheme=scheme), **options)
+    recipe = Recipe.of(vectorizer)
+    supervised = any(each.needs_labels for each in recipe.plan().schemes)
+    training = open_reported(fit_on or file, reading, supervised or "optional")
+    corpus = open_reported(file, reading, "optional") if fit_on else training
+    n_empty = 0
+
+    def counting_empty_rows(blocks: Iterable[tuple[Any, Any]]) -> Iterator[tuple[Any, Any]]:
+        nonlocal n_empty
+        for weights, labels in blocks:
+            n_empty += int((weights.indptr[1:] == weights.indptr[:-1]).sum())
+            yield weights, labels
+
+    with progress("Weighing"):
+        classes: set[str] = set()
+        for texts, labels in training.batches():
+            vectorizer.partial_fit(texts, labels)
+            classes |= _classes(labels)
+        if fit_on and output.lower().endswith(".svm"):
+            classes |= _unseen_classes(corpus, classes)
+        blocks = ((vectorizer.transform(texts), labels) for texts, labels in corpus.batches())
+        terms = vectorizer.get_feature_names_out().tolist()
+        n_rows, n_terms = write_weights(output, counting_empty_rows(blocks), terms, classes)
+    files = list(map(str, paths))
+    if as_json:
+        sizes = {"n_documents": n_rows, "n_terms": n_terms, "n_empty_rows": n_empty}
+        print_json({"scheme": str(recipe.scheme), **sizes, "files": files})
+        return
+    empty = f" Empty rows: {n_empty:,}." if n_empty else ""
+    echo(f"{n_rows:,} documents by {n_terms:,} terms, under {recipe.scheme}.{empty}")
+    for each in files:
+        echo(f"Wrote {each}")
+
+
+def _classes(labels: "list[Label] | None") -> set[str]:
+    distinct = set(labels or ())
+    return {name for each in distinct for name in ([each] if isinstance(each, str) else each)}
+
+
+def _unseen_classes(corpus: "Corpus", trained: set[str]) -> set[str]:
+    unseen = {name for _, labels in corpus.batches() for name in _classes(labels)} - trained
+    if unseen and trained:
+        note(
+            f"Warning: the training set lacks the class {min(unseen)!r}, so the classes' numbers "
+            "may differ from those in its own .svm file. See the table of classes."
+        )
+    return unseen
