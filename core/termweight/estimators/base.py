@@ -4,18 +4,30 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable
+from numbers import Integral
 from typing import Any, Generic, TypeVar
 
+import attrs
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.exceptions import NotFittedError
 
 from termweight._support.arrays import FloatArray, read_only
+from termweight.estimators.explaining.term import TermExplanation, explain_term
+from termweight.estimators.recipe import Recipe
 from termweight.schemes.grammar import parse
 from termweight.schemes.scheme import Scheme
 from termweight.schemes.weighting import Weighting
 from termweight.statistics.gathering import Statistics
+from termweight.text.spans import Spans
+from termweight.text.vocabulary import Vocabulary
 
 Value = TypeVar("Value")
+
+
+def not_fitted(estimator: object) -> Exception:
+    name = type(estimator).__name__
+    error: Exception = NotFittedError(f"This {name} instance is not fitted yet. Call 'fit' first.")
+    return error
 
 
 class Deferred(Generic[Value]):
@@ -58,9 +70,7 @@ class SchemeTransformer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=N
     @property
     def _weighting(self) -> Weighting:
         if not self.__sklearn_is_fitted__():
-            raise NotFittedError(
-                f"This {type(self).__name__} instance is not fitted yet. Call 'fit' first."
-            )
+            raise not_fitted(self)
         return self._fitted.get() if isinstance(self._fitted, Deferred) else self._fitted
 
     @property
@@ -77,3 +87,34 @@ class SchemeTransformer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=N
     def global_weights_(self) -> FloatArray:
         """The product of the global factors, one value per column."""
         return read_only(self._weighting.global_weights)
+
+    def explain(self, term: str | int) -> TermExplanation:
+        """A term's cells for each class, and each global factor's value.
+
+        `term` is one of `get_feature_names_out()`, or a column number. A vectoriser also takes a
+        word as the text would spell it.
+        """
+        weighting, recipe = self._weighting, getattr(self, "_recipe", None)
+        names: Any = weighting.corpus.terms if recipe else self.get_feature_names_out().tolist()
+        if isinstance(term, str):
+            column = _column_in_text(recipe, names, term) if recipe else _place(names, term)
+            if column < 0:
+                raise ValueError(f"{term!r} is not among the {len(names)} fitted terms.")
+        elif not isinstance(term, Integral) or isinstance(term, bool):
+            raise TypeError(f"term must be a string or a column number, not {term!r}.")
+        elif not 0 <= (column := int(term)) < len(names):
+            raise ValueError(f"There is no column {term}: they run from 0 to {len(names) - 1}.")
+        pos_label = (recipe or self).pos_label
+        return explain_term(weighting, names[column], column, pos_label)
+
+
+def _place(names: list[str], term: str) -> int:
+    return names.index(term) if term in names else -1
+
+
+def _column_in_text(recipe: Recipe, terms: Vocabulary, term: str) -> int:
+    """The column of the term as it is written, or else of the one term that it is read as."""
+    spellings, analyzer = [term], recipe.reader.analyzer
+    if analyzer.unit == "word" and not analyzer.any_object:
+        spellings.append(" ".join(attrs.evolve(analyzer, ngram_range=(1, 1))(term)))
+    return next((int(c) for c in terms.lexicon.find(Spans.of(spellings)) if c >= 0), -1)

@@ -66,20 +66,19 @@ class ClassWeighting:
             weights = self.shared.global_weights * self.table[place].take(self.places)
         return Weighting(self.scheme, self.corpus, weights)
 
-    def global_weights(self, columns: Array) -> FloatArray:
-        """Of shape (classes, columns)."""
-        weights: FloatArray = self.table.take(self.places.take(columns), axis=1)
-        weights *= self.shared.global_weights.take(columns)
-        return weights
+    def of_terms(self, columns: Array) -> FloatArray:
+        """The product of the per-class factors, of shape (classes, columns)."""
+        return self.table.take(self.places.take(columns), axis=1)
 
-    def divisors(self, block: SparseRows, local: FloatArray) -> FloatArray:
-        """Of shape (classes, rows), for sorted float64 rows, none of them empty.
+    def divisors(self, block: SparseRows, shared: FloatArray) -> FloatArray:
+        """Of shape (classes, rows), for sorted float64 rows, none of them empty, and their
+        `shared` weights.
 
         The normaliser is called once, on a copy of the rows for each class.
         """
-        copies, size = len(self.table), len(local)
-        weights = self.global_weights(block.indices)
-        weights *= local
+        copies, size = len(self.table), len(shared)
+        weights = self.of_terms(block.indices)
+        weights *= shared
         indptr = np.empty(copies * len(block) + 1, np.int64)
         indptr[:-1] = (np.arange(0, copies * size, size)[:, None] + block.indptr[:-1]).ravel()
         indptr[-1] = copies * size

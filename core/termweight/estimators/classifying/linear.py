@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
 import attrs
 import numpy as np
@@ -21,12 +22,13 @@ from termweight.statistics.sparse import SparseRows
 class LinearModels:
     """`coefficients` has a sparse row for each term and a column for each model.
 
-    Under a `ClassWeighting` they include the class's global weights, so that one pass over a
-    document's local weights serves every class.
+    Under a `ClassWeighting` they include its `table`, so that one pass over a document's shared
+    weights serves every class. With `places`, terms share rows: term t has the row `places[t]`.
     """
 
     coefficients: SparseRows
     intercepts: FloatArray
+    places: Array | None = None
 
     @staticmethod
     def of(planes: Sequence[Hyperplane], weighting: Weighting | ClassWeighting) -> LinearModels:
@@ -34,16 +36,23 @@ class LinearModels:
         if isinstance(weighting, ClassWeighting):
             for model, plane in enumerate(planes):
                 values[model] = (
-                    plane.values * weighting.of_class(model).global_weights[plane.columns]
+                    plane.values * weighting.table[model, weighting.places[plane.columns]]
                 )
         indptr = np.cumsum([0, *map(len, values)])
         cells = np.concatenate(values), np.concatenate([plane.columns for plane in planes]), indptr
         by_term = sp.csc_matrix(cells, (weighting.corpus.statistics.n_terms, len(planes))).tocsr()
-        coefficients = SparseRows(by_term.indptr, by_term.indices, by_term.data, len(planes), True)
-        return LinearModels(coefficients, np.array([plane.intercept for plane in planes]))
+        return LinearModels(_rows(by_term), np.array([plane.intercept for plane in planes]))
 
-    def __len__(self) -> int:
-        return len(self.intercepts)
+    @staticmethod
+    def of_table(table: FloatArray, places: Array) -> LinearModels:
+        """Model k's coefficient of term t is `table[k, places[t]]`. There are no intercepts."""
+        return LinearModels(_rows(sp.csr_matrix(table.T)), np.zeros(len(table)), places)
+
+    def of_terms(self, columns: Array) -> Any:
+        """A `csr_array` of shape (columns, models)."""
+        return self.coefficients.to_scipy()[
+            columns if self.places is None else self.places[columns]
+        ]
 
     def scores(
         self, weighting: Weighting | ClassWeighting, counts: SparseRows, n_jobs: int | None
@@ -56,7 +65,7 @@ class LinearModels:
             block, out = counts.rows(*span), scores[span[0] : span[1]]
             if isinstance(weighting, Weighting):
                 data, indices, indptr, _ = weighting.apply(block, np.float64, 1)
-                self._multiply(indptr, read_only(indices), data, out)
+                self._multiply(indptr, indices, data, out)
             elif len(block.data):
                 self._score_by_class(weighting, block, out)
 
@@ -68,15 +77,20 @@ class LinearModels:
         self, weighting: ClassWeighting, block: SparseRows, out: FloatArray
     ) -> None:
         filled = block.without_empty_rows().sorted_floats()
-        local = np.array(weighting.shared.local_weights(filled))
-        self._multiply(block.indptr, filled.indices, local, out)
-        divisors = weighting.divisors(filled, local).T
+        shared = weighting.shared.unnormalised(filled)
+        self._multiply(block.indptr, filled.indices, shared, out)
+        divisors = weighting.divisors(filled, shared).T
         rows = slice(None) if len(filled) == len(block) else np.diff(block.indptr) > 0
         out[rows] /= np.where(divisors > 0, divisors, np.inf)
 
     def _multiply(self, indptr: Array, indices: Array, data: FloatArray, out: FloatArray) -> None:
         table = self.coefficients
-        _add_products(indptr, indices, data, table.indptr, table.indices, table.data, out)
+        rows = read_only(indices if self.places is None else self.places.take(indices))
+        _add_products(indptr, rows, data, table.indptr, table.indices, table.data, out)
+
+
+def _rows(matrix: Any) -> SparseRows:
+    return SparseRows(matrix.indptr, matrix.indices, matrix.data, matrix.shape[1], is_sorted=True)
 
 
 @kernel

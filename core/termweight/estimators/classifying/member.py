@@ -28,6 +28,18 @@ from termweight.statistics.labels import Labels
 from termweight.statistics.sparse import SparseRows
 
 
+@attrs.frozen
+class Voting:
+    """An estimator that needs no training: a term's coefficient is its per-class `factor`."""
+
+    factor: Scheme
+
+
+def is_ours(estimator: Any) -> bool:
+    """If so, it is safe in threads."""
+    return isinstance(estimator, Svm | Voting)
+
+
 @attrs.frozen(eq=False)
 class Member:
     """What `TermClassifier` is for one scheme, and what it combines for several."""
@@ -35,6 +47,7 @@ class Member:
     weighting: Weighting | ClassWeighting
     models: LinearModels | ForeignModels
     targets: Targets
+    pos_label: Any = None
 
     @staticmethod
     def fit(
@@ -47,12 +60,16 @@ class Member:
     ) -> Member:
         """Train on the fold's training rows, whose `labels` these are.
 
-        `estimator` is None for the default SVM, which is safe in threads, an `Svm`, or a
+        `estimator` is None for the default SVM, which is safe in threads, one of ours, or a
         scikit-learn classifier, which is cloned and gets `seed` if its `random_state` is None.
         """
         targets, counts = Targets.of(labels), fold.train_counts
-        weighting = fit_weighting(scheme, fold.corpus, fold.counted.recipe.pos_label, n_jobs)
+        pos_label = fold.counted.recipe.pos_label
+        weighting = fit_weighting(scheme, fold.corpus, pos_label, n_jobs)
         estimator = Svm() if estimator is None else estimator
+        if isinstance(estimator, Voting):
+            votes = ClassWeighting.fit(estimator.factor, fold.corpus, n_jobs)
+            return Member(weighting, LinearModels.of_table(votes.table, votes.places), targets)
         classes = targets.learnt
         if targets.is_binary and isinstance(weighting, Weighting):
             classes = classes[1:]
@@ -60,7 +77,7 @@ class Member:
             weighting, classes = attrs.evolve(weighting, table=weighting.table[1:]), classes[1:]
         train = _train_svms if isinstance(estimator, Svm) else _train_foreign
         models = train(estimator, weighting, counts, labels, classes, seed, n_jobs)
-        return Member(weighting, models, targets)
+        return Member(weighting, models, targets, pos_label)
 
     def scores(self, counts: SparseRows, n_jobs: int | None = None) -> FloatArray:
         """Of shape (rows, classes), for counts of the fold's terms. Two classes get -s and s."""
@@ -69,6 +86,25 @@ class Member:
     def predict(self, counts: SparseRows, n_jobs: int | None = None) -> Array:
         """Each row's place in `labels.classes`; for multi-label, booleans like `scores`."""
         return decide(self.scores(counts, n_jobs), self.targets.exclusive)
+
+    def __str__(self) -> str:
+        votes = isinstance(self.models, LinearModels) and self.models.places is not None
+        return str(self.weighting.scheme) + (", naive Bayes" if votes else "")
+
+    @property
+    def linear(self) -> LinearModels:
+        if isinstance(self.models, ForeignModels):
+            name = type(self.models.estimators[0]).__name__
+            raise TypeError(f"{name} is not linear, so its scores are not a sum over terms.")
+        return self.models
+
+    def coefficients(self, columns: Array) -> Any:
+        """What multiplies these terms' weights: a `coo_array` of shape (columns, models)."""
+        cells = self.linear.of_terms(columns).tocoo()
+        if isinstance(self.weighting, ClassWeighting):
+            own = self.weighting.table[cells.col, self.weighting.places[columns[cells.row]]]
+            cells.data /= np.where(own == 0, np.inf, own)
+        return cells
 
 
 def _train_svms(

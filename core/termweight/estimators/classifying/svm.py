@@ -18,6 +18,10 @@ from termweight.statistics.sparse import SparseRows
 MOST_PASSES = 1000
 # What is left of a coefficient when a document joins the support vectors and leaves again.
 _ROUNDING = 1e-13
+# A document this far past the margin is set aside until the next full pass. Doing so from the
+# start halves the work when a class is a small part of the corpus.
+_SAFE_MARGIN = 0.1
+_GAIN_BETWEEN_FULL_PASSES = 0.1
 
 
 class Hyperplane(NamedTuple):
@@ -41,6 +45,10 @@ class Svm:
 
     cost: float = 1.0
     tolerance: float = 1e-4
+
+    def rough(self) -> Svm:
+        """Two or three times as quick, with scores within about 0.02 of the exact ones."""
+        return attrs.evolve(self, tolerance=0.5)
 
     def solve(self, rows: SparseRows, lengths: FloatArray, inside: Array, seed: int) -> Hyperplane:
         """Separate the rows `inside` from the rest. `lengths` are the rows' Euclidean lengths."""
@@ -69,7 +77,7 @@ def _descend(
 ) -> bool:
     """The last of `w` is the intercept. Rows past `active` in `order` are set aside for now."""
     size = active = len(order)
-    visits, intercept, ceiling = 0, 0.0, np.inf
+    visits, intercept, goal = 0, 0.0, 0.0
     while visits < MOST_PASSES * size:
         highest = lowest = 0.0
         place, sees_all = 0, active == size
@@ -91,7 +99,7 @@ def _descend(
                 even += w[at(indices[at(i)])] * data[at(i)]
             dual = duals[row]
             slope = signs[row] * (even + odd) - 1 + ridge * dual
-            if dual == 0 and slope > ceiling:
+            if dual == 0 and slope > _SAFE_MARGIN:
                 active -= 1
                 order[at(place)] = order[at(active)]
                 order[at(active)] = row
@@ -109,10 +117,11 @@ def _descend(
                 w[at(indices[at(first)])] += change * data[at(first)]
                 first += 1
         w[len(w) - 1] = intercept
-        if highest - lowest > tolerance:
-            ceiling = highest if highest > 0 else np.inf
-        elif sees_all:
-            return True
-        else:
-            active, ceiling = size, np.inf
+        violation = highest - lowest
+        if sees_all:
+            if violation <= tolerance:
+                return True
+            goal = violation * _GAIN_BETWEEN_FULL_PASSES
+        elif violation <= goal or violation <= tolerance:
+            active = size
     return False

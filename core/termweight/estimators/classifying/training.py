@@ -1,0 +1,112 @@
+"""Training every member, on held-out folds for the blend and then on all the documents."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import attrs
+import numpy as np
+
+from termweight._support.arrays import Array, FloatArray
+from termweight._support.threads import run
+from termweight.estimators.classifying.answers import Answers
+from termweight.estimators.classifying.blending import Blend
+from termweight.estimators.classifying.lens import Lens
+from termweight.estimators.classifying.member import Member, Voting, is_ours
+from termweight.estimators.classifying.model import Model, Panel
+from termweight.estimators.classifying.svm import Svm
+from termweight.estimators.classifying.validation import held_out_folds
+from termweight.estimators.counted import Counted, Fold
+from termweight.estimators.recipe import Recipe
+from termweight.schemes.scheme import Scheme
+from termweight.statistics.labels import Labels
+
+
+class Entrant(NamedTuple):
+    """A member before training."""
+
+    scheme: Scheme
+    estimator: Any
+
+    @property
+    def reads(self) -> list[Scheme]:
+        """The schemes whose statistics it needs."""
+        return [
+            self.scheme,
+            *([self.estimator.factor] if isinstance(self.estimator, Voting) else []),
+        ]
+
+
+Lineup = dict[Lens, list[Entrant]]
+
+
+@attrs.frozen(eq=False)
+class Training:
+    """Each fold refits the pruning and the statistics, so no held-out label reaches a weight."""
+
+    recipe: Recipe
+    documents: list[Any]
+    labels: Labels
+    seed: int
+
+    def model(self, lineup: Lineup, answers: Answers) -> Model:
+        """A lens after the first is left out if it finds no term."""
+        folds = held_out_folds(self.labels, self.seed)
+        panels: list[Panel] = []
+        scores = []
+        for lens, entrants in lineup.items():
+            try:
+                counted = Counted.of(attrs.evolve(self.recipe, reader=lens.reader), self.documents)
+                whole = counted.fold(None, self.labels, _schemes(entrants))
+            except ValueError:
+                if not panels:
+                    raise
+                continue
+            members, held_out = self._panel(whole, entrants, folds)
+            panels.append(Panel(lens, members))
+            scores.append(held_out)
+        rows = np.concatenate([np.zeros(0, np.int64), *folds])
+        fitted = Blend.fit(np.concatenate(scores), rows, self.labels)
+        neutral = Blend.neutral(len(self.labels.classes))
+        blend, calibration = (neutral, fitted) if len(fitted.weights) == 1 else (fitted, neutral)
+        return Model(tuple(panels), blend, calibration, answers)
+
+    def _panel(
+        self, whole: Fold, entrants: Sequence[Entrant], folds: list[Array]
+    ) -> tuple[tuple[Member, ...], FloatArray]:
+        """The members, and their held-out scores, of shape (members, rows, classes)."""
+        # Two classes make one model, so the threads share out the folds instead.
+        by_fold = len(self.labels.classes) == 2 and all(is_ours(e.estimator) for e in entrants)
+        outer, inner = (self.recipe.n_jobs, 1) if by_fold else (1, self.recipe.n_jobs)
+
+        def train(rows: Array | None) -> Any:
+            if rows is not None:
+                return self._held_out_scores(whole.counted, entrants, rows, inner)
+            return tuple(Member.fit(whole, self.labels, *e, self.seed, inner) for e in entrants)
+
+        members, *scores = run(train, [None, *folds], outer)
+        return members, np.hstack([np.zeros((len(entrants), 0, len(self.labels.classes))), *scores])
+
+    def _held_out_scores(
+        self, counted: Counted, entrants: Sequence[Entrant], rows: Array, n_jobs: int | None
+    ) -> FloatArray:
+        rest = np.delete(np.arange(len(self.labels)), rows)
+        labels = self.labels.take(rest)
+        scores = np.zeros((len(entrants), len(rows), len(labels.classes)))
+        try:
+            fold = counted.fold(rest, labels, _schemes(entrants))
+            counts = fold.counts(rows)
+            for place, (scheme, estimator) in enumerate(entrants):
+                rough = estimator.rough() if isinstance(estimator, Svm) else estimator
+                member = Member.fit(fold, labels, scheme, rough, self.seed, n_jobs)
+                scores[place] = member.scores(counts, n_jobs)
+        except ValueError:
+            # Fewer documents may fall short of `min_df` or of what the estimator needs. Such a
+            # fold's scores stay 0, which tells the blend nothing about its members.
+            pass
+        return scores
+
+
+def _schemes(entrants: Sequence[Entrant]) -> list[Scheme]:
+    return [scheme for entrant in entrants for scheme in entrant.reads]

@@ -1,0 +1,87 @@
+"""The explanation of one document's decision score, and how it prints."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import attrs
+
+from termweight._support.tables import Table
+from termweight.estimators.explaining.report import Report, number, quoted_if_padded, signed
+
+_ROWS_IN_ALL, _LEAST_ROWS_PER_MODEL = 15, 4
+
+
+@attrs.frozen
+class Contribution:
+    """What one term adds to the score through one model.
+
+    `weight` is the product of `factors` over the normaliser's `divisor`, and `contribution` is
+    `weight` times `coefficient`.
+    """
+
+    term: str
+    model: str
+    count: int
+    factors: dict[str, float]
+    divisor: float
+    weight: float
+    coefficient: float
+    contribution: float
+
+
+@attrs.frozen(repr=False)
+class Explanation(Report):
+    """`score` is `intercept` plus the contributions of `terms`.
+
+    Attributes
+    ----------
+    prediction : the predicted label, or the list of them.
+    label, score, probability : the class that is explained, and its two figures.
+    terms : every known term of the text, the largest contribution first, whatever its sign.
+    note : says so if no term, or no whole word, of the text is known. Otherwise it is empty.
+    """
+
+    prediction: Any
+    label: Any
+    score: float
+    probability: float
+    intercept: float
+    terms: tuple[Contribution, ...]
+    note: str
+
+    def to_dict(self) -> dict[str, Any]:
+        return {**attrs.asdict(self, recurse=False), "terms": list(map(attrs.asdict, self.terms))}
+
+    def tables(self) -> list[Table]:
+        by_model: dict[str, list[Contribution]] = {}
+        for each in self.terms:
+            by_model.setdefault(each.model, []).append(each)
+        parts = [(model, _total(terms)) for model, terms in by_model.items()]
+        parts += [("intercept", signed(self.intercept)), ("score", signed(self.score))]
+        title = f"Predicted {self.prediction!r}. P({self.label!r}) = {self.probability:.3f}"
+        notes = [self.note] if self.note else []
+        summary = Table(("", f"for {self.label!r}"), parts, title=title, notes=notes)
+        shown = max(_LEAST_ROWS_PER_MODEL, _ROWS_IN_ALL // max(1, len(by_model)))
+        return [summary, *(_table(model, terms, shown) for model, terms in by_model.items())]
+
+
+def _total(terms: list[Contribution]) -> str:
+    return signed(math.fsum(each.contribution for each in terms))
+
+
+def _table(model: str, terms: list[Contribution], shown: int) -> Table:
+    header = ("term", "count", *terms[0].factors, "weight", "contribution")
+    shown += len(terms) == shown + 1
+    rows = [
+        (
+            quoted_if_padded(each.term),
+            *map(number, (each.count, *each.factors.values(), each.weight)),
+            signed(each.contribution),
+        )
+        for each in terms[:shown]
+    ]
+    if rest := terms[shown:]:
+        rows.append((f"({len(rest)} more)", *[""] * (len(header) - 2), _total(rest)))
+    return Table(header, rows, title=model)
