@@ -103,3 +103,8 @@ def test_row_reductions_keep_extremes_and_nan():
     assert_allclose(rows.row_maxima(values), [-3e200, 4e-200, 0, np.nan])
     with pytest.raises(ValueError, match="shape"):
         rows.row_sums(values[1:])
+
+
+def test_whole_counts_outgrow_int32_without_wrapping():
+    part = gather(as_counts(np.array([[2**30, 1]], np.int32)), reads={"tokens"})
+    assert part.merge(part, part).per_term("tokens").tolist() == [3 * 2**30, 3]

@@ -8,14 +8,12 @@ from typing import Any
 import attrs
 import numpy as np
 
-from termweight._support.arrays import Array, blocks
+from termweight._support.arrays import Array
 from termweight._support.threads import run
 from termweight.estimators.recipe import Recipe
 from termweight.schemes.plan import Plan
 from termweight.schemes.scheme import Scheme
-from termweight.schemes.weighting import COUNTS_PER_BLOCK
 from termweight.statistics.corpus import Corpus
-from termweight.statistics.gathering import positions_of
 from termweight.statistics.labels import Labels
 from termweight.statistics.sparse import SparseRows
 from termweight.text.pruning import Pruning
@@ -36,10 +34,8 @@ class Counted:
         parts: list[SparseRows] = []
         tally = recipe.reader.tally(documents, None, Plan(()), recipe.n_jobs, parts)
         ordered, columns = attrs.evolve(recipe, pruning=Pruning()).prune(tally)
-        counts = recipe.in_columns(parts, columns, len(tally.terms))
-        spans = blocks(counts.indptr, COUNTS_PER_BLOCK)
-        parts = run(lambda span: counts.rows(*span).sorted_floats(), spans, recipe.n_jobs)
-        counts = SparseRows.stack(parts, counts.width)
+        recipe.keep_columns(parts, columns, len(tally.terms))
+        counts = SparseRows.stack(run(SparseRows.sorted_floats, parts, recipe.n_jobs), len(columns))
         counts.is_sorted = True
         return Counted(recipe, ordered.terms, counts)
 
@@ -77,6 +73,6 @@ class Fold:
 def _in_columns(counts: SparseRows, columns: Array) -> SparseRows:
     """The columns ascend, so the rows stay sorted."""
     if len(columns) < counts.width:
-        counts = counts.renumbered(positions_of(columns, counts.width), len(columns))
+        counts = counts.select(columns)
         counts.is_sorted = True
     return counts

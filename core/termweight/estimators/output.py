@@ -9,24 +9,25 @@ import scipy.sparse as sp
 from sklearn import get_config
 
 from termweight.schemes.weighting import Weighting
-from termweight.statistics.sparse import SparseRows
+from termweight.statistics.sparse import Stacked, parts_of, stacked_indptr
 
 _TOLERATED_SHARE_OF_EMPTIED_ROWS = 0.05
 
 
 def weighted_matrix(
-    weighting: Weighting, counts: SparseRows, dtype: Any = np.float64, n_jobs: int | None = None
+    weighting: Weighting, counts: Stacked, dtype: Any = np.float64, n_jobs: int | None = None
 ) -> Any:
     """CSR with sorted rows and no stored zeros, of the type that scikit-learn is set to give."""
     data, indices, indptr, has_zeros = weighting.apply(counts, dtype, n_jobs)
     kind = sp.csr_array if get_config().get("sparse_interface") == "sparray" else sp.csr_matrix
     index_type = np.int32 if len(data) < 2**31 else np.int64
-    if len(counts) == 1:
+    n_rows, width = len(indptr) - 1, len(weighting.global_weights)
+    if n_rows == 1:
         # SciPy's constructor takes as long as all our work on one short document.
         matrix = kind.__new__(kind)
-        vars(matrix).update(vars(_empty_row(kind, counts.width)))
+        vars(matrix).update(vars(_empty_row(kind, width)))
     else:
-        matrix = kind((len(counts), counts.width))
+        matrix = kind((n_rows, width))
     matrix.data = data
     matrix.indices = indices.astype(index_type, copy=False)
     matrix.indptr = indptr.astype(index_type)
@@ -41,10 +42,11 @@ def _empty_row(kind: type, width: int) -> Any:
     return kind((1, width))
 
 
-def warn_if_emptied(weighting: Weighting, counts: SparseRows, matrix: Any) -> None:
-    if matrix.nnz == len(counts.data):
+def warn_if_emptied(weighting: Weighting, counts: Stacked, matrix: Any) -> None:
+    parts = parts_of(counts)
+    if matrix.nnz == sum(len(part.data) for part in parts):
         return
-    filled = np.count_nonzero(np.diff(counts.indptr))
+    filled = np.count_nonzero(np.diff(stacked_indptr(parts)))
     emptied = filled - np.count_nonzero(np.diff(matrix.indptr))
     if emptied > _TOLERATED_SHARE_OF_EMPTIED_ROWS * filled:
         warnings.warn(

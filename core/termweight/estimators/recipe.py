@@ -8,15 +8,14 @@ import attrs
 import numpy as np
 
 from termweight._support.arrays import Array
-from termweight._support.threads import check_n_jobs
+from termweight._support.threads import check_n_jobs, run
 from termweight.schemes.grammar import parse, parse_ranking
 from termweight.schemes.plan import Plan
 from termweight.schemes.scheme import Scheme
 from termweight.schemes.weighting import Weighting
 from termweight.statistics.corpus import Corpus
-from termweight.statistics.gathering import positions_of
 from termweight.statistics.pile import Pile
-from termweight.statistics.sparse import SparseRows
+from termweight.statistics.sparse import SparseRows, positions_of
 from termweight.text.options import TextOptions
 from termweight.text.pruning import Pruning
 from termweight.text.reader import Reader
@@ -56,8 +55,8 @@ class Recipe:
         """What to gather for pruning and for these schemes, or for the recipe's own."""
         return Plan((*(schemes or (self.scheme,)), *self.pruning.rankings), self.pruning.reads)
 
-    def tally(self, documents: Any, y: Any, counts: list[SparseRows] | None = None) -> Tally:
-        return self.reader.tally(documents, y, self.plan(), self.n_jobs, counts)
+    def tally(self, documents: Any, y: Any, kept: list[SparseRows] | None = None) -> Tally:
+        return self.reader.tally(documents, y, self.plan(), self.n_jobs, kept)
 
     def prune(self, tally: Tally) -> tuple[Tally, Array]:
         """The surviving terms, and the columns that they had."""
@@ -70,11 +69,14 @@ class Recipe:
     def derive(self, pile: Pile[Tally]) -> Weighting:
         return self.weighting(self.prune(pile.merged())[0])
 
-    def in_columns(self, parts: list[SparseRows], columns: Array, width: int) -> SparseRows:
-        """Stack counts of `width` columns, keeping these. Empties `parts`, to free their memory."""
-        positions, room = positions_of(columns, width), sum(len(part.data) for part in parts)
-        moved = (parts.pop(0).renumbered(positions, len(columns)) for _ in range(len(parts)))
-        return next(moved) if len(parts) == 1 else SparseRows.collect(moved, room, len(columns))
+    def keep_columns(self, parts: list[SparseRows], columns: Array, n_terms: int) -> None:
+        """Cut each part of the counts of `n_terms` terms to these columns, freeing the old one."""
+        positions = positions_of(columns, n_terms)
+
+        def move(index: int) -> None:
+            parts[index] = parts[index].renumbered(positions, len(columns))
+
+        run(move, range(len(parts)), self.n_jobs)
 
 
 def _float_type(dtype: Any) -> Any:

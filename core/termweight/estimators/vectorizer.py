@@ -151,11 +151,11 @@ class TermVectorizer(SchemeTransformer, auto_wrap_output_keys=None):  # type: ig
     def fit_transform(self, X: Any, y: Any = None) -> Any:
         """Fit, and weigh the same documents, reading them once."""
         recipe = Recipe.of(self)
-        parts: list[SparseRows] = []
-        tally = recipe.tally(X, y, parts)
+        counts: list[SparseRows] = []
+        tally = recipe.tally(X, y, counts)
         n_terms = len(tally.terms)
         tally, columns = recipe.prune(tally)
-        counts = recipe.in_columns(parts, columns, n_terms)
+        recipe.keep_columns(counts, columns, n_terms)
         weighting = recipe.weighting(tally)
         matrix = weighted_matrix(weighting, counts, recipe.dtype, self.n_jobs)
         warn_if_emptied(weighting, counts, matrix)
@@ -185,7 +185,7 @@ class TermVectorizer(SchemeTransformer, auto_wrap_output_keys=None):  # type: ig
     def transform(self, X: Any) -> Any:
         """Weigh documents. Returns a CSR matrix of shape (n_samples, n_features)."""
         weighting = self._weighting
-        counts = self._recipe.reader.count(X, terms_of(weighting), self.n_jobs)
+        counts = self._recipe.reader.count_in_parts(X, terms_of(weighting), self.n_jobs)
         return weighted_matrix(weighting, counts, self._recipe.dtype, self.n_jobs)
 
     def inverse_transform(self, X: Any) -> list[Array]:
@@ -211,9 +211,9 @@ class TermVectorizer(SchemeTransformer, auto_wrap_output_keys=None):  # type: ig
         return terms_of(self._weighting).columns
 
     def _fit_tally(self, recipe: Recipe, tally: Tally) -> Self:
-        pruned, _ = recipe.prune(tally)
-        pile = _pile_unless_pruned(pruned, len(tally.terms))
-        return self._keep(recipe, pile, recipe.weighting(pruned))
+        n_terms = len(tally.terms)
+        tally, _ = recipe.prune(tally)
+        return self._keep(recipe, _pile_unless_pruned(tally, n_terms), recipe.weighting(tally))
 
     def _keep(
         self, recipe: Recipe, pile: Pile[Tally] | None, fitted: Weighting | Deferred[Weighting]

@@ -15,7 +15,7 @@ from termweight.schemes.global_weights import global_weights
 from termweight.schemes.scheme import Part, Scheme
 from termweight.statistics.corpus import Corpus
 from termweight.statistics.document_views import Counts, Rows
-from termweight.statistics.sparse import SparseRows
+from termweight.statistics.sparse import SparseRows, Stacked, parts_of, stacked_indptr
 
 COUNTS_PER_BLOCK = 1 << 16
 _TABULATED_COUNTS = 1024
@@ -47,18 +47,23 @@ class Weighting(Caching):
             raise ValueError("The training data holds no count at all: every document is empty.")
         return Weighting(scheme, corpus, global_weights(scheme, corpus, pos_label, n_jobs))
 
-    def apply(self, counts: SparseRows, dtype: Any, n_jobs: int | None = None) -> Weighted:
+    def apply(self, counts: Stacked, dtype: Any, n_jobs: int | None = None) -> Weighted:
         """Weigh every row. `dtype` is float64 or float32."""
-        if counts.width != len(self.global_weights):
-            raise ValueError(f"Expected {len(self.global_weights)} columns, not {counts.width}.")
-        data, indices = np.empty(len(counts.data), dtype), np.empty(len(counts.data), np.int32)
+        parts, jobs, size = parts_of(counts), [], 0
+        for part in parts:
+            if part.width != len(self.global_weights):
+                raise ValueError(f"Expected {len(self.global_weights)} columns, not {part.width}.")
+            jobs += [(part, span, size) for span in blocks(part.indptr, COUNTS_PER_BLOCK)]
+            size += len(part.data)
+        data, indices = np.empty(size, dtype), np.empty(size, np.int32)
         largest = _LARGEST[data.itemsize]
 
-        def weigh(span: tuple[int, int]) -> bool:
-            block = counts.rows(*span).without_empty_rows().sorted_floats()
+        def weigh(job: tuple[SparseRows, tuple[int, int], int]) -> bool:
+            part, (start, stop), offset = job
+            block = part.rows(start, stop).without_empty_rows().sorted_floats()
             if not len(block):
                 return False
-            place = slice(counts.indptr[span[0]], counts.indptr[span[1]])
+            place = slice(offset + part.indptr[start], offset + part.indptr[stop])
             weights = self.unnormalised(block)
             divisors = self.divisors(block, weights)
             zeros = _divide(block.indptr, weights, divisors, largest, data[place])
@@ -71,8 +76,7 @@ class Weighting(Caching):
             indices[place] = block.indices
             return bool(zeros)
 
-        has_zeros = any(run(weigh, blocks(counts.indptr, COUNTS_PER_BLOCK), n_jobs))
-        return Weighted(data, indices, counts.indptr, has_zeros)
+        return Weighted(data, indices, stacked_indptr(parts), any(run(weigh, jobs, n_jobs)))
 
     def local_values(self, part: Part, block: SparseRows) -> FloatArray:
         """One local factor, for a block of sorted float64 rows, none of them empty."""

@@ -54,17 +54,18 @@ class ClassTable:
         Most terms are rare and so have many twins, which a factor need score only once.
         """
         layout = self._columns["documents"]
-        cells = _side_by_side([layout.indices, *(each.data for each in self._columns.values())])
+        cells = _side_by_side([each.data for each in self._columns.values()])
         overall = _side_by_side([self._statistics.per_term(n) for n in self._statistics.overall])
         slots = np.full(1 << (3 * len(overall) // 2).bit_length(), -1, np.int32)
         twins = np.empty(len(overall), np.int32)
-        _find_twins(layout.indptr, cells, overall, slots, twins)
+        _find_twins(layout.indptr, layout.indices, cells, overall, slots, twins)
         return twins
 
 
 def _side_by_side(columns: list[Array]) -> Array:
     """The columns' bits, as a table of int32."""
-    return np.hstack([column[:, None].view(np.int32) for column in columns])
+    bits = [column[:, None].view(np.int32) for column in columns]
+    return np.hstack(bits) if len(bits) > 1 else bits[0]
 
 
 def _refuse_too_few(present: int, usable: int) -> None:
@@ -82,7 +83,9 @@ def _fill(indptr: Array, classes: Array, values: Array, terms: Array, dense: Arr
 
 
 @kernel
-def _find_twins(indptr: Array, cells: Array, overall: Array, slots: Array, twins: Array) -> None:
+def _find_twins(
+    indptr: Array, classes: Array, cells: Array, overall: Array, slots: Array, twins: Array
+) -> None:
     mask, stir = len(slots) - 1, 0x2545F4914F6CDD1D
     for term in range(len(twins)):
         start, size = indptr[term], indptr[term + 1] - indptr[term]
@@ -90,6 +93,7 @@ def _find_twins(indptr: Array, cells: Array, overall: Array, slots: Array, twins
         for j in range(overall.shape[1]):
             code = (code ^ code >> 32 ^ overall[term, j]) * stir
         for i in range(start, start + size):
+            code += classes[at(i)] << 32
             for j in range(cells.shape[1]):
                 code = (code ^ code >> 32 ^ cells[at(i), j]) * stir
         slot = np.int64(code >> 32 & mask)
@@ -101,6 +105,7 @@ def _find_twins(indptr: Array, cells: Array, overall: Array, slots: Array, twins
                 for j in range(overall.shape[1]):
                     differences |= overall[term, j] ^ overall[other, j]
                 for i in range(start, start + size):
+                    differences |= classes[at(i)] ^ classes[at(i + shift)]
                     for j in range(cells.shape[1]):
                         differences |= cells[at(i), j] ^ cells[at(i + shift), j]
             if differences == 0:

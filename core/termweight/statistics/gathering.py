@@ -11,7 +11,7 @@ import numpy as np
 from termweight._support.arrays import Array, FloatArray
 from termweight.statistics.grouping import Reduction, merge_rows, merging, reduce_all, reduce_groups
 from termweight.statistics.labels import Labels, sorted_classes
-from termweight.statistics.sparse import SparseRows
+from termweight.statistics.sparse import SparseRows, positions_of
 
 _REDUCTIONS = {
     "documents": Reduction.COUNT,
@@ -99,13 +99,6 @@ class Statistics:
                 "After changing the scheme, start again with fit or a new estimator."
             )
         sorted_classes(self.classes[:1] + other.classes[:1])
-
-
-def positions_of(chosen: Array, size: int) -> Array:
-    """For each of `size` items, its place in `chosen`, or -1."""
-    positions = np.full(size, -1, np.int32)
-    positions[chosen] = np.arange(len(chosen), dtype=np.int32)
-    return positions
 
 
 def gather(

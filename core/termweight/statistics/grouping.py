@@ -29,20 +29,20 @@ def reduce_groups(
     bounds, members = np.array(bounds, np.int64), np.array(members, np.int64)
     cells_before = np.concatenate([[0], np.diff(matrix.indptr)[members].cumsum()])[bounds]
 
+    # Whole numbers take a third less memory as int32, for as long as they fit.
+    is_whole = how is Reduction.COUNT or matrix.data.dtype.kind == "i"
+
     def reduce(span: tuple[int, int]) -> SparseRows:
         start, stop = span
         room = np.minimum(np.diff(cells_before[start : stop + 1]), matrix.width).sum() + 1
-        indptr = np.zeros(stop - start + 1, np.int64)
-        indices, data = np.empty(room, np.int32), np.empty(room)
-        source = matrix.indptr, matrix.indices, matrix.data
-        groups = bounds[start : stop + 1], members
-        size = _reduce(*source, *groups, int(how), np.zeros(matrix.width), indptr, indices, data)
+        source = matrix.indptr, matrix.indices, matrix.data, bounds[start : stop + 1], members
+        indptr, totals = np.zeros(stop - start + 1, np.int64), np.zeros(matrix.width)
+        indices, data = np.empty(room, np.int32), np.empty(room, np.int32)
+        if not is_whole or _reduce(*source, int(how), totals, indptr, indices, data) >= 2**31:
+            data = np.empty(room, np.float64)
+            _reduce(*source, int(how), totals, indptr, indices, data)
         for array in (indices, data):
-            array.resize(size, refcheck=False)
-        # Whole numbers take a third less memory this way.
-        is_whole = how is Reduction.COUNT or matrix.data.dtype.kind == "i"
-        if is_whole and data.max(initial=0) < 2**31:
-            return SparseRows(indptr, indices, data.astype(np.int32), matrix.width)
+            array.resize(indptr[-1], refcheck=False)
         return SparseRows(indptr, indices, data, matrix.width)
 
     jobs = blocks(cells_before, max(_CELLS_PER_JOB, matrix.width))
@@ -79,6 +79,8 @@ def merge_rows(tables: Sequence[SparseRows], groups: Sequence[Array], how: Reduc
         return reduce_groups(stacked, bounds, np.argsort(numbers, kind="stable"), how, 1)
 
     spans = blocks(np.concatenate([[0], cells.cumsum()]), max(_CELLS_PER_JOB, width // 2))
+    if len(spans) == 1:
+        return merge(spans[0])
     return SparseRows.collect(map(merge, spans), int(np.minimum(cells, width).sum()), width)
 
 
@@ -99,9 +101,10 @@ def _reduce(
     new_indptr: Array,
     new_indices: Array,
     new_data: Array,
-) -> int:
+) -> float:
+    """Returns the largest total."""
     # A total of exactly +0.0 marks a column that the group has not met; a real zero is -0.0.
-    size = 0
+    size, largest = 0, 0.0
     for group in range(len(bounds) - 1):
         for member in range(bounds[group], bounds[group + 1]):
             row = members[member]
@@ -120,6 +123,7 @@ def _reduce(
         for i in range(new_indptr[group], size):
             column = at(new_indices[at(i)])
             new_data[at(i)] = totals[column] + 0.0
+            largest = totals[column] if totals[column] > largest else largest
             totals[column] = 0.0
         new_indptr[group + 1] = size
-    return size
+    return largest

@@ -8,7 +8,7 @@ import attrs
 
 # Merging when the newcomers reach this share of the first part bounds both the memory and the
 # number of times that a cell is copied.
-_WAITING_SHARE = 0.5
+_WAITING_SHARE = 0.25
 
 
 class Mergeable(Protocol):

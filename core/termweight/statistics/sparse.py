@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import scipy.sparse as sp
@@ -83,6 +83,10 @@ class SparseRows:
             array.resize(size, refcheck=False)
         return SparseRows(indptr, indices, data, width)
 
+    def select(self, columns: Array) -> SparseRows:
+        """These columns alone, in this order."""
+        return self.renumbered(positions_of(columns, self.width), len(columns))
+
     def sorted_floats(self) -> SparseRows:
         """The same cells as float64, in column order. Meant for blocks that fit the cache."""
         if self.is_sorted:
@@ -131,6 +135,27 @@ class SparseRows:
         fits = len(self.indices) <= np.iinfo(np.int32).max
         indptr = self.indptr.astype(np.int32) if fits else self.indptr
         return sp.csr_array((self.data, self.indices, indptr), shape=(len(self), self.width))
+
+
+# One matrix, or its rows in parts that need not be copied together.
+Stacked: TypeAlias = SparseRows | Sequence[SparseRows]
+
+
+def parts_of(matrix: Stacked) -> Sequence[SparseRows]:
+    return [matrix] if isinstance(matrix, SparseRows) else matrix
+
+
+def stacked_indptr(parts: Sequence[SparseRows]) -> Array:
+    if len(parts) == 1:
+        return parts[0].indptr
+    return read_only(np.concatenate([[0], *(np.diff(part.indptr) for part in parts)]).cumsum())
+
+
+def positions_of(chosen: Array, size: int) -> Array:
+    """For each of `size` items, its place in `chosen`, or -1."""
+    positions = np.full(size, -1, np.int32)
+    positions[chosen] = np.arange(len(chosen), dtype=np.int32)
+    return positions
 
 
 def _widened(data: Array, used: int, room: int, other: np.dtype[Any]) -> Array:

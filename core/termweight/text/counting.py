@@ -27,8 +27,8 @@ def count(
     lexicon: Lexicon,
     grow: bool,
     n_jobs: int | None,
-) -> SparseRows:
-    """A row for each document, and a column for each number of the lexicon.
+) -> list[SparseRows]:
+    """Blocks with a row for each document, and a column for each number of the lexicon.
 
     With `grow`, new terms join the lexicon, in an order that depends on the threads' timing.
     """
@@ -38,20 +38,19 @@ def count(
         spans, bounds = analyzer.terms(chunk, stems)
         return _rows(number(spans), bounds, len(lexicon))
 
-    def count_all(texts: list[Any], sizes: Array) -> SparseRows:
+    def count_all(texts: list[Any], sizes: Array) -> list[SparseRows]:
         chunks = [texts[start:stop] for start, stop in blocks(sizes, chunk_size)]
-        parts = run(count_chunk, chunks, 1 if analyzer.runs_python else n_jobs)
-        return SparseRows.stack(parts, len(lexicon))
+        return run(count_chunk, chunks, 1 if analyzer.runs_python else n_jobs)
 
     chunk_size = CHARACTERS_PER_CHUNK // analyzer.expansion
     if len(documents) == 1 and not (analyzer.stops_at_spaces and len(documents[0]) > chunk_size):
-        return count_chunk(documents)
+        return [count_chunk(documents)]
     sizes = running_sizes(documents)
     if not analyzer.stops_at_spaces or np.diff(sizes).max(initial=0) < 2 * chunk_size:
         return count_all(documents, sizes)
     pieces, bounds = cut_at_spaces(documents, chunk_size)
-    counts = count_all(pieces, running_sizes(pieces))
-    return reduce_groups(counts, bounds, np.arange(len(pieces)), Reduction.SUM, n_jobs)
+    counts = SparseRows.stack(count_all(pieces, running_sizes(pieces)), len(lexicon))
+    return [reduce_groups(counts, bounds, np.arange(len(pieces)), Reduction.SUM, n_jobs)]
 
 
 def _rows(numbers: Array, bounds: Array, width: int) -> SparseRows:

@@ -16,7 +16,7 @@ from termweight.text.spans import PADDING, Spans
 MOST_TERMS = 1 << 30
 # Room is made for a slice's misses before their repeats are known, so slices are kept short.
 _SPANS_PER_SLICE = 1 << 16
-_SLOTS_PER_TERM = 3
+_SLOTS_PER_TERM = 2
 _LOOK_AHEAD = 8
 # Random, so that no text can be written to collide. No result depends on it.
 STIR = secrets.randbits(62) | 1 << 62 | 1
@@ -94,9 +94,8 @@ def _with_room(table: _Table, n_terms: int, n_bytes: int) -> _Table:
     if size + n_terms > MOST_TERMS:
         raise ValueError(f"The documents hold more than {MOST_TERMS} distinct terms.")
     used = entries[2 * size + 1]
-    if len(slots) < min(_SLOTS_PER_TERM * (size + n_terms), 2 * MOST_TERMS):
-        wanted = min(2 << (_SLOTS_PER_TERM * (size + n_terms)).bit_length() - 1, 2 * MOST_TERMS)
-        slots = np.full(wanted, -1, np.int32)
+    if len(slots) < (wanted := _SLOTS_PER_TERM * (size + n_terms)):
+        slots = np.full(1 << (wanted - 1).bit_length(), -1, np.int32)
         _place(entries, size, STIR, slots)
     entries = grown(entries, 2 * size + 2, 2 * (size + n_terms) + 2)
     return _Table(slots, entries, grown(arena, used, used + n_bytes + PADDING), size)

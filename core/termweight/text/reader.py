@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 import attrs
@@ -38,8 +39,13 @@ class Reader:
 
     def count(self, documents: Any, terms: Vocabulary, n_jobs: int | None = None) -> SparseRows:
         """The counts of these terms. Others are ignored."""
-        parts = self._counted(as_documents(documents), terms.lexicon, False, n_jobs)
-        return SparseRows.stack(list(parts), len(terms))
+        return SparseRows.stack(self.count_in_parts(documents, terms, n_jobs), len(terms))
+
+    def count_in_parts(
+        self, documents: Any, terms: Vocabulary, n_jobs: int | None = None
+    ) -> list[SparseRows]:
+        counted = self._counted(as_documents(documents), terms.lexicon, False, n_jobs)
+        return list(chain.from_iterable(counted))
 
     def tally(
         self,
@@ -47,9 +53,9 @@ class Reader:
         y: Any,
         plan: Plan,
         n_jobs: int | None = None,
-        counts: list[SparseRows] | None = None,
+        kept: list[SparseRows] | None = None,
     ) -> Tally:
-        """Every term's statistics. Each batch's counts are added to `counts`, or else dropped."""
+        """Every term's statistics. The counts are added to `kept`, in parts, or else dropped."""
         documents = as_documents(documents)
         plan.check_has_labels(y)
         labels = LabelStream(y) if plan.needs_labels else None
@@ -57,18 +63,20 @@ class Reader:
             labels.check_length(len(documents))
         lexicon = Lexicon() if self.fixed is None else self.fixed.lexicon
         pile: Pile[Statistics] = Pile()
-        for part in self._counted(documents, lexicon, self.fixed is None, n_jobs):
-            pile = pile.add(plan.gather(part, labels and labels.take(len(part)), n_jobs))
-            if counts is not None:
-                counts.append(part)
+        for parts in self._counted(documents, lexicon, self.fixed is None, n_jobs):
+            rows = labels and labels.take(sum(map(len, parts)))
+            pile = pile.add(plan.gather(SparseRows.stack(parts, len(lexicon)), rows, n_jobs))
+            if kept is not None:
+                kept += parts
         if labels:
             labels.check_exhausted()
         terms = Vocabulary(lexicon.spans()) if self.fixed is None else self.fixed
+        del lexicon  # the last merge needs its memory
         return Tally(terms, pile.merged(), self.fixed is not None)
 
     def _counted(
         self, documents: list[Any] | Iterator[Any], lexicon: Lexicon, grow: bool, n_jobs: int | None
-    ) -> Iterator[SparseRows]:
+    ) -> Iterator[list[SparseRows]]:
         analyzer, stems, row = self.analyzer, self.analyzer.new_stems(), 0
         for batch in batches(documents, CHARACTERS_PER_BATCH):
             check_documents(batch, row, analyzer.any_object)
