@@ -14,8 +14,11 @@ import typer
 from termweight import __version__
 from termweight.cli.compare import compare
 from termweight.cli.demo import demo
+from termweight.cli.explain import explain
 from termweight.cli.factors import check, list_factors
+from termweight.cli.predict import predict
 from termweight.cli.printing import report_error, report_warning
+from termweight.cli.train import train
 from termweight.cli.weigh import weigh
 
 _INTERRUPTED = 130
@@ -31,6 +34,9 @@ app = typer.Typer(
 app.command()(demo)
 app.command()(compare)
 app.command()(weigh)
+app.command()(train)
+app.command()(predict)
+app.command()(explain)
 app.command("list")(list_factors)
 app.command()(check)
 

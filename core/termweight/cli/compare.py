@@ -14,10 +14,10 @@ from termweight.cli.options import (
     file_options,
     given,
     option,
-    vectorizer_options,
     with_options,
 )
 from termweight.cli.printing import note, print_json, print_table, progress
+from termweight.cli.vectorizing import make_vectorizer, vectorizer_options, word_files
 
 if TYPE_CHECKING:
     from termweight.io.corpus import Corpus
@@ -27,7 +27,7 @@ _CLASSIFIERS_HELP = "svm (default), logistic, knn, centroid, naive_bayes or lsi.
 
 @with_options(reading=file_options, options=vectorizer_options)
 def compare(
-    files: Annotated[list[str], argument(FILE_HELP, "FILE...")],
+    files: Annotated[list[str], argument(FILE_HELP, "FILE")],
     *,
     schemes: Annotated[
         list[str] | None, option("Repeatable. Default: a selection.", "SCHEME", "--scheme", "-s")
@@ -48,9 +48,7 @@ def compare(
     seed: Seed = None,
     outputs: Annotated[
         list[str] | None,
-        option(
-            "A .txt, .csv, .json, .md, .tex or .html. Repeatable.", "FILE", "--output", "-o"
-        ),
+        option("A .txt, .csv, .json, .md, .tex or .html. Repeatable.", "FILE", "--output", "-o"),
     ] = None,
     plot: Annotated[str | None, option("Draw a .png, .svg or .pdf.", "FILE")] = None,
     as_json: AsJson = False,
@@ -66,12 +64,14 @@ def compare(
         raise ValueError(f"Give --test once for each FILE: {len(files)}, not {len(tests)} times.")
     if tests and cv is not None:
         raise ValueError("A test set leaves no use for folds. Give --test or --cv.")
-    written = _checked_outputs(outputs or [], plot, [*files, *(tests or [])])
+    written = [*(outputs or []), *([] if plot is None else [plot])]
+    check_outputs(written, [*files, *(tests or []), *word_files(options).values()])
+    _check_formats(written, plot)
     settings = given(
         schemes=[tw.parse(each) for each in schemes] if schemes else None,
         classifiers=classifiers or None,
         cv=cv,
-        vectorizer=tw.TermVectorizer(**options),
+        vectorizer=make_vectorizer(options),
         n_features=list(map(_number_of_features, n_features)) if n_features else None,
         baseline=baseline,
         metric=metric,
@@ -112,16 +112,13 @@ def _compare(
             raise ValueError(f"Cannot compare on {name}. {error}") from None
 
 
-def _checked_outputs(tables: list[str], plot: str | None, inputs: list[str]) -> list[str]:
-    paths = tables if plot is None else [*tables, plot]
-    check_outputs(paths, inputs)
+def _check_formats(paths: list[str], plot: str | None) -> None:
     from termweight.evaluation.output.report import PLOT_FORMATS, check_format
 
     if plot is not None and Path(plot).suffix.lower() not in PLOT_FORMATS:
         raise ValueError(f"Cannot draw {plot}. End its name with {', '.join(PLOT_FORMATS)}.")
     for path in paths:
         check_format(path)
-    return paths
 
 
 def _short_names(files: list[str]) -> list[str]:

@@ -3,11 +3,12 @@
 import typer
 
 import termweight as tw
+from termweight._support.tables import Table
 from termweight.cli.options import AsJson
 from termweight.cli.printing import print_json, print_table, progress
 
-_SHOWN = ("tf*idf", "logtf*rf_max", "sqrt_tf*igm")
-_COMPARED = ("tf", "sublinear_tf*smooth_idf", "tf*chi2_max", *_SHOWN)
+_SHOWN = ("tf*idf", "sqrt_tf*igm")
+_COMPARED = ("tf", "sublinear_tf*smooth_idf", "tf*chi2_max", "logtf*rf_max", *_SHOWN)
 _TERMS_A_CLASS = 6
 
 
@@ -22,8 +23,6 @@ def demo(as_json: AsJson = False) -> None:
     if as_json:
         print_json({"heaviest_terms": heaviest, "comparison": comparison.to_dict()})
         return
-    from termweight._support.tables import Table
-
     typer.echo(f"The opening paragraphs of {len(texts):,} SciPy docstrings, by subpackage.\n")
     for scheme, classes in heaviest.items():
         rows = [(label, ", ".join(terms)) for label, terms in classes.items()]

@@ -22,7 +22,7 @@ def open_reported(path: str, reading: Keywords, labelled: "Labelled" = True) -> 
     return corpus
 
 
-def check_outputs(outputs: Iterable[str | Path], inputs: Iterable[str | None]) -> None:
+def check_outputs(outputs: Iterable[str | Path], inputs: Iterable[str | Path | None]) -> None:
     """Refuse a file that can't be written, or that the command reads."""
     read = [Path(each).resolve() for each in inputs if each and os.path.exists(each)]
     for output in outputs:

@@ -7,26 +7,20 @@ import textwrap
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import attrs
 import typer
 
-if TYPE_CHECKING:
-    from termweight._support.tables import Table
+from termweight._support.tables import Table, display_width, visible
 
 
 def echo(line: str) -> None:
-    from termweight._support.tables import visible
-
     typer.echo(visible(line))
 
 
-def print_table(table: "Table") -> None:
+def print_table(table: Table) -> None:
     """On a terminal too narrow for it, the columns go into several tables, one below another."""
-    import attrs
-
-    from termweight._support.tables import display_width
-
     width = shutil.get_terminal_size(fallback=(sys.maxsize, 0)).columns
     n_names = table.align.count("<")
     n_values = len(table.header) - n_names
@@ -59,8 +53,6 @@ def print_json(value: Any) -> None:
 
 
 def note(text: str) -> None:
-    from termweight._support.tables import visible
-
     print(visible(text), file=sys.stderr)
 
 
@@ -87,8 +79,6 @@ def progress(title: str) -> Iterator[Callable[[int, int | None], None]]:
         return
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
-
-    from termweight._support.tables import visible
 
     name = TextColumn("{task.description}", markup=False)
     columns = name, BarColumn(), TaskProgressColumn(), TimeElapsedColumn()

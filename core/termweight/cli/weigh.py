@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Annotated, Any
 
-import termweight as tw
 from termweight.cli.files import check_outputs, open_reported
 from termweight.cli.options import (
     FILE_HELP,
@@ -13,10 +12,10 @@ from termweight.cli.options import (
     file_options,
     given,
     option,
-    vectorizer_options,
     with_options,
 )
 from termweight.cli.printing import echo, note, print_json, progress
+from termweight.cli.vectorizing import make_vectorizer, vectorizer_options, word_files
 
 if TYPE_CHECKING:
     from termweight.io.corpus import Corpus, Label
@@ -45,8 +44,8 @@ def weigh(
     from termweight.io.matrices import output_paths, write_weights
 
     paths = output_paths(output)
-    check_outputs(paths, [file, fit_on])
-    vectorizer = tw.TermVectorizer(**given(scheme=scheme), **options)
+    check_outputs(paths, [file, fit_on, *word_files(options).values()])
+    vectorizer = make_vectorizer(options | given(scheme=scheme))
     recipe = Recipe.of(vectorizer)
     supervised = any(each.needs_labels for each in recipe.plan().schemes)
     training = open_reported(fit_on or file, reading, supervised or "optional")
