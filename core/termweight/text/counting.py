@@ -17,7 +17,7 @@ from termweight.text.spans import Spans
 from termweight.text.stemming import Stems
 
 CHARACTERS_PER_CHUNK = 1 << 18
-_SLOTS_PER_TERM = 8
+_SLOTS_PER_TERM, _FEWEST_SLOTS = 8, 1 << 13
 
 
 def count(
@@ -56,7 +56,9 @@ def count(
 def _rows(numbers: Array, bounds: Array, width: int) -> SparseRows:
     if len(numbers) >= 2**31:
         raise ValueError("A document has more than 2**31 - 1 terms. Split it.")
-    slots = np.empty(2 << (_SLOTS_PER_TERM * min(len(numbers), width)).bit_length(), np.int32)
+    slots = np.empty(
+        1 << (_FEWEST_SLOTS + 3 * min(len(numbers), width) // 2).bit_length(), np.int64
+    )
     indptr, counts = np.empty_like(bounds), np.empty_like(numbers)
     size = _add_up(numbers, bounds, slots, indptr, counts)
     return SparseRows(indptr, numbers[:size].copy(), counts[:size].copy(), width)
@@ -66,7 +68,7 @@ def _rows(numbers: Array, bounds: Array, width: int) -> SparseRows:
 def _add_up(numbers: Array, bounds: Array, slots: Array, indptr: Array, counts: Array) -> int:
     """Gather each document's distinct numbers at the front of `numbers`, and count them.
 
-    A slot holds a number's place; one before the row's start is an earlier row's, and so free.
+    A slot holds a number above its count, and is emptied again after each document.
     """
     size = cleared = indptr[0] = 0
     for document in range(1, len(bounds)):
@@ -74,23 +76,24 @@ def _add_up(numbers: Array, bounds: Array, slots: Array, indptr: Array, counts: 
         width = 16
         while width < _SLOTS_PER_TERM * (last - first) and width < len(slots):
             width *= 2
-        width = min(width, len(slots))
         while cleared < width:
-            slots[at(cleared)] = -1
+            slots[at(cleared)] = 0
             cleared += 1
         for i in range(first, last):
-            number = numbers[at(i)]
+            number = int64(numbers[at(i)])
             if number < 0:
                 continue
             slot = number * 0x9E3779B97F4A7C1 >> 28 & width - 1
-            place = int64(slots[at(slot)])
-            while (numbers[at(max(place, 0))] != number) & (place >= start):
+            held = slots[at(slot)]
+            # One test for "full, and with another number": either alone is a coin toss to predict.
+            while (held >> 32 ^ number) * (held & 0xFFFFFFFF):
                 slot = slot + 1 & width - 1
-                place = int64(slots[at(slot)])
-            old = -int64(place >= start)
-            place = place & old | size & ~old
-            slots[at(slot)], numbers[at(place)] = place, number
-            counts[at(place)] = (counts[at(place)] & old) + 1
-            size += 1 + old
+                held = slots[at(slot)]
+            slots[at(slot)], counts[at(size)] = (held | number << 32) + 1, slot
+            size += held == 0
+        for i in range(start, size):
+            slot = counts[at(i)]
+            held, slots[at(slot)] = slots[at(slot)], 0
+            numbers[at(i)], counts[at(i)] = held >> 32, held & 0xFFFFFFFF
         indptr[document] = size
     return size
