@@ -12,14 +12,8 @@ from typing import Annotated, Any
 import typer
 
 from termweight import __version__
-from termweight.cli.compare import compare
-from termweight.cli.demo import demo
-from termweight.cli.explain import explain
-from termweight.cli.factors import check, list_factors
-from termweight.cli.predict import predict
+from termweight.cli import compare, demo, explain, factors, predict, train, weigh
 from termweight.cli.printing import report_error, report_warning
-from termweight.cli.train import train
-from termweight.cli.weigh import weigh
 
 _INTERRUPTED = 130
 
@@ -31,14 +25,14 @@ app = typer.Typer(
     no_args_is_help=True,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.command()(demo)
-app.command()(compare)
-app.command()(weigh)
-app.command()(train)
-app.command()(predict)
-app.command()(explain)
-app.command("list")(list_factors)
-app.command()(check)
+app.command()(demo.demo)
+app.command()(compare.compare)
+app.command()(weigh.weigh)
+app.command()(train.train)
+app.command()(predict.predict)
+app.command()(explain.explain)
+app.command("list")(factors.list_factors)
+app.command()(factors.check)
 
 
 def _show_version(wanted: bool) -> None:
