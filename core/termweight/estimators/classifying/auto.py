@@ -22,8 +22,8 @@ from termweight.text.options import TextOptions
 _SUPERVISED = "sublinear_tf*smooth_idf^0.5*igm^0.5"
 _NBSVM = "binary*nb|none"
 _PRESENCE, _NAIVE_BAYES = "binary", "nb(alpha=0.1)"
-# In characters: about a title, and about a first sentence or two.
-_TITLE, _LEAD = 80, 200
+# In characters: about a title, a first sentence or two, and a few paragraphs.
+_TITLE, _LEAD, _PAGE = 80, 200, 1000
 # The table of a per-class factor grows with the square of the classes.
 _MOST_CLASSES_FOR_A_TABLE = 500
 
@@ -60,7 +60,7 @@ def auto_lineup(recipe: Recipe, documents: list[Any], labels: Labels, estimator:
     if not _hides_text(options):
         lineup[Lens.of(_character_options(options, "char", (2, 5)), _LEAD)] = [pooled(2)]
         if are_long:
-            lineup[Lens.of(_character_options(options, "char_wb", (3, 4)))] = [pooled(2)]
+            lineup[Lens.of(_character_options(options, "char_wb", (3, 4)), _PAGE)] = [pooled(2)]
     return lineup
 
 

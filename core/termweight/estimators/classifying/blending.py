@@ -21,7 +21,7 @@ from termweight.statistics.labels import Labels
 _USUAL_SCALE = 3.0
 # The prior's standard deviation for a class's own offset. For the other parameters it is 1.
 _OFFSET_SPREAD = 0.5
-_MOST_STEPS = 60
+_MOST_STEPS = 100
 _NUDGE = 1e-9
 
 
@@ -51,8 +51,9 @@ class Blend:
         loss = _Loss.of(scores[:, :, seen], truth[:, seen], base_rates[seen], targets.exclusive)
         parameters = np.zeros(3 + len(scores) + len(seen))
         if len(rows):
-            options = {"maxiter": _MOST_STEPS, "ftol": 1e-7}
-            parameters = minimize(loss, parameters, jac=True, method="L-BFGS-B", options=options).x
+            # TNC calls no BLAS, so it gives the same bits in any process.
+            options = {"maxfun": _MOST_STEPS, "ftol": 1e-2}
+            parameters = minimize(loss, parameters, jac=True, method="TNC", options=options).x
         offsets = base_rates * parameters[1] if targets.exclusive else base_rates.copy()
         weights, offsets[seen] = loss.unpack(parameters)
         return Blend(weights, targets.widen(offsets[None])[0] if targets.is_binary else offsets)
@@ -127,7 +128,7 @@ def probabilities(logits: FloatArray, scores: FloatArray, exclusive: bool) -> Fl
     """The probabilities nearest to those of `logits` that make the same decisions as `scores`."""
     chosen = decide(scores, exclusive)
     if not exclusive:
-        shares = expit(logits)
+        shares: FloatArray = expit(logits)
         return np.where(chosen, np.maximum(shares, 0.5 + _NUDGE), np.minimum(shares, 0.5 - _NUDGE))
     shares = _softmax(logits)[0]
     rows = np.flatnonzero(shares.argmax(axis=1) != chosen)

@@ -13,6 +13,8 @@ from termweight.schemes.weighting import Weighting
 from termweight.statistics.corpus import Corpus
 from termweight.statistics.sparse import SparseRows
 
+_NO_NORMALISER = "none"
+
 
 @attrs.frozen(eq=False)
 class ClassWeighting:
@@ -71,12 +73,13 @@ class ClassWeighting:
         return self.table.take(self.places.take(columns), axis=1)
 
     def divisors(self, block: SparseRows, shared: FloatArray) -> FloatArray:
-        """Of shape (classes, rows), for sorted float64 rows, none of them empty, and their
-        `shared` weights.
+        """Of shape (classes, rows), for float64 rows, none empty, and their `shared` weights.
 
         The normaliser is called once, on a copy of the rows for each class.
         """
         copies, size = len(self.table), len(shared)
+        if self.scheme.normaliser.entry.name == _NO_NORMALISER:
+            return np.ones((copies, len(block)))
         weights = self.of_terms(block.indices)
         weights *= shared
         indptr = np.empty(copies * len(block) + 1, np.int64)
@@ -85,7 +88,7 @@ class ClassWeighting:
         indices, data = (
             each[None].repeat(copies, 0).ravel() for each in (block.indices, block.data)
         )
-        repeated = SparseRows(indptr, indices, data, block.width, is_sorted=True)
+        repeated = SparseRows(indptr, indices, data, block.width)
         return self.shared.divisors(repeated, weights.ravel()).reshape(copies, -1)
 
 
@@ -100,3 +103,8 @@ def fit_weighting(
 def weighting_of(weighting: Weighting | ClassWeighting, model: int) -> Weighting:
     """The weighting that one model reads."""
     return weighting.of_class(model) if isinstance(weighting, ClassWeighting) else weighting
+
+
+def shared_part(weighting: Weighting | ClassWeighting) -> Weighting:
+    """The factors that are the same for every model."""
+    return weighting.shared if isinstance(weighting, ClassWeighting) else weighting

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import attrs
 
 from termweight.text.options import TextOptions
@@ -28,7 +30,7 @@ class Lens:
     def of(options: TextOptions, opening: int | None = None) -> Lens:
         reader = Reader.of(options)
         if opening:
-            steps = (*reader.analyzer.steps, _Opening(opening))
+            steps: tuple[Any, ...] = (*reader.analyzer.steps, _Opening(opening))
             reader = attrs.evolve(reader, analyzer=attrs.evolve(reader.analyzer, steps=steps))
         return Lens(reader, opening)
 
@@ -41,4 +43,4 @@ class Lens:
         unit = "word" if self.reads_words else "character"
         sizes = str(low) if low == high else f"{low}-{high}"
         terms = f"{unit}s" if high == 1 else f"{unit} {sizes}-grams"
-        return f"{terms} of the opening" if self.opening else terms
+        return f"{terms}, first {self.opening} characters" if self.opening else terms

@@ -11,11 +11,15 @@ import scipy.sparse as sp
 
 from termweight._support.arrays import Array, FloatArray, blocks, read_only
 from termweight._support.compiled import at, kernel
+from termweight._support.intrinsics import prefetch
 from termweight._support.threads import run
-from termweight.estimators.classifying.class_weighting import ClassWeighting
+from termweight.estimators.classifying.class_weighting import ClassWeighting, shared_part
 from termweight.estimators.classifying.svm import Hyperplane
 from termweight.schemes.weighting import COUNTS_PER_BLOCK, Weighting
 from termweight.statistics.sparse import SparseRows
+
+# A large model is not in the cache, so its rows are asked for this many terms early.
+_AHEAD = 8
 
 
 @attrs.frozen(eq=False)
@@ -59,34 +63,34 @@ class LinearModels:
     ) -> FloatArray:
         """Of shape (rows, models)."""
         scores = np.zeros((len(counts), len(self.intercepts)))
-        copies = len(self.intercepts) if isinstance(weighting, ClassWeighting) else 1
+        if len(counts) == 1:
+            self._score_block(weighting, counts, scores)
+        else:
+            copies = len(self.intercepts) if isinstance(weighting, ClassWeighting) else 1
+            spans = blocks(counts.indptr, max(1, COUNTS_PER_BLOCK // copies))
 
-        def score(span: tuple[int, int]) -> None:
-            block, out = counts.rows(*span), scores[span[0] : span[1]]
-            if isinstance(weighting, Weighting):
-                data, indices, indptr, _ = weighting.apply(block, np.float64, 1)
-                self._multiply(indptr, indices, data, out)
-            elif len(block.data):
-                self._score_by_class(weighting, block, out)
+            def score(span: tuple[int, int]) -> None:
+                self._score_block(weighting, counts.rows(*span), scores[span[0] : span[1]])
 
-        run(score, blocks(counts.indptr, max(1, COUNTS_PER_BLOCK // copies)), n_jobs)
+            run(score, spans, n_jobs)
         scores += self.intercepts
         return scores
 
-    def _score_by_class(
-        self, weighting: ClassWeighting, block: SparseRows, out: FloatArray
+    def _score_block(
+        self, weighting: Weighting | ClassWeighting, block: SparseRows, out: FloatArray
     ) -> None:
-        filled = block.without_empty_rows().sorted_floats()
-        shared = weighting.shared.unnormalised(filled)
-        self._multiply(block.indptr, filled.indices, shared, out)
-        divisors = weighting.divisors(filled, shared).T
-        rows = slice(None) if len(filled) == len(block) else np.diff(block.indptr) > 0
-        out[rows] /= np.where(divisors > 0, divisors, np.inf)
-
-    def _multiply(self, indptr: Array, indices: Array, data: FloatArray, out: FloatArray) -> None:
+        """A sum over terms needs no order, so the rows are not sorted as they are for a matrix."""
+        if not len(block.data):
+            return
+        filled = block.without_empty_rows()
+        filled = SparseRows(filled.indptr, filled.indices, filled.data.astype(float), block.width)
+        weights = shared_part(weighting).unnormalised(filled)
+        divisors = weighting.divisors(filled, weights).reshape(-1, len(filled))
+        rows = block.indices if self.places is None else read_only(self.places.take(block.indices))
         table = self.coefficients
-        rows = read_only(indices if self.places is None else self.places.take(indices))
-        _add_products(indptr, rows, data, table.indptr, table.indices, table.data, out)
+        _products(
+            block.indptr, rows, weights, divisors, table.indptr, table.indices, table.data, out
+        )
 
 
 def _rows(matrix: Any) -> SparseRows:
@@ -94,19 +98,33 @@ def _rows(matrix: Any) -> SparseRows:
 
 
 @kernel
-def _add_products(
+def _products(
     indptr: Array,
     terms: Array,
     weights: Array,
+    divisors: Array,
     starts: Array,
     models: Array,
     coefficients: Array,
     out: Array,
 ) -> None:
+    """`divisors` has a column for each row that is not empty, and one row or one for each model."""
+    filled = 0
     for row in range(len(out)):
+        if indptr[row] == indptr[row + 1]:
+            continue
         for i in range(indptr[row], indptr[row + 1]):
+            if i + 2 * _AHEAD < len(terms):
+                prefetch(starts, np.int64(terms[at(i + 2 * _AHEAD)]))
+                soon = starts[at(terms[at(i + _AHEAD)])]
+                prefetch(models, soon)
+                prefetch(coefficients, soon)
             term, weight = terms[at(i)], weights[at(i)]
             j, last = starts[at(term)], starts[at(term + 1)]
             while j < last:
                 out[at(row), at(models[at(j)])] += weight * coefficients[at(j)]
                 j += 1
+        for model in range(out.shape[1]):
+            divisor = divisors[model if len(divisors) > 1 else 0, filled]
+            out[row, model] = out[row, model] / divisor if divisor > 0 else 0.0
+        filled += 1

@@ -71,8 +71,8 @@ class Member:
             votes = ClassWeighting.fit(estimator.factor, fold.corpus, n_jobs)
             return Member(weighting, LinearModels.of_table(votes.table, votes.places), targets)
         classes = targets.learnt
-        if targets.is_binary and isinstance(weighting, Weighting):
-            classes = classes[1:]
+        if isinstance(weighting, Weighting):
+            classes = classes[1:] if targets.is_binary else classes
         elif targets.is_binary and isinstance(estimator, Svm) and weighting.is_mirrored:
             weighting, classes = attrs.evolve(weighting, table=weighting.table[1:]), classes[1:]
         train = _train_svms if isinstance(estimator, Svm) else _train_foreign

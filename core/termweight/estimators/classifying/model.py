@@ -9,6 +9,7 @@ import attrs
 from termweight._support.arrays import FloatArray
 from termweight.estimators.classifying.answers import Answers
 from termweight.estimators.classifying.blending import Blend, probabilities
+from termweight.estimators.classifying.class_weighting import shared_part
 from termweight.estimators.classifying.lens import Lens
 from termweight.estimators.classifying.member import Member
 from termweight.estimators.vectorizer import terms_of
@@ -26,7 +27,7 @@ class Panel:
 
     @property
     def terms(self) -> Vocabulary:
-        return terms_of(self.members[0].weighting)
+        return terms_of(shared_part(self.members[0].weighting))
 
     def count(self, documents: Any, n_jobs: int | None) -> SparseRows:
         return self.lens.reader.count(documents, self.terms, n_jobs)

@@ -45,10 +45,12 @@ class Svm:
 
     cost: float = 1.0
     tolerance: float = 1e-4
+    # Coefficients under this share of their root mean square are dropped.
+    negligible: float = 0.0
 
     def rough(self) -> Svm:
-        """Two or three times as quick, with scores within about 0.02 of the exact ones."""
-        return attrs.evolve(self, tolerance=0.5)
+        """Quicker and smaller, for scores that are off by a few hundredths."""
+        return attrs.evolve(self, tolerance=0.5, negligible=0.15)
 
     def solve(self, rows: SparseRows, lengths: FloatArray, inside: Array, seed: int) -> Hyperplane:
         """Separate the rows `inside` from the rest. `lengths` are the rows' Euclidean lengths."""
@@ -58,7 +60,10 @@ class Svm:
         state = np.arange(len(rows)), np.zeros(len(rows)), np.zeros(rows.width + 1)
         matrix = rows.indptr, rows.indices, rows.data
         converged = _descend(*matrix, signs, steps, ridge, self.tolerance, seed, *state)
-        return Hyperplane.of(state[2][:-1], state[2][-1], converged)
+        plane = Hyperplane.of(state[2][:-1], state[2][-1], converged)
+        squares = np.square(plane.values)
+        kept = squares * len(squares) >= self.negligible**2 * squares.sum()
+        return plane._replace(columns=plane.columns[kept], values=plane.values[kept])
 
 
 @kernel

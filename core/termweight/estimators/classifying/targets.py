@@ -68,7 +68,7 @@ _SIDES = np.array([-1.0, 1.0])
 
 
 def class_sizes(labels: Labels) -> Array:
-    return np.diff(labels.membership.indptr)
+    return np.asarray(np.diff(labels.membership.indptr))
 
 
 def inside(labels: Labels, number: int) -> Array:

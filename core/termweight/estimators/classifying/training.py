@@ -40,6 +40,8 @@ class Entrant(NamedTuple):
 
 Lineup = dict[Lens, list[Entrant]]
 
+_MOST_TERMS_WITH_SINGLETONS = 200_000
+
 
 @attrs.frozen(eq=False)
 class Training:
@@ -51,13 +53,14 @@ class Training:
     seed: int
 
     def model(self, lineup: Lineup, answers: Answers) -> Model:
-        """A lens after the first is left out if it finds no term."""
+        """The first lens is the user's. Another is thinned if large, and left out if empty."""
         folds = held_out_folds(self.labels, self.seed)
         panels: list[Panel] = []
         scores = []
         for lens, entrants in lineup.items():
             try:
                 counted = Counted.of(attrs.evolve(self.recipe, reader=lens.reader), self.documents)
+                counted = _thinned(counted) if panels else counted
                 whole = counted.fold(None, self.labels, _schemes(entrants))
             except ValueError:
                 if not panels:
@@ -110,3 +113,12 @@ class Training:
 
 def _schemes(entrants: Sequence[Entrant]) -> list[Scheme]:
     return [scheme for entrant in entrants for scheme in entrant.reads]
+
+
+def _thinned(counted: Counted) -> Counted:
+    """Terms of one document are most of a large vocabulary, and add little but its size."""
+    recipe = counted.recipe
+    if len(counted.terms) <= _MOST_TERMS_WITH_SINGLETONS or recipe.pruning.min_df != 1:
+        return counted
+    pruning = attrs.evolve(recipe.pruning, min_df=2)
+    return attrs.evolve(counted, recipe=attrs.evolve(recipe, pruning=pruning))

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from termweight._support.arrays import Array, FloatArray
-from termweight.estimators.classifying.class_weighting import ClassWeighting
+from termweight.estimators.classifying.class_weighting import ClassWeighting, shared_part
 from termweight.estimators.classifying.member import Member
 from termweight.estimators.classifying.model import Model, Panel
 from termweight.estimators.classifying.targets import decide
@@ -25,7 +25,8 @@ def explain_text(model: Model, text: Any, label: Any) -> Explanation:
         number = model.answers.number_of(label)
     else:
         number = 1 if model.is_binary else int(scores.argmax())
-    intercept, terms = float(model.blend.offsets[number]), []
+    intercept = float(model.blend.offsets[number])
+    terms: list[Contribution] = []
     counts = {panel: panel.count([text], 1).sorted_floats() for panel in model.panels}
     for panel, member, weight in model.voters():
         intercept += weight * float(member.targets.widen(member.linear.intercepts[None])[0, number])
@@ -73,7 +74,7 @@ def _contributions(
             )
     elif shares:
         weights = weighting.unnormalised(row)
-        net = sum(member_weight * share * coefficients[:, k] for k, share in shares.items())
+        net = member_weight * coefficients[:, list(shares)] @ list(shares.values())
         factors = _factors(member, row, member.pos_label)
         yield from _rows(
             panel, title, row, factors, weights, weighting.divisors(row, weights)[0], net
@@ -82,8 +83,7 @@ def _contributions(
 
 def _factors(member: Member, row: SparseRows, positive: Any) -> dict[str, FloatArray]:
     weighting, scheme = member.weighting, member.weighting.scheme
-    shared = weighting.shared if isinstance(weighting, ClassWeighting) else weighting
-    values = [(part, shared.local_values(part, row)) for part in scheme.local_parts]
+    values = [(part, shared_part(weighting).local_values(part, row)) for part in scheme.local_parts]
     for part in scheme.global_parts:
         values.append((part, values_for(part, weighting.corpus, row.indices, positive)))
     return by_name(values)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from termweight._support.tables import Table
-from termweight.estimators.classifying.class_weighting import ClassWeighting
+from termweight.estimators.classifying.class_weighting import ClassWeighting, shared_part
 from termweight.estimators.classifying.member import Member
 from termweight.estimators.classifying.model import Model
 from termweight.estimators.explaining.report import Report, quoted_if_padded
@@ -80,6 +80,5 @@ def _leanings(member: Member, n_terms: int) -> Any:
     weighting, cells = member.weighting, member.coefficients(np.arange(n_terms))
     if isinstance(weighting, ClassWeighting):
         cells.data *= np.sign(weighting.table[cells.col, weighting.places[cells.row]])
-        weighting = weighting.shared
-    cells.data *= np.sign(weighting.global_weights[cells.row])
+    cells.data *= np.sign(shared_part(weighting).global_weights[cells.row])
     return cells.tocsc()
