@@ -113,6 +113,16 @@ def test_explain(run, model):
     assert "--class needs" in run("explain model --class cat").err
 
 
+def test_long_cells_wrap_on_a_narrow_terminal(run, monkeypatch):
+    texts = ["alpha beta gamma delta epsilon zeta", "one two three four five six seven"]
+    tw.save(tw.TermClassifier("tf").fit(texts, ["greek", "count"]), "model")
+    wide = run("explain model").out.splitlines()
+    monkeypatch.setenv("COLUMNS", "28")
+    narrow = run("explain model").out.splitlines()
+    assert max(map(len, narrow)) <= 28 < max(map(len, wide))
+    assert " ".join(narrow[2:]).split() == " ".join(wide[2:]).split()
+
+
 def test_a_saved_vectoriser_explains_terms_but_does_not_predict(run, pets):
     tw.save(tw.TermVectorizer("tf*rf").fit(*pets), "model")
     assert run("explain model barks --json").json["df"] == 6

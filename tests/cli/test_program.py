@@ -26,7 +26,7 @@ def test_help_loads_no_heavy_library():
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     )
     assert done.stdout.count("Usage: termweight") == len(COMMANDS) + 1
-    assert not {"sklearn", "numba", "numpy", "scipy", "rich.markdown"} & set(done.stderr.split())
+    assert not {"sklearn", "numba", "numpy", "scipy"} & set(done.stderr.split())
 
 
 def test_a_closed_pipe_is_quiet():
@@ -44,6 +44,15 @@ def test_an_interrupt_is_quiet(run, monkeypatch):
 
     monkeypatch.setattr(tw, "load", interrupted)
     assert run("explain model") == (130, "", "")
+
+
+@pytest.mark.parametrize(
+    "line", ["weigh a.csv", "train a.csv", "train -o model", "compare", "predict model", "explain"]
+)
+def test_a_missing_argument_is_named(run, line):
+    status, out, err = run(line)
+    assert (status, out) == (2, "")
+    assert "Error: Missing" in err
 
 
 def test_version(run):

@@ -10,9 +10,11 @@ from collections.abc import Sequence
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from termweight import __version__
 from termweight.cli import compare, demo, explain, factors, predict, train, weigh
+from termweight.cli.options import Command
 from termweight.cli.printing import report_error, report_warning
 
 _INTERRUPTED = 130
@@ -25,14 +27,29 @@ app = typer.Typer(
     no_args_is_help=True,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.command()(demo.demo)
-app.command()(compare.compare)
-app.command()(weigh.weigh)
-app.command()(train.train)
-app.command()(predict.predict)
-app.command()(explain.explain)
-app.command("list")(factors.list_factors)
-app.command()(factors.check)
+_COMMANDS: dict[str, Command] = {
+    "demo": demo.demo,
+    "compare": compare.compare,
+    "weigh": weigh.weigh,
+    "train": train.train,
+    "predict": predict.predict,
+    "explain": explain.explain,
+    "list": factors.list_factors,
+    "check": factors.check,
+}
+
+
+class _Command(TyperCommand):
+    def invoke(self, ctx: Any) -> Any:
+        # Typer 0.16 with Click 8.3 or later passes None for what is required but missing.
+        for parameter in self.params:
+            if parameter.required and ctx.params[parameter.name] is None:
+                ctx.fail(f"Missing {parameter.get_error_hint(ctx)}.")
+        return super().invoke(ctx)
+
+
+for _name, _command in _COMMANDS.items():
+    app.command(_name, cls=_Command)(_command)
 
 
 def _show_version(wanted: bool) -> None:

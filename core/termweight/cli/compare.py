@@ -16,7 +16,8 @@ from termweight.cli.options import (
     option,
     with_options,
 )
-from termweight.cli.printing import note, print_json, print_table, progress
+from termweight.cli.printing import note, print_json, progress
+from termweight.cli.tables import print_table
 from termweight.cli.vectorizing import make_vectorizer, vectorizer_options, word_files
 
 if TYPE_CHECKING:

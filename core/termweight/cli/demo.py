@@ -5,7 +5,8 @@ import typer
 import termweight as tw
 from termweight._support.tables import Table
 from termweight.cli.options import AsJson
-from termweight.cli.printing import print_json, print_table, progress
+from termweight.cli.printing import print_json, progress
+from termweight.cli.tables import print_table
 
 _SHOWN = ("tf*idf", "sqrt_tf*igm")
 _COMPARED = ("tf", "sublinear_tf*smooth_idf", "tf*chi2_max", "logtf*rf_max", *_SHOWN)
@@ -26,7 +27,8 @@ def demo(as_json: AsJson = False) -> None:
     typer.echo(f"The opening paragraphs of {len(texts):,} SciPy docstrings, by subpackage.\n")
     for scheme, classes in heaviest.items():
         rows = [(label, ", ".join(terms)) for label, terms in classes.items()]
-        typer.echo(Table(("class", f"heaviest terms under {scheme}"), rows, "<<").to_text() + "\n")
+        print_table(Table(("class", f"heaviest terms under {scheme}"), rows, "<<"))
+        typer.echo()
     print_table(comparison._table())
     typer.echo("\nNext, on your own documents: termweight compare FILE")
 

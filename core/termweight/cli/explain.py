@@ -9,7 +9,8 @@ from termweight.cli.options import (
     argument,
     option,
 )
-from termweight.cli.printing import echo, print_json, print_table
+from termweight.cli.printing import echo, print_json
+from termweight.cli.tables import print_table
 
 
 def explain(

@@ -26,7 +26,7 @@ _BATCH_CHARACTERS = 1_000_000
 @with_options(reading=file_options)
 def predict(
     model: ModelFile,
-    file: Annotated[str, argument(f"Plain lines, {FILE_HELP}", "FILE")],
+    file: Annotated[str, argument(f"{FILE_HELP} Plain lines too.", "FILE")],
     *,
     probabilities: Annotated[
         bool, option("Add probabilities.", None, "--probabilities", "-p")

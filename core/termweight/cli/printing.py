@@ -1,51 +1,18 @@
 """Results go to standard output. Notes, warnings, errors and progress go to standard error."""
 
 import json
-import shutil
 import sys
-import textwrap
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import pairwise
 from typing import Any
 
-import attrs
 import typer
 
-from termweight._support.tables import Table, display_width, visible
+from termweight._support.tables import visible
 
 
 def echo(line: str) -> None:
     typer.echo(visible(line))
-
-
-def print_table(table: Table) -> None:
-    """On a terminal too narrow for it, the columns go into several tables, one below another."""
-    width = shutil.get_terminal_size(fallback=(sys.maxsize, 0)).columns
-    n_names = table.align.count("<")
-    n_values = len(table.header) - n_names
-
-    def part(start: int, stop: int) -> str:
-        header, *rows = (
-            [*row[:n_names], *row[n_names:][start:stop]] for row in (table.header, *table.rows)
-        )
-        return attrs.evolve(table, header=header, rows=rows, title="", notes=()).to_text()
-
-    def in_parts(count: int) -> str:
-        bounds = (n_values * k // count for k in range(count + 1))
-        return "\n\n".join(part(start, stop) for start, stop in pairwise(bounds))
-
-    fitting = (
-        text
-        for text in map(in_parts, range(1, n_values + 1))
-        if max(map(display_width, text.splitlines())) <= width
-    )
-    for line in textwrap.wrap(table.title, width):
-        echo(line)
-    typer.echo(next(fitting, in_parts(1)))
-    for each in table.notes:
-        for line in textwrap.wrap(each, width, subsequent_indent="  ", break_on_hyphens=False):
-            echo(line)
 
 
 def print_json(value: Any) -> None:
