@@ -27,7 +27,7 @@ TAGS = [
 ]
 INDICATOR = MultiLabelBinarizer().fit_transform(TAGS)
 ESTIMATORS = {
-    "logistic": LogisticRegression(C=10, max_iter=1000),
+    "logistic": LogisticRegression(max_iter=1000),
     "knn": CosineNeighbours(),
     "centroid": CosineCentroid(),
     "naive_bayes": MultinomialNB(alpha=0.1),

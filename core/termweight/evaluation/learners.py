@@ -19,7 +19,7 @@ from termweight.evaluation.classifiers import (
 
 CLASSIFIERS: dict[str, Callable[[], Any]] = {
     "svm": lambda: None,
-    "logistic": lambda: LogisticRegression(C=10, max_iter=1000),
+    "logistic": lambda: LogisticRegression(max_iter=1000),
     "knn": CosineNeighbours,
     "centroid": CosineCentroid,
     "naive_bayes": lambda: MultinomialNB(alpha=0.1),

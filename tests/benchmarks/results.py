@@ -1,0 +1,182 @@
+"""Measure the schemes on a folder of corpora, and write the tables and images of docs/results.md.
+
+python tests/benchmarks/results.py CORPORA [--cache FOLDER]
+"""
+
+import argparse
+import pickle
+import re
+import runpy
+import statistics
+from functools import partial
+from pathlib import Path
+
+import attrs
+from corpus_folder import read
+from PIL import Image
+
+import termweight as tw
+from termweight._support.tables import Table
+from termweight.evaluation.output.layout import p_text, percent, points
+from termweight.evaluation.output.markup import as_markdown
+from termweight.evaluation.significance import holm
+
+DOCS = Path(__file__).parents[2] / "docs"
+CORPORA = """
+    20ng r8 r52 reuters90 webkb sanad_khaleej_7k ant_arabic polarity2 mr sms_spam trec banking77
+    clinc150
+""".split()  # noqa: SIM905
+ARABIC = ("sanad_khaleej_7k", "ant_arabic")
+SURVEY = """
+    tf tf*idf tf*pidf tf*widf tf*midf mtf mtf*idf tf*missing_idf mtf*missing_idf tf*chi2 ntf*cc
+    tf*ig tf*or tf*gr tf*bns tf*rf tf*mi tf*miusv tf*delta_idf tf*igm sqrt_tf*igm tf*icf
+    tf*icf_based tf*ite tf*idfec tf*idfec_based sw_tf*sw sublinear_tf*trr ntf*prob logtf*rf_max
+""".split()  # noqa: SIM905
+OTHERS = """
+    sublinear_tf*smooth_idf bm25_tf*bm25_idf binary*nb sublinear_tf*rf sublinear_tf*bdc
+    sqrt_tf*igm_imp sqrt_tf*mono binary*idf(base=2)*qf*smooth_icf
+    sublinear_tf*smooth_idf^0.5*igm^0.5
+""".split()  # noqa: SIM905
+# Who reports that the first scheme beats the second. The last rows hold the local factor still.
+CLAIMS = [
+    ("Lan", "tf*rf", "tf*chi2"),
+    ("Lan", "tf*rf", "tf*ig"),
+    ("Chen", "tf*igm", "tf*idf"),
+    ("Chen", "tf*igm", "tf*rf"),
+    ("Chen", "sqrt_tf*igm", "tf*idf"),
+    ("Chen", "sqrt_tf*igm", "tf*rf"),
+    ("Xuan and Quang", "logtf*rf_max", "tf*rf"),
+    ("Ko", "sublinear_tf*trr", "tf*rf"),
+    ("Ko", "sublinear_tf*trr", "tf*delta_idf"),
+    ("survey", "tf*icf", "tf*idf"),
+    ("survey", "tf*idfec", "tf*idf"),
+    ("survey", "tf*idfec_based", "tf*idf"),
+    ("control", "sublinear_tf*rf", "tf*rf"),
+    ("control", "sublinear_tf*trr", "sublinear_tf*rf"),
+]
+
+
+def for_classifier(scheme, classifier):
+    """The SVM has one model per class, as in the papers. kNN has one space, so scores pool."""
+    parsed = tw.parse(scheme)
+    if classifier == "knn":
+        parts = [
+            attrs.evolve(part, pooling="max") if part.stays_per_class else part
+            for part in parsed.global_parts
+        ]
+        parsed = attrs.evolve(parsed, global_parts=parts)
+    return str(parsed)
+
+
+def cached(folder, name, compute):
+    if folder is None:
+        return compute()
+    path = folder / f"{name}.pickle"
+    if not path.exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(pickle.dumps(compute()))
+    return pickle.loads(path.read_bytes())
+
+
+def on_standard_split(corpus, **options):
+    train_texts, test_texts, train_labels, test_labels = corpus().split()
+    test = test_texts, test_labels
+    return tw.compare(train_texts, train_labels, test=test, n_jobs=1, **options)
+
+
+def measure(corpus, classifier):
+    """The comparison of all the schemes, and the result that tests each claim."""
+    spell = partial(for_classifier, classifier=classifier)
+    comparison = on_standard_split(
+        corpus, schemes=map(spell, SURVEY + OTHERS), classifiers=classifier
+    )
+    against = {loser: comparison.against(spell(loser)) for loser in {c[2] for c in CLAIMS}}
+    return comparison, [against[loser].result(spell(winner)) for _, winner, loser in CLAIMS]
+
+
+def claims_table(tests):
+    """`tests` has, for each classifier and corpus, a result for each claim."""
+    rows = [[f"{winner} > {loser}", source] for source, winner, loser in CLAIMS]
+    header = ["claim", "by"]
+    for classifier, by_corpus in tests.items():
+        header += [f"{classifier}: median gain", "ahead / behind", "significantly"]
+        for row, results in zip(rows, zip(*by_corpus, strict=True), strict=True):
+            gains = [each.difference for each in results]
+            p_values = holm([each.p_value for each in results])
+            proven = [gain for gain, p in zip(gains, p_values, strict=True) if p < 0.05]
+            row += [points(statistics.median(gains)), tally(gains), tally(proven)]
+    return as_markdown(Table(header, rows, "<<"))
+
+
+def tally(gains):
+    return f"{sum(gain > 0 for gain in gains)} / {sum(gain < 0 for gain in gains)}"
+
+
+def word_length_table(outcomes):
+    header = ["scheme", "corpus", "treatment", "rank on test", "accuracy"]
+    header += ["rank on validation", "accuracy", "90% CI"]
+    rows = []
+    for corpus, treatments in outcomes.items():
+        for name, *results in treatments:
+            row = [results[0].scheme, corpus, name]
+            for result in results:
+                row += [re.search(r"\d+", result.classifier)[0], percent(result.accuracy)]
+            rows.append([*row, f"[{', '.join(map(percent, results[1].accuracy_interval))}]"])
+    return as_markdown(Table(header, rows, "<<<"))
+
+
+def ranks_table(ranking):
+    """Without the ranking's notes on each warning."""
+    (test,) = ranking.friedman.values()
+    grid = ranking.to_markdown().split("\n\n")[1]
+    return f"{grid}\n\nFriedman's test: χ² = {test.statistic:.1f}, p {p_text(test.p_value)}.\n"
+
+
+def save_small(report, name):
+    path = DOCS / "images" / name
+    report.write(path)
+    Image.open(path).convert("RGB").quantize(256).save(path)
+
+
+def fill_in(page, tables):
+    text = page.read_text(encoding="utf-8")
+    for name, table in tables.items():
+        before, start, rest = text.partition(f"<!-- {name} -->\n")
+        text = f"{before}{start}\n{table}\n{rest[rest.index('<!-- end -->') :]}"
+    page.write_text(text, encoding="utf-8")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("corpora", type=Path, help="a folder of NAME.jsonl.gz")
+    parser.add_argument("--cache", type=Path, help="a folder of your own, to resume a run from")
+    arguments = parser.parse_args()
+    corpora = {name: partial(read, arguments.corpora, name) for name in CORPORA}
+    remember = partial(cached, arguments.cache)
+
+    tables, tests = {}, {}
+    for classifier in ("svm", "knn"):
+        measured = {}
+        for name, corpus in corpora.items():
+            print(classifier, name, flush=True)
+            measured[name] = remember(f"{classifier}-{name}", partial(measure, corpus, classifier))
+        ranking = tw.Ranking({name: comparison for name, (comparison, _) in measured.items()})
+        tables[classifier] = ranks_table(ranking)
+        tests[classifier] = [results for _, results in measured.values()]
+        save_small(ranking, f"heat-map-{classifier}.png")
+    tables["claims"] = claims_table(tests)
+    save_small(remember("defaults", partial(on_standard_split, corpora["20ng"])), "differences.png")
+
+    protocol = runpy.run_path(str(DOCS / "examples" / "word_length.py"))["protocol"]
+
+    def treat(name):
+        print("word length", name, flush=True)
+        return list(protocol(*corpora[name]().split()))
+
+    outcomes = {name: remember(f"word-length-{name}", partial(treat, name)) for name in ARABIC}
+    tables["word length"] = word_length_table(outcomes)
+    fill_in(DOCS / "results.md", tables)
+
+
+if __name__ == "__main__":
+    main()
