@@ -1,10 +1,11 @@
 import csv
 import html
 import json
-import pickle
 import shutil
 import subprocess
 import sys
+from importlib import import_module
+from unittest import mock
 from xml.etree import ElementTree
 
 import matplotlib
@@ -95,13 +96,23 @@ def test_the_plot_draws_each_interval(comparison):
     assert [100 * bound for bound in comparison.result(SCHEME).difference_interval] in drawn
 
 
-def test_matplotlib_loads_only_for_a_plot_and_pyplot_never(comparison):
-    script = (
-        "import pickle, sys; comparison = pickle.load(sys.stdin.buffer); comparison.to_latex();"
-        "assert 'matplotlib' not in sys.modules; comparison.plot();"
-        "assert 'matplotlib.pyplot' not in sys.modules"
-    )
-    subprocess.run([sys.executable, "-c", script], input=pickle.dumps(comparison), check=True)
+def test_only_plots_need_matplotlib(monkeypatch):
+    monkeypatch.setattr(tw, "evaluation", sys.modules["termweight.evaluation"])
+    with mock.patch.dict(sys.modules):
+        for name in list(sys.modules):
+            if name.startswith(("matplotlib", "termweight.evaluation")):
+                del sys.modules[name]
+        sys.modules["matplotlib"] = None
+        compare = import_module("termweight.evaluation.compare").compare
+        comparison = compare(*labelled_texts(), [], "centroid", 2)
+        assert "tf*idf" in comparison.to_latex()
+        with pytest.raises(ImportError, match=r"termweight\[plot\]"):
+            comparison.plot()
+
+
+def test_plots_do_without_pyplot(comparison, ranking, monkeypatch):
+    monkeypatch.setitem(sys.modules, "matplotlib.pyplot", None)
+    assert [each.plot().canvas.manager for each in (comparison, ranking)] == [None, None]
 
 
 @pytest.mark.parametrize(
