@@ -27,7 +27,7 @@ from termweight.io.models.transformers import (
 
 __all__ = ["load", "save"]
 
-DEFAULT_MAX_BYTES = 2**31
+_DEFAULT_MAX_BYTES = 2**31
 
 
 class _Kind(NamedTuple):
@@ -69,7 +69,7 @@ def save(model: TermClassifier | TermVectorizer | TermWeighter, path: StrPath) -
     write_document({**write_estimator(model), "fitted": fitted}, path)
 
 
-def load(path: StrPath, *, max_bytes: int = DEFAULT_MAX_BYTES) -> Any:
+def load(path: StrPath, *, max_bytes: float = _DEFAULT_MAX_BYTES) -> Any:
     """Read a model that `save` wrote. No code that the file names is imported or run.
 
     Parameters

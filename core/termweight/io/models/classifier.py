@@ -126,7 +126,10 @@ def _read_member(field: Field, scheme: Scheme, corpus: Corpus, targets: Targets)
     is_enough = n_models == len(targets.learnt) or (n_models == 1 and targets.is_binary)
     field.require(is_enough, "has the wrong number of models")
     weighting = _read_member_weighting(field, scheme, corpus, n_models)
-    return Member(weighting, models, targets, read_value(field["pos_label"]))
+    pos_label = read_value(field["pos_label"])
+    if scheme.stays_per_class and isinstance(weighting, Weighting):
+        field.require(pos_label in corpus.statistics.classes, "has a pos_label that is no class")
+    return Member(weighting, models, targets, pos_label)
 
 
 def _read_models(field: Field, n_terms: int) -> LinearModels:

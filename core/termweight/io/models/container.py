@@ -17,7 +17,7 @@ from termweight._support.files import StrPath, atomic_write
 
 FORMAT_VERSION = 1
 # Parsed JSON can take this many times its own bytes.
-JSON_GROWTH = 32
+_JSON_GROWTH = 32
 ARRAY_TYPE = re.compile(r"\|b1|\|[iu]1|<[iuf][248]|(<U|\|S)[1-9][0-9]{0,7}")
 _ALIGNMENT, _CHECKSUM_BYTES, _LONGEST_FIRST_LINE = 8, 4, 80
 _VERSION = re.compile(rb"termweight model ([1-9][0-9]*)")
@@ -57,7 +57,7 @@ def write_document(document: dict[str, Any], path: StrPath) -> None:
         file.write(checksum.to_bytes(_CHECKSUM_BYTES, "little"))
 
 
-def read_document(path: StrPath, max_bytes: int) -> tuple[Any, ArrayStore]:
+def read_document(path: StrPath, max_bytes: float) -> tuple[Any, ArrayStore]:
     with open(os.fspath(path), "rb") as file:
         first = file.readline(_LONGEST_FIRST_LINE)
         json_bytes, array_bytes = _sizes(first)
@@ -65,7 +65,7 @@ def read_document(path: StrPath, max_bytes: int) -> tuple[Any, ArrayStore]:
         if (found := os.fstat(file.fileno()).st_size) != expected:
             fault = "truncated" if found < expected else "too long"
             raise damaged(f"{fault}: {found:,} bytes, where its first line says {expected:,}")
-        if (unpacked := JSON_GROWTH * json_bytes + array_bytes) > max_bytes:
+        if (unpacked := _JSON_GROWTH * json_bytes + array_bytes) > max_bytes:
             raise Unreadable(
                 f"it unpacks to {unpacked:,} bytes, past the limit of {max_bytes:,}. "
                 "If you trust it, pass a larger max_bytes to termweight.load."
@@ -80,7 +80,8 @@ def read_document(path: StrPath, max_bytes: int) -> tuple[Any, ArrayStore]:
 
 def _sizes(first_line: bytes) -> tuple[int, int]:
     if not (version := _VERSION.match(first_line)):
-        hint = " It looks like a pickle, which is never opened." * first_line.startswith(b"\x80")
+        is_pickle = first_line.startswith(b"\x80")
+        hint = " It looks like a pickle, which is never opened." if is_pickle else ""
         raise Unreadable(f"it is not a model that termweight.save wrote, or it is damaged.{hint}")
     if int(version[1]) > FORMAT_VERSION:
         raise Unreadable(

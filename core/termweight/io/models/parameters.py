@@ -27,7 +27,7 @@ _NESTED = {
     "vectorizer": {"TermVectorizer": "termweight.estimators.vectorizer"},
     "estimator": {
         **dict.fromkeys(_LINEAR_MODELS, "sklearn.linear_model"),
-        **dict.fromkeys(("BernoulliNB", "ComplementNB", "MultinomialNB"), "sklearn.naive_bayes"),
+        **dict.fromkeys(("ComplementNB", "MultinomialNB"), "sklearn.naive_bayes"),
         **dict.fromkeys(("LinearSVC", "NuSVC", "SVC"), "sklearn.svm"),
     },
 }
@@ -44,7 +44,7 @@ def _defaults(cls: type) -> dict[str, Any]:
 
 
 def write_estimator(estimator: Any, prefix: str = "") -> dict[str, Any]:
-    cls = type(estimator)
+    cls: type = type(estimator)
     # scikit-learn retires parameters, and marks that in their defaults.
     keeps_defaults = cls.__name__ not in _NESTED["estimator"]
     parameters = {}

@@ -98,12 +98,12 @@ def read_statistics(field: Field, plan: Plan) -> Statistics:
     n_documents = field["n_documents"].whole_number()
     df = field["overall"]["documents"].bounded(_NUMBERS, None, 0, n_documents)
     field.require(len(df) <= _MOST_COLUMNS, "has too many terms")
-    names = sorted(field["overall"].members({"documents", *OPTIONAL_STATISTICS}).keys())[1:]
-    by_class, width = field["by_class"], len(df)
-    if (
-        lacking := sorted(plan.reads - {*names})
-        or ["labels"] * plan.needs_labels * by_class.is_null
-    ):
+    held = set(field["overall"].members({"documents", *OPTIONAL_STATISTICS}))
+    names, by_class, width = sorted(held - {"documents"}), field["by_class"], len(df)
+    lacking = sorted(plan.reads - held)
+    if plan.needs_labels and by_class.is_null:
+        lacking.append("labels")
+    if lacking:
         raise Unreadable(
             f"its scheme reads statistics that it does not hold ({', '.join(lacking)}). "
             "A plugin has changed since the model was saved."

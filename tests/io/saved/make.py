@@ -1,0 +1,72 @@
+"""Write a small model of each kind, and what it gives, into the folder of today's format.
+
+Run it once for each new version of the format. Files that a release has written are never
+made again: every later release must open them as they are.
+"""
+
+import json
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.linear_model import LogisticRegression
+
+import termweight as tw
+from termweight.io.models.container import FORMAT_VERSION
+
+TEXTS = ["The cat purrs", "a cat naps, é", "the dog barks!", "a dog naps", "fish 魚", "the fish"]
+LABELS = ["cat", "cat", "dog", "dog", "fish", "fish"]
+NEW_TEXTS = ["the CAT naps naps", "Dog barks at fish", "É 魚", "unheard", ""]
+COUNTS = [[2, 0, 1, 0], [1, 0, 1, 0], [0, 3, 1, 0], [0, 1, 0, 0], [1, 1, 0, 0], [0, 0, 4, 0]]
+NEW_COUNTS = [[1, 2, 0, 3], [0, 0, 0, 0], [5, 0, 1, 0]]
+
+
+def models():
+    terms = ["cat", "dog", "the", "unseen"]
+    weighter = tw.TermWeighter(tw.parse("bm25_tf*entropy*rf"), terms=np.array(terms), pos_label=1)
+    yield "weighter", weighter.fit(pd.DataFrame(COUNTS, columns=terms), [0, 0, 1, 1, 2, 2])
+    vectorizer = tw.TermVectorizer("logtf*igm", ngram_range=(1, 2), stop_words={"the", "a"})
+    yield "vectorizer", vectorizer.fit(TEXTS, LABELS)
+    vectorizer = tw.TermVectorizer(min_df=np.int64(2), max_features=4, select="chi2_max")
+    vectorizer.set_params(token_pattern=re.compile("[a-z]+"), dtype=np.float32)
+    vectorizer.partial_fit(TEXTS[:3], LABELS[:3]).partial_fit(TEXTS[3:], LABELS[3:])
+    yield "vectorizer-batches", vectorizer
+    vectorizer = tw.TermVectorizer("tf*rf", vocabulary={"naps": 0, "cat": 1, "dog": 2})
+    yield "vectorizer-waiting", vectorizer.partial_fit(TEXTS[:2], LABELS[:2])
+    yield "classifier-auto", tw.TermClassifier().fit(TEXTS, LABELS)
+    yield "classifier-binary", tw.TermClassifier("binary*nb").fit(TEXTS, np.arange(6) < 2)
+    classifier = tw.TermClassifier(
+        ["logtf*rf", "tf*idf|l1"],
+        vectorizer=tw.TermVectorizer(analyzer="char_wb", ngram_range=(3, 3)),
+        estimator=LogisticRegression(C=50.0),
+        random_state=np.random.RandomState(0),
+    )
+    yield "classifier-multilabel", classifier.fit(TEXTS, [{1}, {1, 3}, {2}, {2, 3}, set(), set()])
+
+
+def expected(name, model):
+    """The calls to make in turn: a method, its arguments, and its result if it has one."""
+    if isinstance(model, tw.TermClassifier):
+        labels = model.predict(NEW_TEXTS)
+        labels = labels.tolist() if isinstance(labels, np.ndarray) else list(map(sorted, labels))
+        yield "predict", [NEW_TEXTS], labels
+        for method in ("decision_function", "predict_proba"):
+            yield method, [NEW_TEXTS], getattr(model, method)(NEW_TEXTS).tolist()
+        return
+    is_weighter = isinstance(model, tw.TermWeighter)
+    new = NEW_COUNTS if is_weighter else NEW_TEXTS
+    batch = [COUNTS[:2], [2, 3]] if is_weighter else [["a dog digs", "barks"], ["dog", "fox"]]
+    if not name.endswith("waiting"):
+        yield "transform", [new], model.transform(new).toarray().tolist()
+    yield "partial_fit", batch, None
+    yield "transform", [new], model.partial_fit(*batch).transform(new).toarray().tolist()
+
+
+if __name__ == "__main__":
+    folder = Path(__file__).with_name(str(FORMAT_VERSION))
+    folder.mkdir()
+    for name, model in models():
+        tw.save(model, folder / f"{name}.tw")
+        calls = ",\n".join(map(json.dumps, expected(name, model)))
+        (folder / f"{name}.json").write_text(f"[\n{calls}\n]\n")

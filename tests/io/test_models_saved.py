@@ -1,0 +1,34 @@
+"""Files that earlier releases wrote must give what they gave then."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import termweight as tw
+from termweight.io.models.container import FORMAT_VERSION
+
+FOLDER = Path(__file__).with_name("saved")
+SAVED = sorted(FOLDER.glob("*/*.tw"))
+
+
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+def test_each_version_has_a_model_of_each_kind(version):
+    kinds = {type(tw.load(path)) for path in FOLDER.glob(f"{version}/*.tw")}
+    assert kinds == {tw.TermWeighter, tw.TermVectorizer, tw.TermClassifier}
+
+
+@pytest.mark.filterwarnings("ignore:X does not have valid feature names")
+@pytest.mark.parametrize("path", SAVED, ids=lambda path: f"{path.parent.name}/{path.stem}")
+def test_a_saved_model_gives_what_it_gave(path):
+    model = tw.load(path)
+    for method, arguments, expected in json.loads(path.with_suffix(".json").read_text()):
+        result = getattr(model, method)(*arguments)
+        if method == "predict":
+            is_array = isinstance(result, np.ndarray)
+            assert (result.tolist() if is_array else list(map(sorted, result))) == expected
+        elif expected is not None:
+            result = result.toarray() if method == "transform" else result
+            tolerance = 1e-6 if result.dtype == np.float32 else 1e-10
+            np.testing.assert_allclose(result, expected, tolerance, 1e-12)
