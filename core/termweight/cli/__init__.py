@@ -44,7 +44,7 @@ class _Command(TyperCommand):
         # Typer 0.16 with Click 8.3 or later passes None for what is required but missing.
         for parameter in self.params:
             if parameter.required and ctx.params[parameter.name] is None:
-                ctx.fail(f"Missing {parameter.get_error_hint(ctx)}.")
+                ctx.fail(f"Missing {parameter.opts[0]!r}.")
         return super().invoke(ctx)
 
 
