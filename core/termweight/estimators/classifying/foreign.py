@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import cache
 from typing import Any
 
 import attrs
@@ -11,6 +12,7 @@ import scipy.sparse as sp
 from scipy.special import logit
 from sklearn.base import clone, is_classifier
 from sklearn.utils.parallel import Parallel, delayed
+from threadpoolctl import ThreadpoolController
 
 from termweight._support.arrays import Array, FloatArray
 from termweight.estimators.classifying.class_weighting import ClassWeighting, weighting_of
@@ -67,8 +69,15 @@ def fit_each(
     return list(parallel(delayed(_fit)(estimator, *problem) for problem in problems))
 
 
+@cache
+def _thread_pools() -> Any:
+    return ThreadpoolController()
+
+
 def _fit(estimator: Any, matrix: Any, target: Array) -> tuple[Any, list[Hyperplane] | None]:
-    fitted = clone(estimator).fit(matrix, target)
+    # The last bits of BLAS's sums vary with its threads, which joblib sets by `n_jobs`.
+    with _thread_pools().limit(limits=1, user_api="blas"):
+        fitted = clone(estimator).fit(matrix, target)
     return fitted, _hyperplanes(fitted, matrix[:_ROWS_TO_PROVE_LINEAR])
 
 

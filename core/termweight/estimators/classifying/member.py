@@ -63,8 +63,7 @@ class Member:
         `estimator` is None for the default SVM, which is safe in threads, one of ours, or a
         scikit-learn classifier, which is cloned and gets `seed` if its `random_state` is None.
         """
-        targets, counts = Targets.of(labels), fold.train_counts
-        pos_label = fold.counted.recipe.pos_label
+        targets, pos_label = Targets.of(labels), fold.counted.recipe.pos_label
         weighting = fit_weighting(scheme, fold.corpus, pos_label, n_jobs)
         estimator = Svm() if estimator is None else estimator
         if isinstance(estimator, Voting):
@@ -75,9 +74,9 @@ class Member:
             classes = classes[1:] if targets.is_binary else classes
         elif targets.is_binary and isinstance(estimator, Svm) and weighting.is_mirrored:
             weighting, classes = attrs.evolve(weighting, table=weighting.table[1:]), classes[1:]
-        train = _train_svms if isinstance(estimator, Svm) else _train_foreign
-        models = train(estimator, weighting, counts, labels, classes, seed, n_jobs)
-        return Member(weighting, models, targets, pos_label)
+        task = _Task(weighting, fold.train_counts, labels, classes, seed, n_jobs)
+        train = task.svms if isinstance(estimator, Svm) else task.foreign_models
+        return Member(weighting, train(estimator), targets, pos_label)
 
     def scores(self, counts: SparseRows, n_jobs: int | None = None) -> FloatArray:
         """Of shape (rows, classes), for counts of the fold's terms. Two classes get -s and s."""
@@ -107,62 +106,56 @@ class Member:
         return cells
 
 
-def _train_svms(
-    svm: Svm,
-    weighting: Weighting | ClassWeighting,
-    counts: SparseRows,
-    labels: Labels,
-    classes: Array,
-    seed: int,
-    n_jobs: int | None,
-) -> LinearModels:
-    def weigh(weighting: Weighting, n_jobs: int | None) -> tuple[SparseRows, FloatArray]:
-        data, indices, indptr, _ = weighting.apply(counts, np.float64, n_jobs)
-        rows = SparseRows(indptr, indices, data, counts.width)
-        return rows, rows.row_norms(data)
+@attrs.frozen(eq=False)
+class _Task:
+    """Training a model for each of `classes` against the rest."""
 
-    shared = weigh(weighting, n_jobs) if isinstance(weighting, Weighting) else None
+    weighting: Weighting | ClassWeighting
+    counts: SparseRows
+    labels: Labels
+    classes: Array
+    seed: int
+    n_jobs: int | None
 
-    def solve(model: int) -> Hyperplane:
-        rows, lengths = shared or weigh(weighting_of(weighting, model), 1)
-        return svm.solve(rows, lengths, inside(labels, classes[model]), seed)
+    def svms(self, svm: Svm) -> LinearModels:
+        def weigh(weighting: Weighting, n_jobs: int | None) -> tuple[SparseRows, FloatArray]:
+            data, indices, indptr, _ = weighting.apply(self.counts, np.float64, n_jobs)
+            rows = SparseRows(indptr, indices, data, self.counts.width)
+            return rows, rows.row_norms(data)
 
-    planes = run(solve, range(len(classes)), n_jobs)
-    if not all(plane.converged for plane in planes):
-        warnings.warn(
-            f"The SVM did not converge in {MOST_PASSES} passes on {str(weighting.scheme)!r}. "
-            "Normalise the weights, as with '|l2', or pass another estimator.",
-            ConvergenceWarning,
-            stacklevel=2,
-        )
-    return LinearModels.of(planes, weighting)
+        weighting = self.weighting
+        shared = weigh(weighting, self.n_jobs) if isinstance(weighting, Weighting) else None
 
+        def solve(model: int) -> Hyperplane:
+            rows, lengths = shared or weigh(weighting_of(weighting, model), 1)
+            return svm.solve(rows, lengths, inside(self.labels, self.classes[model]), self.seed)
 
-def _train_foreign(
-    estimator: Any,
-    weighting: Weighting | ClassWeighting,
-    counts: SparseRows,
-    labels: Labels,
-    classes: Array,
-    seed: int,
-    n_jobs: int | None,
-) -> LinearModels | ForeignModels:
-    shared = None
-    if isinstance(weighting, Weighting):
-        shared = weighted_matrix(weighting, counts, n_jobs=n_jobs)
+        planes = run(solve, range(len(self.classes)), self.n_jobs)
+        if not all(plane.converged for plane in planes):
+            warnings.warn(
+                f"The SVM did not converge in {MOST_PASSES} passes on {str(weighting.scheme)!r}. "
+                "Normalise the weights, as with '|l2', or pass another estimator.",
+                ConvergenceWarning,
+                stacklevel=2,
+            )
+        return LinearModels.of(planes, weighting)
 
-    def problem(model: int) -> tuple[Any, Array]:
-        target = inside(labels, classes[model]).astype(np.int64)
-        if shared is not None:
-            return shared, target
-        return weighted_matrix(weighting_of(weighting, model), counts, n_jobs=n_jobs), target
+    def foreign_models(self, estimator: Any) -> LinearModels | ForeignModels:
+        def weigh(model: int) -> Any:
+            return weighted_matrix(weighting_of(weighting, model), self.counts, n_jobs=self.n_jobs)
 
-    if shared is not None and labels.form == "single":
-        # The labels themselves, so that a `class_weight` that names them works.
-        named = np.array(labels.classes)[class_numbers(labels)]
-        fitted = fit_each(estimator, [(shared, named)], seed, 1)
-    else:
-        fitted = fit_each(estimator, map(problem, range(len(classes))), seed, n_jobs)
-    if any(planes is None for _, planes in fitted):
-        return ForeignModels(tuple(each for each, _ in fitted))
-    return LinearModels.of([plane for _, planes in fitted for plane in planes or ()], weighting)
+        weighting, labels = self.weighting, self.labels
+        shared = weigh(0) if isinstance(weighting, Weighting) else None
+        if shared is not None and labels.form == "single":
+            # The labels themselves, so that a `class_weight` that names them works.
+            named = np.array(labels.classes)[class_numbers(labels)]
+            fitted = fit_each(estimator, [(shared, named)], self.seed, 1)
+        else:
+            problems = (
+                (weigh(model) if shared is None else shared, inside(labels, k).astype(np.int64))
+                for model, k in enumerate(self.classes)
+            )
+            fitted = fit_each(estimator, problems, self.seed, self.n_jobs)
+        if any(planes is None for _, planes in fitted):
+            return ForeignModels(tuple(each for each, _ in fitted))
+        return LinearModels.of([plane for _, planes in fitted for plane in planes or ()], weighting)

@@ -17,7 +17,7 @@ def raw_scores(part: Part, corpus: Corpus, columns: Array) -> FloatArray:
     classes = (len(corpus.by_class.classes),) if part.traits.per_class else ()
     scores = np.zeros((*classes, len(columns)))
     if seen.any():
-        scores[..., seen] = score_block(part, corpus, columns[seen])
+        scores[..., seen] = score_block(part, corpus, columns[seen].astype(np.int64))
     return scores
 
 
