@@ -21,7 +21,9 @@ try:
     import dask
     import dask.array
 except ImportError as error:
-    raise ImportError("termweight.dask needs Dask: install termweight[dask].") from error
+    raise ImportError(
+        "termweight.dask needs the dask extra: pip install dask[complete]."
+    ) from error
 
 __all__ = ["fit", "transform"]
 

@@ -47,7 +47,7 @@ class TermVectorizer(SchemeTransformer, auto_wrap_output_keys=None):  # type: ig
         Such as "arabic", "persian" or "turkish". Merges the letter forms that are the same in
         that language, and chooses the stemmer.
     stem : bool, default=False
-        Needs `language`, and the extra ``termweight[stem]``.
+        Needs `language`, and the ``stem`` extra.
     min_length : int, default=1
         Shorter words are dropped, before stemming and n-grams.
     min_df, max_df : int or float, default=1 and 1.0

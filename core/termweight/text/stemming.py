@@ -14,7 +14,7 @@ def snowball(language: str) -> Any:
     try:
         import Stemmer
     except ImportError:
-        raise ImportError("stem=True needs PyStemmer: install termweight[stem].") from None
+        raise ImportError("stem=True needs the stem extra: pip install PyStemmer.") from None
     try:
         return Stemmer.Stemmer(language, 0)
     except KeyError:

@@ -16,7 +16,7 @@ try:
     from matplotlib.figure import Figure
     from matplotlib.lines import Line2D
 except ImportError as error:
-    raise ImportError('Plots need matplotlib: pip install "termweight[plot]".') from error
+    raise ImportError("Plots need the plot extra: pip install matplotlib.") from error
 
 if TYPE_CHECKING:
     from termweight.evaluation.comparison import Comparison

@@ -43,7 +43,7 @@ def _opened(source: Source) -> Iterator[Any]:
         import pyarrow.parquet
     except ImportError:
         raise ImportError(
-            f"{source.name}: reading Parquet needs pyarrow: pip install 'termweight[parquet]'"
+            f"{source.name}: reading it needs the parquet extra: pip install pyarrow"
         ) from None
     with source.open() as file:
         try:
