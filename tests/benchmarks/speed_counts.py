@@ -73,9 +73,9 @@ def _every_factor(bench, corpus_name, counts, terms, labels):
     for step, (method, beside) in enumerate(
         [("fit", "`chi2_max`"), ("transform", "TfidfTransformer")]
     ):
-        for name in sorted(ours, key=lambda name: -ours[name][step])[:3]:
+        for name in sorted(ours, key=lambda name: -ours[name][step])[:2]:
             bench.row(
-                f"every factor, {corpus_name}: among the slowest to {method}, `{name}`, beside {beside}",
+                f"every factor, {corpus_name}: slowest to {method}, `{name}`, beside {beside}",
                 duration(ours[name][step]),
                 duration(peers[step]),
                 f"{peers[step] / ours[name][step]:.2f}x",

@@ -105,7 +105,8 @@ def run(bench, corpus):
             ours = fitting(respelled)[0]
             same_terms = {"analyzer": "char", "ngram_range": (1, 2)}
             options = same_terms if script == "Han" else {"token_pattern": r"[\w\u0900-\u097f]+"}
-            bench.race(title, lambda jobs=(ours, fitting(respelled, **options)[1]): jobs)
+            jobs = ours, fitting(respelled, **options)[1]
+            bench.race(title, lambda jobs=jobs: jobs)
     fit("word 1-2-grams, 20ng", "20ng", **BIGRAMS)
     fit("word 1-2-grams, polarity2", "polarity2", **BIGRAMS)
     fit("`char_wb` 3-5-grams, a quarter of 20ng", "20ng", 4, **WITHIN_WORDS)

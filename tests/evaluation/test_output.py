@@ -106,7 +106,7 @@ def test_only_plots_need_matplotlib(monkeypatch):
         compare = import_module("termweight.evaluation.compare").compare
         comparison = compare(*labelled_texts(), [], "centroid", 2)
         assert "tf*idf" in comparison.to_latex()
-        with pytest.raises(ImportError, match=r"termweight\[plot\]"):
+        with pytest.raises(ImportError, match="plot extra"):
             comparison.plot()
 
 

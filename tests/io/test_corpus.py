@@ -205,7 +205,7 @@ def test_a_record_past_the_limit_is_refused(tmp_path, start):
 
 def test_parquet_without_pyarrow_names_the_extra(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyarrow", None)
-    with pytest.raises(ImportError, match=r"termweight\[parquet\]"):
+    with pytest.raises(ImportError, match="parquet extra"):
         open_corpus(write(tmp_path, FILES["a.parquet"], "a.parquet"))
 
 

@@ -185,7 +185,7 @@ def test_a_missing_or_other_stemmer_is_named(path, monkeypatch):
     with pytest.warns(UserWarning, match="PyStemmer .* '99' is installed"):
         tw.load(path)
     monkeypatch.setitem(sys.modules, "Stemmer", None)
-    with pytest.raises(ImportError, match=r"termweight\[stem\]"):
+    with pytest.raises(ImportError, match="stem extra"):
         tw.load(path)
 
 

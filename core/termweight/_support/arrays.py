@@ -1,6 +1,5 @@
 """Array types, and helpers for handing arrays around."""
 
-import math
 from itertools import pairwise
 from typing import Any, TypeAlias
 
@@ -19,12 +18,12 @@ def read_only(array: Array) -> Array:
 
 
 def blocks(offsets: Array, size: int) -> list[tuple[int, int]]:
-    """Cut items, given by their running offsets, into ranges of up to about `size` each."""
+    """Cut items, given by their running offsets, into ranges of about `size` each."""
     count = len(offsets) - 1
     if offsets[-1] - offsets[0] <= size:
         return [(0, count)]
     # An even number of equal ranges keeps two threads busy to the end.
-    n_ranges = 2 * math.ceil((offsets[-1] - offsets[0]) / (2 * size))
+    n_ranges = 2 * max(1, round(float(offsets[-1] - offsets[0]) / (2 * size)))
     cuts = np.searchsorted(
         offsets, np.linspace(offsets[0], offsets[-1], n_ranges + 1)[1:-1].astype(offsets.dtype)
     )

@@ -23,7 +23,7 @@ from termweight.text.vocabulary import Vocabulary
 
 @attrs.frozen(eq=False)
 class Counted:
-    """The counts of every term, unpruned, as sorted float64 rows. No label has touched them."""
+    """The counts of every term, unpruned, in sorted rows. No label has touched them."""
 
     recipe: Recipe
     terms: Vocabulary
@@ -35,7 +35,7 @@ class Counted:
         tally = recipe.reader.tally(documents, None, Plan(()), recipe.n_jobs, parts)
         ordered, columns = attrs.evolve(recipe, pruning=Pruning()).prune(tally)
         recipe.keep_columns(parts, columns, len(tally.terms))
-        counts = SparseRows.stack(run(SparseRows.sorted_floats, parts, recipe.n_jobs), len(columns))
+        counts = SparseRows.stack(run(_sorted, parts, recipe.n_jobs), len(columns))
         counts.is_sorted = True
         return Counted(recipe, ordered.terms, counts)
 
@@ -68,6 +68,12 @@ class Fold:
     def counts(self, rows: Array) -> SparseRows:
         """Any rows' counts of the fold's terms."""
         return _in_columns(self.counted._rows(rows), self.columns)
+
+
+def _sorted(counts: SparseRows) -> SparseRows:
+    """Of the same type: floats would take more memory, and each kernel compiled a second time."""
+    rows = counts.sorted_floats()
+    return SparseRows(rows.indptr, rows.indices, rows.data.astype(counts.data.dtype), rows.width)
 
 
 def _in_columns(counts: SparseRows, columns: Array) -> SparseRows:

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any, Self
 
 import numpy as np
+import scipy.sparse as sp
 from sklearn.base import OneToOneFeatureMixin
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
@@ -27,10 +28,17 @@ from termweight.statistics.sparse import SparseRows
 
 def read_counts(X: Any, n_jobs: int | None, min_rows: int = 1) -> tuple[SparseRows, Any]:
     """Any count matrix in the engine's form, and the type that its weights should have."""
-    matrix = check_array(
-        X, accept_sparse=True, ensure_all_finite=False, ensure_min_samples=min_rows
-    )
+    matrix = X
+    # scikit-learn's checks have nothing to add to ours here, and take longer than a row's weights.
+    if not (_is_csr(X) and X.dtype.kind in "iuf" and min(X.shape) > 0):
+        matrix = check_array(
+            X, accept_sparse=True, ensure_all_finite=False, ensure_min_samples=min_rows
+        )
     return as_counts(matrix, n_jobs), np.float32 if matrix.dtype == np.float32 else np.float64
+
+
+def _is_csr(X: Any) -> bool:
+    return isinstance(X, sp.csr_matrix | sp.csr_array) and X.ndim == 2
 
 
 class TermWeighter(SchemeTransformer, auto_wrap_output_keys=None):  # type: ignore[call-arg]
@@ -111,7 +119,7 @@ class TermWeighter(SchemeTransformer, auto_wrap_output_keys=None):  # type: igno
         first = not self.__sklearn_is_fitted__()
         counts, _ = read_counts(X, self.n_jobs, min_rows=int(first))
         if not first:
-            validate_data(self, X, reset=False, skip_check_array=True)
+            self._check_columns(X)
         pile, derive = self._add(Pile() if first else self._pile, counts, y)
         return self._keep(X, pile, Deferred(derive), reset=first)
 
@@ -119,7 +127,7 @@ class TermWeighter(SchemeTransformer, auto_wrap_output_keys=None):  # type: igno
         """Weigh counts of shape (n_samples, n_features). Returns a CSR matrix of that shape."""
         weighting = self._weighting
         counts, dtype = read_counts(X, self.n_jobs, min_rows=0)
-        validate_data(self, X, reset=False, skip_check_array=True)
+        self._check_columns(X)
         return weighted_matrix(weighting, counts, dtype, self.n_jobs)
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
@@ -130,6 +138,11 @@ class TermWeighter(SchemeTransformer, auto_wrap_output_keys=None):  # type: igno
             input_features = terms
         names: Array = OneToOneFeatureMixin.get_feature_names_out(self, input_features)
         return names
+
+    def _check_columns(self, X: Any) -> None:
+        is_plain = _is_csr(X) and not hasattr(self, "feature_names_in_")
+        if not (is_plain and X.shape[1] == self.n_features_in_):
+            validate_data(self, X, reset=False, skip_check_array=True)
 
     def _learn(self, counts: SparseRows, y: Any) -> tuple[Pile[Statistics], Weighting]:
         pile, derive = self._add(Pile(), counts, y)

@@ -1,5 +1,6 @@
 """Reducing groups of sparse rows to one row each: the step behind gathering and merging alike."""
 
+import math
 from collections.abc import Sequence
 from enum import IntEnum
 
@@ -112,7 +113,7 @@ def _reduce(
                 column = indices[at(i)]
                 total = totals[at(column)]
                 new_indices[at(size)] = column
-                size += np.float64(total).view(np.int64) == 0
+                size += (total == 0) & (math.copysign(1.0, total) > 0)
                 if how == 0:
                     total += 1.0
                 else:

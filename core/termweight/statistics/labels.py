@@ -134,7 +134,14 @@ def _from_pairs(
     classes = sorted_classes(distinct)
     number = {label: k for k, label in enumerate(classes)}
     codes = np.fromiter(map(number.__getitem__, values), np.int64, len(values))
-    cells = (np.ones(len(values), bool), (codes, documents))
+    cells: Any = np.ones(len(values), bool), (codes, documents)
+    if form == "single":  # no pair repeats, which spares SciPy's slower way
+        bounds = np.concatenate([[0], np.bincount(codes).cumsum()])
+        cells = (
+            cells[0],
+            codes.astype(np.min_scalar_type(len(classes))).argsort(kind="stable"),
+            bounds,
+        )
     return Labels(classes, sp.csr_array(cells, shape=(len(classes), n_documents)), form)
 
 
