@@ -21,7 +21,7 @@ SCHEME = "sqrt_tf*igm"
 WORDS_PER_DOCUMENT = 300
 
 
-def write_text(path, n_bytes, n_words=5_000_000):
+def write_text(path, n_bytes, n_words=2_000_000):
     """A document a line. Word r has probability ∝ (r + 2.7)^-1.2, and rarer words are longer."""
     draw = np.random.default_rng(0)
     lengths = draw.poisson(np.log10(np.arange(n_words) + 2) * 1.3) + 2

@@ -8,10 +8,12 @@ import numpy as np
 
 from termweight._support.arrays import Array, blocks
 from termweight._support.compiled import at, kernel
+from termweight._support.intrinsics import prefetch
 from termweight._support.threads import run
 from termweight.statistics.sparse import SparseRows
 
 _CELLS_PER_JOB = 1 << 19
+_LOOK_AHEAD = 32
 
 
 class Reduction(IntEnum):
@@ -110,6 +112,8 @@ def _reduce(
         for member in range(bounds[group], bounds[group + 1]):
             row = members[member]
             for i in range(indptr[row], indptr[row + 1]):
+                if i + _LOOK_AHEAD < len(indices):
+                    prefetch(totals, indices[at(i + _LOOK_AHEAD)])
                 column = indices[at(i)]
                 total = totals[at(column)]
                 new_indices[at(size)] = column

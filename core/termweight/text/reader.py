@@ -78,7 +78,8 @@ class Reader:
         self, documents: list[Any] | Iterator[Any], lexicon: Lexicon, grow: bool, n_jobs: int | None
     ) -> Iterator[list[SparseRows]]:
         analyzer, stems, row = self.analyzer, self.analyzer.new_stems(), 0
-        for batch in batches(documents, CHARACTERS_PER_BATCH):
+        # N-grams' counts are larger, but smaller batches than this spend their time merging.
+        for batch in batches(documents, CHARACTERS_PER_BATCH // min(analyzer.expansion, 2)):
             check_documents(batch, row, analyzer.any_object)
             yield count(batch, analyzer, stems, lexicon, grow, n_jobs)
             row += len(batch)

@@ -40,13 +40,13 @@ class Spans(NamedTuple):
 
     def joined(self, gap: int = 1) -> Spans:
         """A copy in which the strings follow one another, with `gap` (0 or 1) spaces between."""
-        lengths = self.ends - self.starts
-        ends = (lengths + gap).cumsum() - gap
-        size = int(ends[-1]) if len(ends) else 0
+        offsets = np.zeros(len(self.starts) + 1, np.int64)
+        (self.ends - self.starts + gap).cumsum(out=offsets[1:])
+        size = max(0, int(offsets[-1]) - gap)
         buffer = np.empty(size + PADDING, np.uint8)
         _join(self.buffer, self.starts, self.ends, gap, buffer)
         buffer[size:] = SPACE
-        return Spans(buffer, ends - lengths, ends)
+        return Spans(buffer, offsets[:-1], offsets[1:] - gap if gap else offsets[1:])
 
     def strings(self) -> list[str]:
         buffer, starts, ends = self.joined()
