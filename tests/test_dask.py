@@ -1,3 +1,5 @@
+from contextlib import suppress
+
 import dask
 import dask.array as da
 import dask.bag as db
@@ -29,8 +31,12 @@ def _in_this_process():
 def client():
     options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
     cluster = LocalCluster(n_workers=2, processes=True, **options)
-    with cluster, Client(cluster, set_as_default=False) as client:
+    with Client(cluster, set_as_default=False) as client:
         yield client
+        # Closing a cluster can hang while it is replacing a stopped worker.
+        client.wait_for_workers(2, timeout=60)
+    with suppress(TimeoutError):
+        cluster.close(timeout=30)
 
 
 def bag(values, npartitions=20):
@@ -95,7 +101,7 @@ def test_transform_is_lazy_and_keeps_the_model_that_it_was_given():
             lambda: twd.fit(VECTORIZER, bag(TEXTS), bag(LABELS).filter("class 0".__ne__)),
             "In partition",
         ),
-        (lambda: twd.fit(tw.TermVectorizer(), bag(["a", None], 2)), "missing(.|\n)*partition 1"),
+        (lambda: twd.fit(tw.TermVectorizer(), bag(["a", None], 2)), "partition 1.*missing"),
         (lambda: twd.transform(VECTORIZER, bag(TEXTS)), "not fitted"),
     ],
 )
@@ -112,7 +118,7 @@ def test_on_worker_processes_with_a_factor_that_they_have_not_registered(client)
     registry = tw.Registry.installed()
     registry.register("halved", Halved)
     vectorizer = tw.TermVectorizer(tw.parse("tf*halved*rf", registry))
-    with dask.config.set(scheduler=client):
+    with client.as_current(), dask.config.set(scheduler="distributed"):
         fitted = twd.fit(vectorizer, frame().text, frame().label)
         weights = twd.transform(fitted, bag(TEXTS)).compute()
     assert_as_plain_fit(fitted)
@@ -135,7 +141,7 @@ def test_a_worker_may_stop_part_way(client, tmp_path):
         return text
 
     vectorizer = clone(VECTORIZER).set_params(preprocessor=stop_the_worker_once)
-    with dask.config.set(scheduler=client):
+    with client.as_current(), dask.config.set(scheduler="distributed"):
         fitted = twd.fit(vectorizer, bag(TEXTS), bag(LABELS))
     assert (tmp_path / "stopped").exists()
     plain = clone(VECTORIZER).fit(TEXTS, LABELS)

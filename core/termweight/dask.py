@@ -43,7 +43,7 @@ def fit(vectorizer: TermVectorizer, texts: Any, labels: Any = None) -> TermVecto
         are gathered here, and the texts are read twice.
     """
     fitted: TermVectorizer = clone(_checked(vectorizer))
-    recipe = Recipe.of(fitted)
+    recipe = fitted._new_recipe()
     recipe.plan().check_has_labels(labels)
     partitions = _text_partitions(texts)
     aligned = (
@@ -134,5 +134,5 @@ def _naming_partition(number: int) -> Iterator[None]:
     try:
         yield
     except (TypeError, ValueError) as error:
-        error.add_note(f"In partition {number}; rows are numbered from its start.")
+        error.args = (f"In partition {number}, counting rows from its start: {error}",)
         raise

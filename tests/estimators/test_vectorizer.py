@@ -188,9 +188,17 @@ def test_nothing_to_fit(texts, message):
         terms(texts)
 
 
-def test_an_option_without_effect_is_reported():
-    with pytest.warns(UserWarning, match="'stop_words' will not be used"):
-        terms(["a"], analyzer="char", stop_words=["a"])
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"analyzer": "char", "stop_words": ["a"]}, "'stop_words' will not be used"),
+        ({"select": "idf"}, "select will not be used"),
+        ({"vocabulary": ["a", "e-mail", "北京", "北京大学"]}, r"match: \['e-mail', '北京大学'\]"),
+    ],
+)
+def test_an_option_without_effect_is_reported(options, message):
+    with pytest.warns(UserWarning, match=message):
+        terms(["a"], **options)
 
 
 @pytest.mark.parametrize("held", [7, 29, 57])

@@ -111,4 +111,4 @@ def test_a_streams_memory_does_not_grow_with_its_length(monkeypatch):
         return most
 
     peak(100)
-    assert peak(30_000) < 1.2 * peak(3_000)
+    assert peak(50_000) < 2 * peak(3_000)

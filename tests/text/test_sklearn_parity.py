@@ -15,7 +15,7 @@ OPTIONS = [
     {"strip_accents": "ascii"},
     {"strip_accents": lambda text: text.replace("é", "E")},
     {"ngram_range": (1, 3)},
-    {"ngram_range": (2, 2), "stop_words": ["ae", "zz", "The"]},
+    {"ngram_range": (2, 2), "stop_words": ["ae", "zz", "The", "some common"]},
     {"analyzer": "char", "ngram_range": (1, 3)},
     {"analyzer": "char", "ngram_range": (2, 50), "strip_accents": "unicode"},
     {"analyzer": "char_wb", "ngram_range": (1, 2)},

@@ -142,6 +142,9 @@ def test_ranges_match_the_unicode_database(ours, theirs):
         ("Don't, ok?!", {"tokenizer": "unicode+punctuation"}, "don ' t , ok ? !"),
         ("Don't,\u3000ok?", {"tokenizer": "whitespace"}, "don't, ok?"),
         ("The cat, DON'T go", {"stop_words": ["THE", "don’t"]}, "cat go"),
+        ("I'd say vitamin D, I", {"stop_words": ["i'd", "say so now", "?"]}, "say vitamin d i"),
+        ("我们不我", {"stop_words": ["我们", "不过"]}, "不 我 们不 不我"),
+        ("猫为什么 什么", {"stop_words": ["为什么"]}, "猫 猫为 什 么 什么"),
         ("é éé ééé 猫", {"min_length": 2}, "éé ééé"),
         ("a bb cc d ee", {"min_length": 2, "ngram_range": (2, 2)}, ["bb cc", "cc ee"]),
         ("Running runs", {"language": "english", "stem": True}, "run run"),
@@ -180,10 +183,22 @@ def test_each_distinct_word_is_stemmed_once(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "options", [{}, {"tokenizer": "sklearn"}, {"analyzer": "char_wb"}, {"ngram_range": (1, 2)}]
+    "options",
+    [
+        {},
+        {"tokenizer": "sklearn"},
+        {"analyzer": "char_wb"},
+        {"ngram_range": (1, 2)},
+        {"stop_words": ["so so"]},
+    ],
 )
 def test_long_documents_are_counted_in_pieces_with_the_same_result(monkeypatch, options):
-    documents = ["", " ".join(awkward_documents(300)), "short", "".join(awkward_documents(99))]
+    documents = [
+        "",
+        " ".join(awkward_documents(300)),
+        "so so " * 99,
+        "".join(awkward_documents(99)),
+    ]
     whole = tw.TermVectorizer("tf|none", **options).fit_transform(documents)
     monkeypatch.setattr(counting, "CHARACTERS_PER_CHUNK", 40)
     monkeypatch.setattr(contexts, "_LONGEST_ENCODED", 7)

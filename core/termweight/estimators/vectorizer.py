@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Callable
 from functools import partial
 from typing import Any, Self, cast
@@ -19,6 +20,7 @@ from termweight.schemes.weighting import Weighting
 from termweight.statistics.pile import Pile
 from termweight.statistics.sparse import SparseRows
 from termweight.text.options import TextOptions
+from termweight.text.reader import Reader
 from termweight.text.tally import Tally
 from termweight.text.vocabulary import Vocabulary
 
@@ -145,12 +147,12 @@ class TermVectorizer(SchemeTransformer, auto_wrap_output_keys=None):  # type: ig
         `y` holds one label per document, a collection of labels per document, or an indicator
         matrix. An unsupervised scheme ignores it.
         """
-        recipe = Recipe.of(self)
+        recipe = self._new_recipe()
         return self._fit_tally(recipe, recipe.tally(X, y))
 
     def fit_transform(self, X: Any, y: Any = None) -> Any:
         """Fit, and weigh the same documents, reading them once."""
-        recipe = Recipe.of(self)
+        recipe = self._new_recipe()
         counts: list[SparseRows] = []
         tally = recipe.tally(X, y, counts)
         n_terms = len(tally.terms)
@@ -178,7 +180,7 @@ class TermVectorizer(SchemeTransformer, auto_wrap_output_keys=None):  # type: ig
             pile, reader = self._pile, self._recipe.reader
             if changed := reader.options.differences(TextOptions.of(self)):
                 raise ValueError(f"{' and '.join(changed)} can't change between batches.")
-        recipe = Recipe.of(self, reader)
+        recipe = self._new_recipe(reader)
         pile = pile.add(recipe.tally(X, y))
         return self._keep(recipe, pile, Deferred(partial(recipe.derive, pile)))
 
@@ -209,6 +211,12 @@ class TermVectorizer(SchemeTransformer, auto_wrap_output_keys=None):  # type: ig
     def vocabulary_(self) -> dict[str, int]:
         """Each term's column."""
         return terms_of(self._weighting).columns
+
+    def _new_recipe(self, reader: Reader | None = None) -> Recipe:
+        recipe = Recipe.of(self, reader)
+        if self.select is not None and not recipe.pruning.rankings:
+            warnings.warn("select will not be used: it ranks terms for max_features.", stacklevel=3)
+        return recipe
 
     def _fit_tally(self, recipe: Recipe, tally: Tally) -> Self:
         n_terms = len(tally.terms)

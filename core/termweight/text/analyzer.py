@@ -32,6 +32,7 @@ class Analyzer:
     steps : Python functions that rewrite each document before it is folded.
     split : the scanner's rule, or a Python function from folded text to words.
     unit : what n-grams are made of: "word", "char" or "char_wb".
+    stops_phrases : whether a stop word with spaces stands for several words in a row.
     any_object : whether the user's code takes the documents first, so they need not be strings.
     """
 
@@ -41,6 +42,7 @@ class Analyzer:
     unit: str = "word"
     ngram_range: tuple[int, int] = (1, 1)
     stop_words: Vocabulary | None = None
+    stops_phrases: bool = False
     min_length: int = 0
     stem_language: str | None = None
     any_object: bool = False
@@ -58,6 +60,8 @@ class Analyzer:
     def stops_at_spaces(self) -> bool:
         """Whether no term spans a space, so that a document may be counted in pieces."""
         single_words = self.unit == "word" and self.ngram_range[1] == 1
+        if self.stop_words and self.stops_phrases:
+            single_words &= self.stop_words.most_words == 1
         return not self.runs_python and (single_words or self.unit == "char_wb")
 
     @property
@@ -77,8 +81,7 @@ class Analyzer:
             return ngrams_within_words(words, *self.ngram_range)
         in_place = words.spans
         if self.stop_words or self.min_length:
-            stop_words = self.stop_words.lexicon if self.stop_words else None
-            words = sieved(words, stop_words, self.min_length)
+            words = sieved(words, self.stop_words, self.stops_phrases, self.min_length)
         if stems:
             words = Tokens(stems.of(words.spans), words.bounds)
         if self.ngram_range[1] == 1:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import warnings
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable
 from numbers import Integral
 from typing import Any
 
@@ -17,6 +17,7 @@ from termweight.text.folding import Folding
 from termweight.text.languages import LANGUAGES
 from termweight.text.stemming import snowball
 from termweight.text.vocabulary import Vocabulary
+from termweight.text.word_lists import given_vocabulary, stop_list
 
 # How each named tokenizer, and each pattern that the scanner can match, splits; its shortest word.
 TOKENIZERS: dict[str, tuple[Splitting, int]] = {
@@ -75,27 +76,16 @@ class TextOptions:
             self._warn_unused(_FOR_WORDS, f"analyzer is {self.analyzer!r}")
             return analyzer
         split, shortest = self._splitting()
-        analyzer = attrs.evolve(analyzer, split=split)
+        analyzer = attrs.evolve(analyzer, split=split, stops_phrases=not self._by_sklearn_rules)
         return attrs.evolve(
             analyzer,
-            stop_words=self._stop_words(analyzer),
+            stop_words=None if self.stop_words is None else stop_list(self.stop_words, analyzer),
             min_length=max(shortest, int(self.min_length) if self.min_length > 1 else 0),
             stem_language=self.language.lower() if self.stem else None,
         )
 
     def fixed_vocabulary(self, analyzer: Analyzer) -> Vocabulary | None:
-        if self.vocabulary is None:
-            return None
-        given = _in_column_order(self.vocabulary)
-        terms = list(map(analyzer.folding, given)) if analyzer.folding.rules == "unicode" else given
-        first: dict[str, int] = {}
-        for column, term in enumerate(terms):
-            if first.setdefault(term, column) != column:
-                raise ValueError(
-                    f"Duplicate term in vocabulary: {given[first[term]]!r} and {given[column]!r} "
-                    f"are both {term!r}."
-                )
-        return Vocabulary.of(terms)
+        return None if self.vocabulary is None else given_vocabulary(self.vocabulary, analyzer)
 
     @property
     def _by_sklearn_rules(self) -> bool:
@@ -128,23 +118,6 @@ class TextOptions:
             raise ValueError("More than 1 capturing group in token_pattern: use one at most.")
         source = pattern.pattern.removeprefix("(?u)") if pattern.flags == re.UNICODE else None
         return _PATTERNS.get(source or "", (pattern.findall, 0))
-
-    def _stop_words(self, analyzer: Analyzer) -> Vocabulary | None:
-        if self.stop_words is None:
-            return None
-        if not isinstance(self.stop_words, str):
-            given = _strings(self.stop_words, "stop_words")
-        elif self.stop_words == "english":
-            from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
-
-            given = list(ENGLISH_STOP_WORDS)
-        else:
-            raise ValueError(f'stop_words must be "english" or a list, not {self.stop_words!r}.')
-        if not self._by_sklearn_rules:
-            given = analyzer.words(given).spans.strings()
-        elif not analyzer.runs_python:
-            _warn_if_unmatchable(given, analyzer)
-        return Vocabulary.of(sorted(set(given)))
 
     def _check(self) -> None:
         _check_choice("analyzer", self.analyzer, ("word", "char", "char_wb"))
@@ -189,34 +162,3 @@ def _check_choice(name: str, value: Any, choices: tuple[str | None, ...]) -> Non
     if not callable(value) and not (isinstance(value, str | None) and value in choices):
         listed = ", ".join(map(repr, choices))
         raise ValueError(f"{name} must be {listed} or a function, not {value!r}.")
-
-
-def _strings(values: Any, name: str) -> list[str]:
-    if isinstance(values, str | bytes) or not isinstance(values, Iterable):
-        raise TypeError(f"{name} must be a collection of strings, not {values!r}.")
-    strings = list(values)
-    for each in strings:
-        if not isinstance(each, str):
-            raise TypeError(f"{name} must hold only strings, not {each!r}.")
-    return strings
-
-
-def _in_column_order(vocabulary: Any) -> list[str]:
-    terms = _strings(vocabulary, "vocabulary")
-    if not terms:
-        raise ValueError("The vocabulary that was given is empty.")
-    if isinstance(vocabulary, Mapping):
-        if set(vocabulary.values()) != set(range(len(terms))):
-            raise ValueError(f"vocabulary must number its terms 0 to {len(terms) - 1}, once each.")
-        return sorted(terms, key=vocabulary.__getitem__)
-    return sorted(terms) if isinstance(vocabulary, Set) else terms
-
-
-def _warn_if_unmatchable(stop_words: list[str], analyzer: Analyzer) -> None:
-    strays = set(analyzer.words(stop_words).spans.strings()).difference(stop_words)
-    if strays := {word for word in strays if len(word) > 1}:
-        warnings.warn(
-            "Your stop_words may be inconsistent with your preprocessing: scikit-learn's rules "
-            f"take them as written, so {sorted(strays)} will stay in the text.",
-            stacklevel=2,
-        )

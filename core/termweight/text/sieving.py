@@ -4,16 +4,24 @@ import numpy as np
 
 from termweight._support.arrays import Array
 from termweight._support.compiled import at, kernel
-from termweight.text.lexicon import Lexicon
+from termweight.text.ngrams import word_ngrams
 from termweight.text.spans import Spans, Tokens
+from termweight.text.vocabulary import Vocabulary
 
 _NO_STOPS = np.zeros(0, np.int32)
 # A character's bytes in UTF-8, by the first four bits of its first.
 _WIDTHS = np.array([1] * 12 + [2, 2, 3, 4], np.uint8)
 
 
-def sieved(words: Tokens, stop_words: Lexicon | None, min_length: int) -> Tokens:
-    stops = _NO_STOPS if stop_words is None else stop_words.find(words.spans)
+def sieved(words: Tokens, stop_words: Vocabulary | None, phrases: bool, min_length: int) -> Tokens:
+    """With `phrases`, a stop word of several words drops them where they follow one another."""
+    stops = stop_words.lexicon.find(words.spans) if stop_words else _NO_STOPS
+    if stop_words and phrases and stop_words.most_words > 1:
+        ngrams = word_ngrams(words, 2, stop_words.most_words).spans
+        _, starts, ends = ngrams.take(stop_words.lexicon.find(ngrams) >= 0)
+        first, last = words.spans.starts.searchsorted(starts), words.spans.ends.searchsorted(ends)
+        for step in range(stop_words.most_words):
+            stops[np.minimum(first + step, last)] = 0
     starts, ends = np.empty((2, len(words.spans.starts)), np.int64)
     bounds = np.zeros(len(words.bounds), np.int64)
     shortest = min(min_length, len(words.spans.buffer))

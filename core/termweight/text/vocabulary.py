@@ -61,6 +61,10 @@ class Vocabulary(Sequence[str]):
         return dict(zip(self, range(len(self)), strict=True))
 
     @cached_property
+    def most_words(self) -> int:
+        return max((term.count(" ") + 1 for term in self), default=0)
+
+    @cached_property
     def lexicon(self) -> Lexicon:
         """It numbers each term by its column."""
         lexicon = Lexicon()
