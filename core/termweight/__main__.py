@@ -1,8 +1,19 @@
-"""`python -m termweight`."""
+"""The `termweight` program, which `python -m termweight` also runs."""
 
+import atexit
+import gc
 import sys
 
 from termweight.cli import main
 
-if __name__ == "__main__":
+
+def run() -> None:
+    # Importing scikit-learn and numba makes a great many objects and no garbage. Searching them,
+    # again and again and once more on exit, would take a sixth of a short command's time.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     sys.exit(main())
+
+
+if __name__ == "__main__":
+    run()
