@@ -130,7 +130,8 @@ def test_folds_too_small_for_the_settings_are_passed_over():
     ("options", "n_lenses"),
     [
         ({}, 5),
-        ({"stem": True, "language": "english", "min_length": 2}, 5),
+        ({"stem": True, "language": "english"}, 5),
+        ({"min_length": 2, "stem": True, "language": "english"}, 3),
         ({"ngram_range": (1, 3)}, 4),
         ({"stop_words": ["secret"]}, 3),
         ({"token_pattern": r"w\d+"}, 3),

@@ -13,7 +13,7 @@ from generated_text import collections
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.base import clone
-from sklearn.linear_model import LogisticRegression, RidgeClassifier, SGDClassifier
+from sklearn.linear_model import RidgeClassifier, SGDClassifier
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.svm import LinearSVC
 
@@ -91,7 +91,6 @@ def test_column_names_survive(path):
         {"vocabulary": {"naps": np.int64(1), "CAT": np.int64(0)}, "dtype": "float32"},
         {"vocabulary": {"dog", "cat", "unseen"}, "scheme": "tf*rf", "pos_label": np.str_("dog")},
         {"vocabulary": np.array(["the", "cat"], object)},
-        {"vocabulary": np.array(["the", "cat"], "T")},
         {"token_pattern": re.compile(r"[A-Z]+", re.IGNORECASE)},
         {"scheme": tw.parse("logtf(base=3)^0.5*igm|l1"), "max_features": 3, "select": "chi2_max"},
         {"language": "English", "stem": True},
@@ -106,6 +105,14 @@ def test_a_vectorizer_keeps_its_parameters_and_their_types(parameters, path):
     assert loaded.vocabulary_ == model.vocabulary_
     assert_same(loaded.transform(NEW), model.transform(NEW))
     assert_same(clone(loaded).fit(TEXTS, LABELS).transform(NEW), model.transform(NEW))
+
+
+def test_an_array_of_variable_width_strings_survives(path):
+    # Not cloned: NumPy 2.0.0 crashes in a deep copy of such an array.
+    model = tw.TermVectorizer(vocabulary=np.array(["the", "cat"], "T")).fit(TEXTS)
+    loaded = reloaded(model, path)
+    assert_same(loaded.vocabulary, model.vocabulary)
+    assert_same(loaded.transform(NEW), model.transform(NEW))
 
 
 @pytest.mark.parametrize("terms", [pd.Series(["dog", "cat"]), {"dog": 0, "cat": 0}.keys()])
@@ -152,8 +159,11 @@ def assert_classifies_alike(loaded, model):
         [(1, 5), (1, 5), (2, 5), (2, 5), (5,), (5,)],
         np.eye(4, dtype=bool)[[0, 0, 1, 1, 2, 2]],
         sp.csr_matrix(np.eye(3, dtype=np.int8)[[0, 0, 1, 1, 2, 2]]),
+        ["a", "a", "a\0", "a\0", "b", "b"],
+        [-1, -1, 2**63 + 1, 2**63 + 1, 0, 0],
+        pd.get_dummies(pd.Series(LABELS))[["fish", "cat", "dog"]],
     ],
-    ids=range(12),
+    ids=range(15),
 )
 def test_labels_keep_their_types_and_form(labels, path):
     model = tw.TermClassifier("logtf*rf").fit(TEXTS, labels)
@@ -167,7 +177,7 @@ def test_labels_keep_their_types_and_form(labels, path):
         {},
         {"scheme": ("binary*nb", tw.parse("bm25_tf*idf")), "random_state": None},
         {"scheme": "tf*idf", "estimator": LinearSVC(C=2, class_weight="balanced")},
-        {"scheme": "tf*rf", "estimator": LogisticRegression(C=np.float64(9))},
+        {"scheme": "tf*rf", "estimator": LinearSVC(C=np.float64(9))},
         {"scheme": "tf|none", "estimator": MultinomialNB(alpha=0.5)},
         {"scheme": "tf*igm", "estimator": RidgeClassifier()},
         {"scheme": "tf", "vectorizer": tw.TermVectorizer(vocabulary=["naps", "cat", "dog"])},

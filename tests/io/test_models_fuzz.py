@@ -204,4 +204,4 @@ def test_a_parameter_that_scikit_learn_has_retired_is_dropped_with_a_warning(pat
     parts = Parts("classifier-multilabel")
     parts.document["parameters"]["estimator"]["parameters"]["retired"] = 1
     with pytest.warns(UserWarning, match="no parameter 'retired'"):
-        assert tw.load(parts.write(path)).estimator.C == 50
+        assert tw.load(parts.write(path)).estimator.C == 5

@@ -16,7 +16,7 @@ from termweight._support.arrays import Array, FloatArray
 from termweight._support.threads import check_n_jobs
 from termweight.estimators.base import not_fitted
 from termweight.estimators.classifying.answers import Answers
-from termweight.estimators.classifying.auto import auto_lineup
+from termweight.estimators.classifying.auto import auto_lineup, is_auto, parse_listed
 from termweight.estimators.classifying.foreign import check_estimator
 from termweight.estimators.classifying.lens import Lens
 from termweight.estimators.classifying.model import Model
@@ -100,6 +100,12 @@ class TermClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         is_needed = any(name.startswith("vectorizer__") for name in params)
         if is_needed and params.get("vectorizer", self.vectorizer) is None:
             params["vectorizer"] = TermVectorizer()
+        nested = [name for name in params if name.startswith("estimator__")]
+        if nested and params.get("estimator", self.estimator) is None:
+            raise ValueError(
+                f"{nested[0]} can't be set while estimator is None. "
+                "Pass one too, such as estimator=LinearSVC()."
+            )
         super().set_params(**params)
         return self
 
@@ -133,18 +139,17 @@ class TermClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def decision_function(self, X: Any) -> FloatArray:
         """Of shape (n_samples, n_classes); for two classes (n_samples,), the second's score."""
         scores = self._scores(X)
-        return scores[:, 1].copy() if self._model.is_binary else scores
+        return scores[:, 1].copy() if self._model.is_binary else self._in_order(scores)
 
     def predict_proba(self, X: Any) -> FloatArray:
         """Calibrated probabilities, of shape (n_samples, n_classes). They agree with `predict`."""
-        return self._model.probabilities(self._scores(X))
+        return self._in_order(self._model.probabilities(self._scores(X)))
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Accuracy. With several labels, the share of documents that get exactly theirs."""
-        if self._model.answers.are_collections:
-            right = [set(a) == set(b) for a, b in zip(self.predict(X), y, strict=True)]
-            return float(np.average(right, weights=sample_weight))
-        return float(super().score(X, y, sample_weight))
+        model = self._model
+        right = model.answers.are_right(decide(self._scores(X), model.exclusive), y)
+        return float(np.average(right, weights=sample_weight))
 
     def explain(self, text: Any, label: Any = None) -> Explanation:
         """The terms of one document, with contributions that add up to a class's decision score.
@@ -160,8 +165,9 @@ class TermClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     @property
     def classes_(self) -> Array:
-        """The labels, sorted; for an indicator matrix, its column numbers."""
-        return self._model.answers.classes
+        """The labels, sorted; for an indicator matrix, its columns' names or else numbers."""
+        answers = self._model.answers
+        return np.asarray(answers.classes[answers.order])
 
     @property
     def members_(self) -> list[tuple[str, str, float]]:
@@ -179,15 +185,18 @@ class TermClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         check_n_jobs(self.n_jobs)
         return self._model.scores(X, self.n_jobs)
 
+    def _in_order(self, by_class: FloatArray) -> FloatArray:
+        return by_class.take(self._model.answers.order, axis=1)
+
     def _schemes(self) -> list[Scheme]:
         """Empty for "auto"."""
-        if isinstance(self.scheme, str) and self.scheme.strip().lower() == "auto":
+        if is_auto(self.scheme):
             return []
         if not isinstance(self.scheme, list | tuple):
             return [parse(self.scheme)]  # type: ignore[arg-type]
         if not self.scheme:
             raise ValueError('scheme is an empty list. Name at least one, or pass "auto".')
-        return list(dict.fromkeys(map(parse, self.scheme)))
+        return list(dict.fromkeys(map(parse_listed, self.scheme)))
 
     def _recipe(self, schemes: list[Scheme]) -> Recipe:
         check_n_jobs(self.n_jobs)

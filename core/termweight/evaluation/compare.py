@@ -11,6 +11,7 @@ import attrs
 from sklearn.utils.parallel import Parallel, delayed
 
 from termweight._support.threads import check_n_jobs
+from termweight.estimators.classifying.auto import parse_listed
 from termweight.estimators.counted import Counted
 from termweight.estimators.recipe import Recipe
 from termweight.estimators.vectorizer import TermVectorizer
@@ -21,7 +22,6 @@ from termweight.evaluation.metrics import check_metric
 from termweight.evaluation.running import Problem
 from termweight.evaluation.splitting import Split, splits_of
 from termweight.evaluation.trial import Setting, Trial
-from termweight.schemes.grammar import parse
 from termweight.schemes.scheme import Scheme
 from termweight.statistics.labels import Labels
 from termweight.text.pruning import Pruning
@@ -102,7 +102,7 @@ def compare(
     1.0
     """
     listed = [schemes] if isinstance(schemes, str) or not isinstance(schemes, Iterable) else schemes
-    parsed = list({str(each): each for each in map(parse, [baseline, *listed])}.values())
+    parsed = list({str(each): each for each in map(parse_listed, [baseline, *listed])}.values())
     learners = learners_of(classifiers)
     _check_options(metric, confidence, random_state, n_jobs)
     recipe = _recipe(vectorizer, parsed, n_jobs)

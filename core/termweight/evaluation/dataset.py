@@ -9,7 +9,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from termweight._support.arrays import Array
-from termweight.estimators.classifying.targets import class_numbers
+from termweight.estimators.classifying.targets import class_numbers, stand_ins
 from termweight.statistics.labels import Labels, as_labels, sorted_classes
 from termweight.text.documents import as_documents, check_documents
 
@@ -50,7 +50,7 @@ class Dataset:
 def target_of(labels: Labels) -> Array:
     """Labels as scikit-learn takes them: one for each document, or an indicator matrix."""
     if labels.form == "single":
-        return np.asarray(np.array(labels.classes)[class_numbers(labels)])
+        return np.asarray(stand_ins(labels)[class_numbers(labels)])
     return np.asarray(labels.membership.T.toarray(), np.int8)
 
 
@@ -65,19 +65,16 @@ def _read(texts: Any, y: Any, any_object: bool) -> Dataset:
 
 
 def _joined(train: Labels, test: Labels) -> Labels:
-    if "indicator" in (train.form, test.form) and (
-        train.form != test.form or train.classes != test.classes
-    ):
+    if (train.form == "indicator") != (test.form == "indicator"):
         raise ValueError("An indicator matrix needs one with the same columns in the other set.")
+    if test.form == "indicator":
+        if train.columns is None and len(train.classes) != len(test.classes):
+            raise ValueError("An indicator matrix without names needs the same columns in both.")
+        test = test.matched_to(train.columns or train.classes)
     classes = sorted_classes(train.classes + test.classes)
     if len(classes) == len(train.classes) + len(test.classes):
         raise ValueError("None of the labels occurs in the training set.")
-    number = {label: k for k, label in enumerate(classes)}
-
-    def widened(labels: Labels) -> Any:
-        cells = labels.membership.tocoo()
-        rows = np.array([number[label] for label in labels.classes])[cells.row]
-        return sp.csr_array((cells.data, (rows, cells.col)), shape=(len(classes), len(labels)))
-
     form = train.form if train.form == test.form else "collections"
-    return Labels(classes, sp.csr_array(sp.hstack([widened(train), widened(test)])), form)
+    return Labels(
+        classes, sp.csr_array(sp.hstack([train.among(classes), test.among(classes)])), form
+    )

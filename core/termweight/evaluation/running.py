@@ -14,9 +14,10 @@ import scipy.sparse as sp
 from threadpoolctl import ThreadpoolController
 
 from termweight._support.arrays import Array
+from termweight.estimators.classifying.class_costs import among_all
 from termweight.estimators.classifying.foreign import ForeignModels, fit_each
 from termweight.estimators.classifying.member import Member
-from termweight.estimators.classifying.targets import class_sizes
+from termweight.estimators.classifying.targets import class_sizes, stand_ins
 from termweight.estimators.counted import Fold
 from termweight.estimators.output import warn_if_emptied, weighted_matrix
 from termweight.evaluation.classifiers.neighbours import NeighbourVote
@@ -107,13 +108,14 @@ class Problem:
         train = weighted_matrix(weighting, counts, recipe.dtype, self.n_jobs)
         test = weighted_matrix(weighting, self.test_counts, recipe.dtype, self.n_jobs)
         warn_if_emptied(weighting, counts, train)
-        ((fitted, _),) = fit_each(estimator, [(train, target_of(self.train_labels))], self.seed, 1)
+        problem = train, target_of(self.train_labels), among_all(estimator, self.train_labels)
+        ((fitted, _),) = fit_each(estimator, [problem], self.seed, 1)
 
         def predict() -> Array:
             predicted = np.asarray(fitted.predict(test))
             if self.multi_label:
                 return predicted
-            return np.searchsorted(np.array(self.train_labels.classes), predicted)
+            return np.searchsorted(stand_ins(self.train_labels), predicted)
 
         return (fitted,), predict
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping, Set
+from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 from itertools import chain
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any
 
 import attrs
@@ -22,21 +22,57 @@ class Labels:
 
     Attributes
     ----------
-    classes : the labels, sorted; for an indicator matrix, its column numbers.
+    classes : the labels, sorted; for an indicator matrix, its column names or else numbers.
     membership : a boolean `csr_array` of shape (classes, documents).
     form : "single" for one label per document, else "collections" or "indicator".
+    columns : the classes in the order of an indicator's columns, if those have names.
     """
 
     classes: tuple[Any, ...]
     membership: Any
     form: str
+    columns: tuple[Any, ...] | None = None
 
     def __len__(self) -> int:
         return int(self.membership.shape[1])
 
     def take(self, documents: Array | slice) -> Labels:
         """The labels of some documents. Every class is kept, if only as an empty one."""
-        return Labels(self.classes, self.membership[:, documents], self.form)
+        return attrs.evolve(self, membership=self.membership[:, documents])
+
+    def named(self, columns: Sequence[Any]) -> Labels:
+        """An indicator's labels, whose columns had only numbers, with these names for them."""
+        if len(columns) != len(self.classes):
+            raise ValueError(
+                f"An indicator matrix without names needs the same columns: {len(columns)}, "
+                f"not {len(self.classes)}."
+            )
+        place = {name: k for k, name in enumerate(columns)}
+        if len(place) < len(columns):
+            raise ValueError(
+                f"Two columns of labels are called {max(columns, key=columns.count)!r}."
+            )
+        classes = sorted_classes(columns)
+        membership = self.membership[[place[name] for name in classes]]
+        return Labels(classes, membership, self.form, tuple(columns))
+
+    def matched_to(self, columns: Sequence[Any]) -> Labels:
+        """An indicator's labels as another's classes: by name if both have names, else by place."""
+        own = self.columns
+        if own is None:
+            return self.named(columns)
+        may_be_places = any(list(names) == list(range(len(names))) for names in (own, columns))
+        if not may_be_places or set(own) <= set(columns) or set(own) >= set(columns):
+            return self
+        in_order = self.membership[[self.classes.index(name) for name in own]]
+        return Labels(self.classes, in_order, self.form).named(columns)
+
+    def among(self, classes: Sequence[Any]) -> Any:
+        """`membership` with a row for each of `classes`, which include its own."""
+        number = {label: k for k, label in enumerate(classes)}
+        cells = self.membership.tocoo()
+        rows = np.array([number[label] for label in self.classes], np.int64)[cells.row]
+        return sp.csr_array((cells.data, (rows, cells.col)), shape=(len(classes), len(self)))
 
     def check_length(self, n_documents: int) -> None:
         if len(self) != n_documents:
@@ -50,6 +86,7 @@ def as_labels(y: Any, first_row: int = 0) -> Labels:
     """Read one label per document, collections of labels, or an indicator matrix."""
     if isinstance(y, Labels):
         return y
+    columns = _column_names(y)
     if hasattr(y, "__array__") and not sp.issparse(y):
         y = np.asarray(y)
     is_sequence = isinstance(y, Iterable) and not isinstance(y, str | bytes | Mapping | Set)
@@ -58,7 +95,8 @@ def as_labels(y: Any, first_row: int = 0) -> Labels:
     if getattr(y, "ndim", 1) not in (1, 2):
         raise ValueError(f"Labels must have one or two dimensions, not {y.ndim}.")
     if getattr(y, "ndim", 1) == 2 and y.shape[1] != 1:
-        return _from_indicator(y, first_row)
+        labels = _from_indicator(y, first_row)
+        return labels.named(columns) if columns else labels
     if sp.issparse(y):
         y = y.toarray()
     values = y.ravel().tolist() if isinstance(y, np.ndarray) else list(y)
@@ -72,8 +110,24 @@ def sorted_classes(classes: Iterable[Any]) -> tuple[Any, ...]:
     try:
         return tuple(sorted(distinct))
     except TypeError:
-        kinds = " and ".join(sorted({type(label).__name__ for label in distinct}))
-        raise TypeError(f"Labels must be of one sortable type, not a mix of {kinds}.") from None
+        kinds = sorted({type(label).__name__ for label in distinct})
+        if len(kinds) == 1:
+            raise TypeError(
+                f"Labels must be sortable, and those of the type {kinds[0]} are not. "
+                "Pass strings or whole numbers, such as an enum's names."
+            ) from None
+        mix = " and ".join(kinds)
+        raise TypeError(f"Labels must be of one sortable type, not a mix of {mix}.") from None
+
+
+def label_array(classes: Sequence[Any]) -> Array:
+    """Of objects where NumPy's own type would change a label, as it does "a\\0" or 2**63 + 1."""
+    if all(isinstance(label, str | bytes | Real) for label in classes):
+        array = np.array(classes)
+        made_floats = array.dtype.kind == "f" and all(isinstance(c, Integral) for c in classes)
+        if array.tolist() == list(classes) and not made_floats:
+            return array
+    return np.fromiter(classes, object)
 
 
 def is_missing(value: Any) -> bool:
@@ -82,6 +136,13 @@ def is_missing(value: Any) -> bool:
         return value is None or bool(value != value)
     except TypeError:
         return True
+
+
+def _column_names(y: Any) -> list[Any]:
+    """A frame's, if they could be labels."""
+    names = [n.item() if isinstance(n, np.generic) else n for n in getattr(y, "columns", ())]
+    are_labels = any(all(isinstance(name, kind) for name in names) for kind in (str, int))
+    return names if are_labels else []
 
 
 def _from_indicator(y: Any, first_row: int) -> Labels:
@@ -142,12 +203,15 @@ def _from_pairs(
             codes.astype(np.min_scalar_type(len(classes))).argsort(kind="stable"),
             bounds,
         )
-    return Labels(classes, sp.csr_array(cells, shape=(len(classes), n_documents)), form)
+    membership = sp.csr_array(cells, shape=(len(classes), n_documents))
+    membership.sum_duplicates()  # SciPy 1.13.0 keeps a pair that repeats
+    return Labels(classes, membership, form)
 
 
 def _refuse_odd_labels(distinct: Collection[Any], values: list[Any], rows: Array) -> None:
     def is_odd(label: Any) -> bool:
-        return is_missing(label) or (isinstance(label, Real) and not float(label).is_integer())
+        may_be_fraction = isinstance(label, Real) and not isinstance(label, Integral)
+        return is_missing(label) or (may_be_fraction and not float(label).is_integer())
 
     if not any(map(is_odd, distinct)):
         return

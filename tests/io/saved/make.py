@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from sklearn.linear_model import LogisticRegression
+from sklearn.svm import LinearSVC
 
 import termweight as tw
 from termweight.io.models.container import FORMAT_VERSION
@@ -39,7 +39,7 @@ def models():
     classifier = tw.TermClassifier(
         ["logtf*rf", "tf*idf|l1"],
         vectorizer=tw.TermVectorizer(analyzer="char_wb", ngram_range=(3, 3)),
-        estimator=LogisticRegression(C=50.0),
+        estimator=LinearSVC(C=5.0),
         random_state=np.random.RandomState(0),
     )
     yield "classifier-multilabel", classifier.fit(TEXTS, [{1}, {1, 3}, {2}, {2, 3}, set(), set()])

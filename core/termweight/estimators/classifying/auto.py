@@ -14,7 +14,7 @@ from termweight.estimators.classifying.targets import Targets
 from termweight.estimators.classifying.training import Entrant, Lineup
 from termweight.estimators.recipe import Recipe
 from termweight.schemes.grammar import parse
-from termweight.schemes.scheme import DEFAULT_SCHEME
+from termweight.schemes.scheme import DEFAULT_SCHEME, Scheme
 from termweight.statistics.labels import Labels
 from termweight.text.documents import running_sizes
 from termweight.text.options import TextOptions
@@ -26,6 +26,20 @@ _PRESENCE, _NAIVE_BAYES = "binary", "nb(alpha=0.1)"
 _TITLE, _LEAD, _PAGE = 80, 200, 1000
 # The table of a per-class factor grows with the square of the classes.
 _MOST_CLASSES_FOR_A_TABLE = 500
+
+
+def is_auto(scheme: Any) -> bool:
+    return isinstance(scheme, str) and scheme.strip().lower() == "auto"
+
+
+def parse_listed(scheme: Any) -> Scheme:
+    """One of several schemes, where a user may have tried "auto"."""
+    if is_auto(scheme):
+        raise ValueError(
+            '"auto" is a blend of models, not a scheme, so it only stands alone, in '
+            'TermClassifier("auto"). To measure it, pass that to cross_val_score.'
+        )
+    return parse(scheme)
 
 
 def auto_lineup(recipe: Recipe, documents: list[Any], labels: Labels, estimator: Any) -> Lineup:
@@ -70,10 +84,10 @@ def _phrase_options(options: TextOptions) -> TextOptions:
 
 
 def _character_options(options: TextOptions, analyzer: str, sizes: tuple[int, int]) -> TextOptions:
-    return attrs.evolve(options, analyzer=analyzer, ngram_range=sizes, stem=False, min_length=1)
+    return attrs.evolve(options, analyzer=analyzer, ngram_range=sizes, stem=False)
 
 
 def _hides_text(options: TextOptions) -> bool:
     """Whether the user leaves out text that character n-grams would bring back."""
     chooses_words = options.token_pattern is not None or callable(options.tokenizer)
-    return chooses_words or options.stop_words is not None
+    return chooses_words or options.stop_words is not None or options.min_length > 1

@@ -10,7 +10,8 @@ import attrs
 import numpy as np
 import scipy.sparse as sp
 from scipy.special import logit
-from sklearn.base import clone, is_classifier
+from sklearn.base import BaseEstimator, clone, is_classifier
+from sklearn.utils import get_tags
 from sklearn.utils.parallel import Parallel, delayed
 from threadpoolctl import ThreadpoolController
 
@@ -49,12 +50,22 @@ def check_estimator(estimator: Any) -> None:
         raise TypeError(
             f"estimator must be a scikit-learn classifier, such as LinearSVC(), not {estimator!r}."
         )
+    for part in (estimator, *estimator.get_params().values()):
+        takes = get_tags(part).input_tags if isinstance(part, BaseEstimator) else None
+        if takes and takes.string and not takes.two_d_array:
+            raise TypeError(
+                f"{type(part).__name__} reads text, but here a classifier is given a matrix of "
+                "weights. Pass one such as LinearSVC()."
+            )
 
 
 def fit_each(
-    estimator: Any, problems: Iterable[tuple[Any, Array]], seed: int, n_jobs: int | None
+    estimator: Any,
+    problems: Iterable[tuple[Any, Array, dict[str, Any]]],
+    seed: int,
+    n_jobs: int | None,
 ) -> list[tuple[Any, list[Hyperplane] | None]]:
-    """A copy fitted on each matrix and target, with its hyperplanes if it is linear.
+    """A copy fitted on each matrix, target and parameters, with its hyperplanes if it is linear.
 
     They train in processes, since liblinear has one random generator for all threads.
     """
@@ -74,10 +85,12 @@ def _thread_pools() -> Any:
     return ThreadpoolController()
 
 
-def _fit(estimator: Any, matrix: Any, target: Array) -> tuple[Any, list[Hyperplane] | None]:
+def _fit(
+    estimator: Any, matrix: Any, target: Array, parameters: dict[str, Any]
+) -> tuple[Any, list[Hyperplane] | None]:
     # The last bits of BLAS's sums vary with its threads, which joblib sets by `n_jobs`.
     with _thread_pools().limit(limits=1, user_api="blas"):
-        fitted = clone(estimator).fit(matrix, target)
+        fitted = clone(estimator).set_params(**parameters).fit(matrix, target)
     return fitted, _hyperplanes(fitted, matrix[:_ROWS_TO_PROVE_LINEAR])
 
 

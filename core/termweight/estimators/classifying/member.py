@@ -11,6 +11,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from termweight._support.arrays import Array, FloatArray
 from termweight._support.threads import run
+from termweight.estimators.classifying.class_costs import against_rest, among_all
 from termweight.estimators.classifying.class_weighting import (
     ClassWeighting,
     fit_weighting,
@@ -19,7 +20,13 @@ from termweight.estimators.classifying.class_weighting import (
 from termweight.estimators.classifying.foreign import ForeignModels, fit_each
 from termweight.estimators.classifying.linear import LinearModels
 from termweight.estimators.classifying.svm import MOST_PASSES, Hyperplane, Svm
-from termweight.estimators.classifying.targets import Targets, class_numbers, decide, inside
+from termweight.estimators.classifying.targets import (
+    Targets,
+    class_numbers,
+    decide,
+    inside,
+    stand_ins,
+)
 from termweight.estimators.counted import Fold
 from termweight.estimators.output import weighted_matrix
 from termweight.schemes.scheme import Scheme
@@ -147,12 +154,16 @@ class _Task:
         weighting, labels = self.weighting, self.labels
         shared = weigh(0) if isinstance(weighting, Weighting) else None
         if shared is not None and labels.form == "single":
-            # The labels themselves, so that a `class_weight` that names them works.
-            named = np.array(labels.classes)[class_numbers(labels)]
-            fitted = fit_each(estimator, [(shared, named)], self.seed, 1)
+            target = stand_ins(labels)[class_numbers(labels)]
+            problem = shared, target, among_all(estimator, labels)
+            fitted = fit_each(estimator, [problem], self.seed, 1)
         else:
             problems = (
-                (weigh(model) if shared is None else shared, inside(labels, k).astype(np.int64))
+                (
+                    weigh(model) if shared is None else shared,
+                    inside(labels, k).astype(np.int64),
+                    against_rest(estimator, labels, k),
+                )
                 for model, k in enumerate(self.classes)
             )
             fitted = fit_each(estimator, problems, self.seed, self.n_jobs)

@@ -6,7 +6,7 @@ import attrs
 import numpy as np
 
 from termweight._support.arrays import Array, FloatArray
-from termweight.statistics.labels import Labels
+from termweight.statistics.labels import Labels, label_array
 
 
 @attrs.frozen(eq=False)
@@ -84,6 +84,12 @@ def class_numbers(labels: Labels) -> Array:
     numbers = np.empty(len(labels), np.int64)
     numbers[labels.membership.indices] = np.arange(len(labels.classes)).repeat(class_sizes(labels))
     return numbers
+
+
+def stand_ins(labels: Labels) -> Array:
+    """The classes for scikit-learn: themselves, or their numbers if they are arbitrary objects."""
+    classes = label_array(labels.classes)
+    return np.arange(len(classes)) if classes.dtype == object else classes
 
 
 def decide(scores: FloatArray, exclusive: bool) -> Array:

@@ -8,15 +8,16 @@ from typing import Any, NamedTuple
 import attrs
 import numpy as np
 
-from termweight._support.arrays import Array, FloatArray
+from termweight._support.arrays import FloatArray
 from termweight._support.threads import run
 from termweight.estimators.classifying.answers import Answers
 from termweight.estimators.classifying.blending import Blend
+from termweight.estimators.classifying.class_costs import log_costs
 from termweight.estimators.classifying.lens import Lens
 from termweight.estimators.classifying.member import Member, Voting, is_ours
 from termweight.estimators.classifying.model import Model, Panel
 from termweight.estimators.classifying.svm import Svm
-from termweight.estimators.classifying.validation import held_out_folds
+from termweight.estimators.classifying.validation import HeldOut, held_out_folds
 from termweight.estimators.counted import Counted, Fold
 from termweight.estimators.recipe import Recipe
 from termweight.schemes.scheme import Scheme
@@ -54,7 +55,7 @@ class Training:
 
     def model(self, lineup: Lineup, answers: Answers) -> Model:
         """The first lens is the user's. Another is thinned if large, and left out if empty."""
-        folds = held_out_folds(self.labels, self.seed)
+        folds = held_out_folds(self.documents, self.labels, self.seed)
         panels: list[Panel] = []
         scores = []
         for lens, entrants in lineup.items():
@@ -69,37 +70,40 @@ class Training:
             members, held_out = self._panel(whole, entrants, folds)
             panels.append(Panel(lens, members))
             scores.append(held_out)
-        rows = np.concatenate([np.zeros(0, np.int64), *folds])
+        rows = np.concatenate([np.zeros(0, np.int64), *(fold.scored for fold in folds)])
         fitted = Blend.fit(np.concatenate(scores), rows, self.labels)
         neutral = Blend.neutral(len(self.labels.classes))
-        blend, calibration = (neutral, fitted) if len(fitted.weights) == 1 else (fitted, neutral)
-        return Model(tuple(panels), blend, calibration, answers)
+        if len(fitted.weights) == 1:
+            return Model(tuple(panels), neutral, fitted, answers)
+        estimator = next(iter(lineup.values()))[0].estimator
+        blend = Blend(fitted.weights, fitted.offsets + log_costs(estimator, self.labels))
+        return Model(tuple(panels), blend, neutral, answers)
 
     def _panel(
-        self, whole: Fold, entrants: Sequence[Entrant], folds: list[Array]
+        self, whole: Fold, entrants: Sequence[Entrant], folds: list[HeldOut]
     ) -> tuple[tuple[Member, ...], FloatArray]:
         """The members, and their held-out scores, of shape (members, rows, classes)."""
         # Two classes make one model, so the threads share out the folds instead.
         by_fold = len(self.labels.classes) == 2 and all(is_ours(e.estimator) for e in entrants)
         outer, inner = (self.recipe.n_jobs, 1) if by_fold else (1, self.recipe.n_jobs)
 
-        def train(rows: Array | None) -> Any:
-            if rows is not None:
-                return self._held_out_scores(whole.counted, entrants, rows, inner)
+        def train(held: HeldOut | None) -> Any:
+            if held is not None:
+                return self._held_out_scores(whole.counted, entrants, held, inner)
             return tuple(Member.fit(whole, self.labels, *e, self.seed, inner) for e in entrants)
 
         members, *scores = run(train, [None, *folds], outer)
         return members, np.hstack([np.zeros((len(entrants), 0, len(self.labels.classes))), *scores])
 
     def _held_out_scores(
-        self, counted: Counted, entrants: Sequence[Entrant], rows: Array, n_jobs: int | None
+        self, counted: Counted, entrants: Sequence[Entrant], held: HeldOut, n_jobs: int | None
     ) -> FloatArray:
-        rest = np.delete(np.arange(len(self.labels)), rows)
+        rest = np.delete(np.arange(len(self.labels)), held.rows)
         labels = self.labels.take(rest)
-        scores = np.zeros((len(entrants), len(rows), len(labels.classes)))
+        scores = np.zeros((len(entrants), len(held.scored), len(labels.classes)))
         try:
             fold = counted.fold(rest, labels, _schemes(entrants))
-            counts = fold.counts(rows)
+            counts = fold.counts(held.scored)
             for place, (scheme, estimator) in enumerate(entrants):
                 rough = estimator.rough() if isinstance(estimator, Svm) else estimator
                 member = Member.fit(fold, labels, scheme, rough, self.seed, n_jobs)

@@ -41,6 +41,7 @@ def write_classifier(classifier: TermClassifier) -> dict[str, Any]:
     targets = model.panels[0].members[0].targets
     return {
         "classes": write_value(model.answers.classes, "the labels"),
+        "order": model.answers.order.astype(np.int32),
         "form": model.answers.form,
         "indicator_dtype": model.answers.indicator_dtype,
         "learnt": targets.learnt.astype(np.int32),
@@ -56,7 +57,9 @@ def read_classifier(field: Field, classifier: TermClassifier) -> None:
     field.require(isinstance(classes, np.ndarray), "has no array of classes")
     n_classes = len(classes)
     field.require(len(set(classes.tolist())) == n_classes, "repeats a class")
-    answers = Answers(classes, form, field["indicator_dtype"].choice(NUMERIC_TYPES))
+    order = field["order"].indices(n_classes, n_classes)
+    field.require(len(np.unique(order)) == n_classes, "repeats a column")
+    answers = Answers(classes, order, form, field["indicator_dtype"].choice(NUMERIC_TYPES))
     learnt = field["learnt"].indices(n_classes if form == "single" else None, n_classes)
     enough = len(learnt) > (form == "single")
     field.require(enough and (learnt[:-1] < learnt[1:]).all(), "has the wrong classes learnt")
