@@ -40,10 +40,11 @@ def test_local_and_global_factors_multiply():
 
 
 def test_class_weights_are_those_of_each_class_as_the_positive_one():
-    scheme = "idf*rf*chi2_max"
+    scheme = "rf*chi2^0.5"
     corpus = Corpus(tw.TermWeighter(scheme).fit(COUNTS, LABELS).statistics_)
     expected = [tw.scorer(scheme, pos_label=label)(COUNTS, LABELS) for label in "abc"]
-    assert_array_equal(global_weights.class_weights(tw.parse(scheme), corpus), expected)
+    table, places = global_weights.class_weights(tw.parse(scheme).global_parts, corpus)
+    assert_array_equal(table[:, places], expected)
 
 
 @pytest.mark.parametrize("count", [1, 1023, 1024, 2.5, 1e30])

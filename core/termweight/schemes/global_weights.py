@@ -1,6 +1,7 @@
 """Scoring every term with a scheme's global factors, a block of terms at a time."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -21,36 +22,35 @@ def global_weights(
     scheme: Scheme, corpus: Corpus, pos_label: Any = None, n_jobs: int | None = None
 ) -> FloatArray:
     """The product of the global factors, one value per term."""
-    values = [factor_values(part, corpus, pos_label, n_jobs) for part in scheme.global_parts]
-    return _product(scheme, values, (corpus.statistics.n_terms,))
+    weights = np.ones(corpus.statistics.n_terms)
+    for part in scheme.global_parts:
+        terms, places = _terms_to_score([part], corpus)
+        blocks = _in_blocks(terms, part.traits.needs_labels, corpus)
+        values = run(partial(_values, part, corpus, pos_label), blocks, n_jobs)
+        with np.errstate(all="ignore"):
+            weights *= np.concatenate([[0.0], *values]).take(places)
+    if not np.isfinite(weights).all():
+        raise ValueError(f"The global factors of {str(scheme)!r} overflow on these counts.")
+    return weights
 
 
-def class_weights(scheme: Scheme, corpus: Corpus, n_jobs: int | None = None) -> FloatArray:
-    """The same for each of `corpus.by_class.classes` as the positive class: (classes, terms)."""
-    values = [
-        _scores(part, corpus, lambda scores: scores, n_jobs)
-        if part.stays_per_class
-        else factor_values(part, corpus, None, n_jobs)
-        for part in scheme.global_parts
-    ]
-    return _product(scheme, values, (len(corpus.by_class.classes), corpus.statistics.n_terms))
+def class_weights(
+    parts: Sequence[Part], corpus: Corpus, n_jobs: int | None = None
+) -> tuple[FloatArray, Array]:
+    """The product of per-class factors: class k's of term t is `table[k, places[t]]`."""
+    terms, places = _terms_to_score(parts, corpus)
+    table = np.ones((len(corpus.by_class.classes), 1 + len(terms)))
+    table[:, 0] = 0
 
+    def fill(block: Array) -> None:
+        columns = slice(places[block[0]], places[block[-1]] + 1)
+        for part in parts:
+            values = part.raised(score_block(part, corpus, block))
+            with np.errstate(all="ignore"):
+                table[:, columns] *= values
 
-def factor_values(
-    part: Part, corpus: Corpus, pos_label: Any = None, n_jobs: int | None = None
-) -> FloatArray:
-    """One global factor's value for each term, after pooling and its power."""
-    if not part.traits.per_class:
-        return _scores(part, corpus, lambda scores: scores, n_jobs)
-    if part.pooling or pos_label is None:
-        sizes, pooling = corpus.by_class.sizes, part.pooling or DEFAULT_POOLING
-        return _scores(part, corpus, lambda scores: pool(scores, sizes, pooling), n_jobs)
-    classes = corpus.by_class.classes
-    if pos_label not in classes:
-        shown = ", ".join(map(repr, classes[:20])) + (", ..." if len(classes) > 20 else "")
-        raise ValueError(f"pos_label={pos_label!r} is not among the classes: {shown}.")
-    positive = classes.index(pos_label)
-    return _scores(part, corpus, lambda scores: scores[positive].copy(), n_jobs)
+    run(fill, _in_blocks(terms, True, corpus), n_jobs)
+    return table, places
 
 
 def score_block(part: Part, corpus: Corpus, terms: Array) -> FloatArray:
@@ -59,38 +59,40 @@ def score_block(part: Part, corpus: Corpus, terms: Array) -> FloatArray:
     return part.evaluate(Contingency(corpus, part.traits, terms), (*classes, len(terms)))
 
 
-def _scores(
-    part: Part, corpus: Corpus, reduce: Callable[[FloatArray], FloatArray], n_jobs: int | None
-) -> FloatArray:
-    terms, places = _terms_to_score(part, corpus)
+def one_per_term(part: Part, corpus: Corpus, pos_label: Any, scores: FloatArray) -> FloatArray:
+    """Raw scores as they enter the weights: pooled or of one class, then raised to the power."""
+    if part.stays_per_class and pos_label is not None:
+        classes = corpus.by_class.classes
+        if pos_label not in classes:
+            shown = ", ".join(map(repr, classes[:20])) + (", ..." if len(classes) > 20 else "")
+            raise ValueError(f"pos_label={pos_label!r} is not among the classes: {shown}.")
+        scores = scores[classes.index(pos_label)].copy()
+    elif part.traits.per_class:
+        scores = pool(scores, corpus.by_class.sizes, part.pooling or DEFAULT_POOLING)
+    return part.raised(scores)
+
+
+def is_seen(part: Part, corpus: Corpus, terms: Array | slice = slice(None)) -> Array:
+    """Whether the factor scores these terms. The others get 0."""
+    return (corpus.by_class.kf if part.traits.needs_labels else corpus.df)[terms] > 0
+
+
+def _values(part: Part, corpus: Corpus, pos_label: Any, terms: Array) -> FloatArray:
+    return one_per_term(part, corpus, pos_label, score_block(part, corpus, terms))
+
+
+def _in_blocks(terms: Array, by_class: bool, corpus: Corpus) -> list[Array]:
     width = CELLS_PER_BLOCK
-    if part.traits.needs_labels:
+    if by_class:
         width = max(NARROWEST_BLOCK, width // len(corpus.by_class.classes))
-
-    def score(start: int) -> FloatArray:
-        return part.raised(reduce(score_block(part, corpus, terms[start : start + width])))
-
-    classes = (len(corpus.by_class.classes),) if part.traits.per_class else ()
-    unseen = reduce(np.zeros((*classes, 1)))
-    scored = run(score, range(0, len(terms), width), n_jobs)
-    return np.concatenate([unseen, *scored], axis=-1).take(places, axis=-1)
+    return [terms[start : start + width] for start in range(0, len(terms), width)]
 
 
-def _terms_to_score(part: Part, corpus: Corpus) -> tuple[Array, Array]:
-    """The terms that a factor must see, and each term's place among them from 1; 0 if unseen."""
-    seen = (corpus.by_class.kf if part.traits.needs_labels else corpus.df) > 0
-    if not part.traits.needs_labels or part.traits.needs_terms:
-        return np.flatnonzero(seen), seen.cumsum() * seen
-    twins = corpus.by_class.twins
-    first = seen & (twins == np.arange(len(twins)))
-    return np.flatnonzero(first), (first.cumsum() * first)[twins]
-
-
-def _product(scheme: Scheme, factors: list[FloatArray], shape: tuple[int, ...]) -> FloatArray:
-    weights = np.ones(shape)
-    with np.errstate(all="ignore"):
-        for values in factors:
-            weights *= values
-    if not np.isfinite(weights).all():
-        raise ValueError(f"The global factors of {str(scheme)!r} overflow on these counts.")
-    return weights
+def _terms_to_score(parts: Sequence[Part], corpus: Corpus) -> tuple[Array, Array]:
+    """The terms that factors must see, and each term's place among them from 1; 0 if unseen."""
+    scored = is_seen(parts[0], corpus)
+    twins: Array | slice = slice(None)
+    if all(part.traits.needs_labels and not part.traits.needs_terms for part in parts):
+        twins = corpus.by_class.twins
+        scored &= twins == np.arange(len(scored))
+    return np.flatnonzero(scored), (scored.cumsum(dtype=np.int32) * scored)[twins]

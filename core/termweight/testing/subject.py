@@ -11,6 +11,7 @@ import numpy as np
 
 from termweight._support.arrays import FloatArray
 from termweight.protocols import METHODS, Traits
+from termweight.schemes.global_weights import is_seen
 from termweight.schemes.registry import Entry, Registry
 from termweight.schemes.scheme import Part
 from termweight.statistics.counts import as_counts
@@ -63,7 +64,7 @@ class Subject:
         """The sample, `size` terms or documents at a time."""
         corpus, traits = sample.corpus(), self.traits
         if traits.kind == "global":
-            seen = np.flatnonzero(corpus.by_class.kf if traits.needs_labels else corpus.df)
+            seen = np.flatnonzero(is_seen(self.part, corpus))
             for terms in np.split(seen, range(size, len(seen), size)):
                 shape = (*self._shape(sample)[:-1], len(terms))
                 yield Block(Contingency(corpus, traits, terms), shape, (..., terms))

@@ -34,6 +34,7 @@ class Analyzer:
     unit : what n-grams are made of: "word", "char" or "char_wb".
     stops_phrases : whether a stop word with spaces stands for several words in a row.
     any_object : whether the user's code takes the documents first, so they need not be strings.
+    opening : if given, only so many characters of each document are read, after the steps.
     """
 
     folding: Folding
@@ -46,6 +47,7 @@ class Analyzer:
     min_length: int = 0
     stem_language: str | None = None
     any_object: bool = False
+    opening: int | None = None
 
     def __call__(self, document: Any) -> list[str]:
         check_documents([document], 0, self.any_object)
@@ -62,7 +64,7 @@ class Analyzer:
         single_words = self.unit == "word" and self.ngram_range[1] == 1
         if self.stop_words and self.stops_phrases:
             single_words &= self.stop_words.most_words == 1
-        return not self.runs_python and (single_words or self.unit == "char_wb")
+        return not (self.runs_python or self.opening) and (single_words or self.unit == "char_wb")
 
     @property
     def expansion(self) -> int:
@@ -104,6 +106,9 @@ class Analyzer:
             documents = [step(document) for document in documents]
             if not self.passes_objects:
                 _check_strings(documents, "The preprocessor or strip_accents must return a string")
+        if self.opening:
+            # The spaces let character n-grams tell the first and last words from parts of words.
+            return [f" {document[: self.opening]} " for document in documents]
         return documents
 
     def _folded(self, documents: list[Any]) -> list[Any]:

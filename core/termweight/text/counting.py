@@ -45,7 +45,7 @@ def count(
     chunk_size = CHARACTERS_PER_CHUNK // analyzer.expansion
     if len(documents) == 1 and not (analyzer.stops_at_spaces and len(documents[0]) > chunk_size):
         return [count_chunk(documents)]
-    sizes = running_sizes(documents)
+    sizes = running_sizes(documents, analyzer.opening)
     if not analyzer.stops_at_spaces or np.diff(sizes).max(initial=0) < 2 * chunk_size:
         return count_all(documents, sizes)
     pieces, bounds = cut_at_spaces(documents, chunk_size)

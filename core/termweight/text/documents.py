@@ -65,11 +65,13 @@ def check_documents(documents: list[Any], first_row: int, any_object: bool) -> N
     raise TypeError(f"The document in row {row} must be a string, not {type(document).__name__}.")
 
 
-def running_sizes(documents: list[Any]) -> Array:
+def running_sizes(documents: list[Any], longest: int | None = None) -> Array:
     try:
         sizes = np.fromiter(map(len, documents), np.int64, len(documents))
     except TypeError:
         sizes = np.fromiter(map(_size, documents), np.int64, len(documents))
+    if longest:
+        sizes = np.minimum(sizes, longest)
     return np.concatenate([[0], (sizes + _OVERHEAD).cumsum()])
 
 

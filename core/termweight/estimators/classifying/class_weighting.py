@@ -6,8 +6,7 @@ import attrs
 import numpy as np
 
 from termweight._support.arrays import Array, FloatArray
-from termweight._support.threads import run
-from termweight.schemes.global_weights import CELLS_PER_BLOCK, NARROWEST_BLOCK, score_block
+from termweight.schemes.global_weights import class_weights
 from termweight.schemes.scheme import Scheme
 from termweight.schemes.weighting import Weighting
 from termweight.statistics.corpus import Corpus
@@ -34,23 +33,7 @@ class ClassWeighting:
         own = [part for part in scheme.global_parts if part.stays_per_class]
         others = [part for part in scheme.global_parts if not part.stays_per_class]
         shared = Weighting.fit(attrs.evolve(scheme, global_parts=others), corpus, None, n_jobs)
-        by_class, columns = corpus.by_class, np.arange(corpus.statistics.n_terms)
-        twins = columns if any(part.traits.needs_terms for part in own) else by_class.twins
-        is_scored = (twins == columns) & (by_class.kf > 0)
-        scored = np.flatnonzero(is_scored)
-        table = np.ones((len(by_class.classes), 1 + len(scored)))
-        table[:, 0] = 0
-        width = max(NARROWEST_BLOCK, CELLS_PER_BLOCK // len(table))
-
-        def fill(start: int) -> None:
-            for part in own:
-                values = part.raised(score_block(part, corpus, scored[start : start + width]))
-                with np.errstate(all="ignore"):
-                    table[:, 1 + start : 1 + start + width] *= values
-
-        run(fill, range(0, len(scored), width), n_jobs)
-        places = (is_scored.cumsum() * is_scored)[twins].astype(np.int32)
-        return ClassWeighting(scheme, shared, table, places)
+        return ClassWeighting(scheme, shared, *class_weights(own, corpus, n_jobs))
 
     @property
     def corpus(self) -> Corpus:

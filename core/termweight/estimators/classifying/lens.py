@@ -2,21 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import attrs
 
 from termweight.text.options import TextOptions
 from termweight.text.reader import Reader
-
-
-@attrs.frozen
-class _Opening:
-    characters: int
-
-    def __call__(self, text: str) -> str:
-        # The spaces let character n-grams tell the first and last words from parts of words.
-        return f" {text[: self.characters]} "
 
 
 @attrs.frozen(eq=False)
@@ -24,15 +13,15 @@ class Lens:
     """A reader of whole documents, or of their first `opening` characters once preprocessed."""
 
     reader: Reader
-    opening: int | None = None
 
     @staticmethod
     def of(options: TextOptions, opening: int | None = None) -> Lens:
         reader = Reader.of(options)
-        if opening:
-            steps: tuple[Any, ...] = (*reader.analyzer.steps, _Opening(opening))
-            reader = attrs.evolve(reader, analyzer=attrs.evolve(reader.analyzer, steps=steps))
-        return Lens(reader, opening)
+        return Lens(attrs.evolve(reader, analyzer=attrs.evolve(reader.analyzer, opening=opening)))
+
+    @property
+    def opening(self) -> int | None:
+        return self.reader.analyzer.opening
 
     @property
     def reads_words(self) -> bool:

@@ -5,15 +5,14 @@ from collections.abc import Iterable
 import numpy as np
 
 from termweight._support.arrays import Array, FloatArray
-from termweight.schemes.global_weights import score_block
-from termweight.schemes.pooling import pool
-from termweight.schemes.scheme import DEFAULT_POOLING, Part
+from termweight.schemes.global_weights import is_seen, one_per_term, score_block
+from termweight.schemes.scheme import Part
 from termweight.statistics.corpus import Corpus
 
 
 def raw_scores(part: Part, corpus: Corpus, columns: Array) -> FloatArray:
     """Before pooling and the power. A term that training never saw scores 0."""
-    seen = (corpus.by_class.kf if part.traits.needs_labels else corpus.df)[columns] > 0
+    seen = is_seen(part, corpus, columns)
     classes = (len(corpus.by_class.classes),) if part.traits.per_class else ()
     scores = np.zeros((*classes, len(columns)))
     if seen.any():
@@ -23,12 +22,7 @@ def raw_scores(part: Part, corpus: Corpus, columns: Array) -> FloatArray:
 
 def values_for(part: Part, corpus: Corpus, columns: Array, positive: object) -> FloatArray:
     """As they enter the weights, where `positive` is the class that the weights are for, if any."""
-    scores = raw_scores(part, corpus, columns)
-    if part.stays_per_class and positive is not None:
-        scores = scores[corpus.by_class.classes.index(positive)]
-    elif part.traits.per_class:
-        scores = pool(scores, corpus.by_class.sizes, part.pooling or DEFAULT_POOLING)
-    return part.raised(scores)
+    return one_per_term(part, corpus, positive, raw_scores(part, corpus, columns))
 
 
 def by_name(values: Iterable[tuple[Part, FloatArray]]) -> dict[str, FloatArray]:

@@ -52,7 +52,7 @@ def read_lens(field: Field, terms: Vocabulary) -> Lens:
             stacklevel=2,
         )
     fixed = terms if field["has_fixed_terms"].of_type(bool) else None
-    return Lens(Reader(options, analyzer, fixed), opening)
+    return Lens(Reader(options, analyzer, fixed))
 
 
 @cache
