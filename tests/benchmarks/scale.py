@@ -19,6 +19,13 @@ from termweight.text.spans import Spans
 
 SCHEME = "sqrt_tf*igm"
 WORDS_PER_DOCUMENT = 300
+DASK_SETTINGS = {
+    "with Dask's defaults": {},
+    "with the advised settings": {
+        "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,
+        "distributed.scheduler.work-stealing": False,
+    },
+}
 
 
 def write_text(path, n_bytes, n_words=2_000_000):
@@ -55,11 +62,11 @@ def apart(function, *arguments):
         return pool.submit(function, *arguments).result()
 
 
-def fit_bigrams(texts, ours):
+def fit_bigrams(texts, ours, method):
     from sklearn.feature_extraction.text import TfidfVectorizer
 
     vectorizer = (tw.TermVectorizer if ours else TfidfVectorizer)(ngram_range=(1, 2), min_df=2)
-    return measured(lambda: vectorizer.fit_transform(texts))
+    return measured(lambda: getattr(vectorizer, method)(texts))
 
 
 def fit_file(path, in_memory=False, n_documents=None):
@@ -82,14 +89,14 @@ def fit_counts(n_rows, n_terms, n_classes, per_row):
     return measured(lambda: weighter.fit(counts, labels))
 
 
-def on_workers(path, n_workers):
+def on_workers(path, n_workers, settings):
     import dask.bag
     from distributed import Client
 
     import termweight.dask
 
     options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
-    with Client(n_workers=n_workers, **options) as client:
+    with dask.config.set(settings), Client(n_workers=n_workers, **options) as client:
         client.run(lambda: tw.TermVectorizer(SCHEME).fit(["a", "b"], [0, 1]) and None)
         texts = dask.bag.read_text(path, blocksize="64MB")
         labels, fitted = texts.map(lambda text: len(text) % 20), []
@@ -109,9 +116,11 @@ def tenfold(bench, title, large, small):
 
 def main():
     bench, corpus = start(__doc__)
-    if bench.wants(title := "memory added by fit_transform, 20ng, 1-2-grams, `min_df=2`"):
-        ours, peer = (apart(fit_bigrams, corpus("20ng").texts, ours)[1] for ours in (True, False))
-        bench.row(title, f"{ours:.0f} MB", f"{peer:.0f} MB", f"{ours / peer:.2f} of it")
+    for method in ("fit", "fit_transform"):
+        if bench.wants(title := f"memory added by {method}, 20ng, 1-2-grams, `min_df=2`"):
+            texts = corpus("20ng").texts
+            ours, peer = (apart(fit_bigrams, texts, ours, method)[1] for ours in (True, False))
+            bench.row(title, f"{ours:.0f} MB", f"{peer:.0f} MB", f"{ours / peer:.2f} of it")
     base = {"n_rows": 50_000, "n_terms": 100_000, "n_classes": 50, "per_row": 50}
     for name, size in (("terms", "n_terms"), ("classes", "n_classes"), ("rows", "n_rows")):
         if bench.wants(title := f"`tf*chi2_max`, ten times the {name}, beside a tenth"):
@@ -136,12 +145,17 @@ def main():
         if bench.wants(growth):
             tenfold(bench, growth, *(apart(fit_file, path, False, n) for n in (10**6, 10**5)))
         if bench.wants(dask):
-            (two, weights), (one, _) = on_workers(path, 2), on_workers(path, 1)
-            with path.open() as texts, path.open() as again:
-                plain = tw.TermVectorizer(SCHEME).fit(texts, (len(text) % 20 for text in again))
-            apart_by = abs(weights - plain.global_weights_).max()
-            ratio = f"{one / two:.2f}x; weights within {apart_by:g} of a plain fit's"
-            bench.row(dask, duration(two), duration(one), ratio)
+            race_workers(bench, dask, path)
+
+
+def race_workers(bench, title, path):
+    with path.open() as texts, path.open() as again:
+        plain = tw.TermVectorizer(SCHEME).fit(texts, (len(text) % 20 for text in again))
+    for name, settings in DASK_SETTINGS.items():
+        (two, weights), (one, _) = (apart(on_workers, path, n, settings) for n in (2, 1))
+        difference = abs(weights - plain.global_weights_).max()
+        ratio = f"{one / two:.2f}x; weights differ from a plain fit's by {difference:g}"
+        bench.row(f"{title}, {name}", duration(two), duration(one), ratio)
 
 
 if __name__ == "__main__":
