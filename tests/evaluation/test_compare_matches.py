@@ -71,7 +71,8 @@ def test_features_are_selected_in_each_fold(select):
         TEXTS, LABELS, "sqrt_tf*igm", "centroid", 3, vectorizer=vectorizer, n_features=[8, None]
     )
     for limit in (8, None):
-        pipeline = make_pipeline(clone(vectorizer).set_params(max_features=limit), CosineCentroid())
+        limited = clone(vectorizer).set_params(max_features=limit, select=limit and select)
+        pipeline = make_pipeline(limited, CosineCentroid())
         result = comparison.result("sqrt_tf*igm", n_features=limit)
         assert_matches(result, pipeline, comparison.splits)
 
