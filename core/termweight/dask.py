@@ -11,11 +11,11 @@ import attrs
 import numpy as np
 from sklearn.base import clone
 
-from termweight.estimators.recipe import Recipe
 from termweight.estimators.vectorizer import TermVectorizer
+from termweight.fitting.config import VectorizerConfig
+from termweight.fitting.label_stream import LabelStream
+from termweight.fitting.term_statistics import TermStatistics
 from termweight.text.documents import as_documents
-from termweight.text.label_stream import LabelStream
-from termweight.text.tally import Tally
 
 try:
     import dask
@@ -43,23 +43,25 @@ def fit(vectorizer: TermVectorizer, texts: Any, labels: Any = None) -> TermVecto
         are gathered here, and the texts are read twice.
     """
     fitted: TermVectorizer = clone(_checked(vectorizer))
-    recipe = fitted._new_recipe()
-    recipe.plan().check_has_labels(labels)
+    config = fitted._new_config()
+    config.requirements().check_has_labels(labels)
     partitions = _text_partitions(texts)
     aligned = (
-        _aligned(labels, partitions) if recipe.plan().needs_labels else [None] * len(partitions)
+        _aligned(labels, partitions)
+        if config.requirements().needs_labels
+        else [None] * len(partitions)
     )
-    shared = dask.delayed(attrs.evolve(recipe, n_jobs=recipe.n_jobs or 1), traverse=False)
+    shared = dask.delayed(attrs.evolve(config, n_jobs=config.n_jobs or 1), traverse=False)
     tallies = [
         dask.delayed(_tally)(shared, number, *pair)
         for number, pair in enumerate(zip(partitions, aligned, strict=True))
     ]
     while len(tallies) > 1:
         tallies = [
-            dask.delayed(Tally.merge)(*tallies[start : start + _TALLIES_PER_MERGE])
+            dask.delayed(TermStatistics.merge)(*tallies[start : start + _TALLIES_PER_MERGE])
             for start in range(0, len(tallies), _TALLIES_PER_MERGE)
         ]
-    return fitted._fit_tally(recipe, tallies[0].compute())
+    return fitted._fit_tally(config, tallies[0].compute())
 
 
 def transform(vectorizer: TermVectorizer, texts: Any) -> Any:
@@ -119,9 +121,9 @@ def _length(texts: Any) -> int:
     return sum(1 for _ in as_documents(texts))
 
 
-def _tally(recipe: Recipe, number: int, texts: Any, labels: Any) -> Tally:
+def _tally(config: VectorizerConfig, number: int, texts: Any, labels: Any) -> TermStatistics:
     with _naming_partition(number):
-        return recipe.tally(texts, labels)
+        return config.gather(texts, labels)
 
 
 def _weigh(vectorizer: TermVectorizer, number: int, texts: Any, kind: type) -> Any:

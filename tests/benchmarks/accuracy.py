@@ -17,7 +17,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 import termweight as tw
-from termweight._support.tables import Table
+from termweight.reports.tables import Table
 
 # Accuracy on the same splits, one run each; docs/classifier.md gives their settings.
 PEER_NAMES = ("default", "tuned", "infoweight", "fastText")

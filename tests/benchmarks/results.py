@@ -16,10 +16,10 @@ from corpus_folder import read
 from PIL import Image
 
 import termweight as tw
-from termweight._support.tables import Table
 from termweight.evaluation.output.layout import p_text, percent, points
 from termweight.evaluation.output.markup import as_markdown
 from termweight.evaluation.significance import holm
+from termweight.reports.tables import Table
 
 DOCS = Path(__file__).parents[2] / "docs"
 CORPORA = """

@@ -10,7 +10,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import LinearSVC
 
 import termweight as tw
-from termweight._support.tables import Table
+from termweight.reports.tables import Table
 
 TEXTS = ["the cat purrs", "a cat naps", "the dog barks", "a dog digs", "the dog naps"]
 LABELS = ["cat", "cat", "dog", "dog", "dog"]

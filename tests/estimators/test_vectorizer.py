@@ -19,7 +19,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 import termweight as tw
-from termweight.text import counting, reader
+from termweight.text import counting, extractor
 
 TEXTS, LABELS = labelled_texts()
 
@@ -46,7 +46,7 @@ def test_it_is_a_counter_followed_by_a_weighter(scheme):
 
 def test_the_result_does_not_depend_on_threads(monkeypatch):
     monkeypatch.setattr(counting, "CHARACTERS_PER_CHUNK", 200)
-    monkeypatch.setattr(reader, "CHARACTERS_PER_BATCH", 3000)
+    monkeypatch.setattr(extractor, "CHARACTERS_PER_BATCH", 3000)
     vectorizer = tw.TermVectorizer("tf*entropy*kl", ngram_range=(1, 2))
     results = {
         arrays(vectorizer.set_params(n_jobs=n_jobs).fit_transform(TEXTS, LABELS))

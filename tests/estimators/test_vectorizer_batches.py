@@ -10,7 +10,7 @@ from sklearn.base import clone
 from sklearn.preprocessing import MultiLabelBinarizer
 
 import termweight as tw
-from termweight.text import reader
+from termweight.text import extractor
 
 TEXTS, LABELS = labelled_texts()
 LABEL_SETS = [{label, f"length {len(text) % 3}"} for text, label in zip(TEXTS, LABELS, strict=True)]
@@ -79,7 +79,7 @@ def test_threads_derive_the_model_once():
 )
 def test_a_stream_equals_a_list(monkeypatch, form):
     whole = tw.TermVectorizer("tf*entropy*rf", min_df=2).fit(TEXTS, form())
-    monkeypatch.setattr(reader, "CHARACTERS_PER_BATCH", 500)
+    monkeypatch.setattr(extractor, "CHARACTERS_PER_BATCH", 500)
     assert_same_model(clone(whole).fit(iter(TEXTS), form()), whole, TEXTS)
 
 
@@ -94,13 +94,13 @@ def test_a_stream_equals_a_list(monkeypatch, form):
 )
 @pytest.mark.parametrize("form", [list, iter])
 def test_a_streams_faults_name_the_row(monkeypatch, form, texts, labels, message):
-    monkeypatch.setattr(reader, "CHARACTERS_PER_BATCH", 500)
+    monkeypatch.setattr(extractor, "CHARACTERS_PER_BATCH", 500)
     with pytest.raises(ValueError, match=message):
         tw.TermVectorizer("tf*rf").fit(iter(texts), form(labels))
 
 
 def test_a_streams_memory_does_not_grow_with_its_length(monkeypatch):
-    monkeypatch.setattr(reader, "CHARACTERS_PER_BATCH", 20_000)
+    monkeypatch.setattr(extractor, "CHARACTERS_PER_BATCH", 20_000)
 
     def peak(n_documents):
         texts = (text + " " for text in islice(cycle(TEXTS), n_documents))

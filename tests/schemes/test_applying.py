@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import termweight as tw
 from termweight.schemes import global_weights, weighting
 from termweight.schemes.pooling import pool
-from termweight.statistics.corpus import Corpus
+from termweight.statistics.corpus import CorpusStatistics
 
 RANDOM = np.random.RandomState(0)
 COUNTS, LABELS = RANDOM.poisson(0.2, (40, 150)), RANDOM.choice(list("abc"), 40)
@@ -41,7 +41,7 @@ def test_local_and_global_factors_multiply():
 
 def test_class_weights_are_those_of_each_class_as_the_positive_one():
     scheme = "rf*chi2^0.5"
-    corpus = Corpus(tw.TermWeighter(scheme).fit(COUNTS, LABELS).statistics_)
+    corpus = CorpusStatistics(tw.TermWeighter(scheme).fit(COUNTS, LABELS).statistics_)
     expected = [tw.scorer(scheme, pos_label=label)(COUNTS, LABELS) for label in "abc"]
     table, places = global_weights.class_weights(tw.parse(scheme).global_parts, corpus)
     assert_array_equal(table[:, places], expected)

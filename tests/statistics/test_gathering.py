@@ -9,11 +9,11 @@ from scipy.special import xlogy
 
 from termweight.protocols import OPTIONAL_STATISTICS
 from termweight.statistics import grouping
-from termweight.statistics.corpus import Corpus
+from termweight.statistics.accumulator import Accumulator
+from termweight.statistics.corpus import CorpusStatistics
 from termweight.statistics.counts import as_counts
 from termweight.statistics.gathering import gather
 from termweight.statistics.labels import as_labels
-from termweight.statistics.pile import Pile
 
 DENSE = {
     "documents": lambda rows: (rows > 0).sum(axis=0),
@@ -53,11 +53,11 @@ def test_any_batches_merge_into_the_statistics_of_the_whole(seed, multi_label, c
     batches = [
         gathered(counts[rows], [labels[i] for i in rows]) for rows in np.split(np.arange(14), cuts)
     ]
-    pile = Pile()
+    accumulator = Accumulator()
     for batch in reversed(batches):
-        pile = pile.add(batch)
+        accumulator = accumulator.add(batch)
     assert_describes(batches[0].merge(*batches[1:]), counts, labels)
-    assert_describes(pile.merged(), counts, labels)
+    assert_describes(accumulator.merged(), counts, labels)
 
 
 @pytest.mark.parametrize("multi_label", [False, True])
@@ -92,7 +92,7 @@ def test_twins_are_exactly_the_terms_with_equal_statistics(multi_label):
     columns = list(map(tuple, np.vstack([table.to_scipy().toarray() for table in tables]).T))
     expected = [columns.index(column) for column in columns]
     assert len(set(expected)) < 600
-    assert Corpus(statistics).by_class.twins.tolist() == expected
+    assert CorpusStatistics(statistics).by_class.representatives.tolist() == expected
 
 
 def test_row_reductions_keep_extremes_and_nan():

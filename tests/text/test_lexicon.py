@@ -22,17 +22,19 @@ near_twins = st.lists(
 )
 
 
-@pytest.mark.parametrize("stir", [lexicon.STIR, 0], ids=["as it is", "every hash the same"])
+@pytest.mark.parametrize("stir", [lexicon.HASH_SEED, 0], ids=["as it is", "every hash the same"])
 @given(strings=near_twins, others=near_twins)
 def test_strings_are_numbered_by_their_characters(stir, strings, others):
     expected = {string: number for number, string in enumerate(dict.fromkeys(strings))}
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(lexicon, "STIR", stir)
+        patch.setattr(lexicon, "HASH_SEED", stir)
         table = Lexicon()
         halves = strings[: len(strings) // 2], strings[len(strings) // 2 :]
-        numbers = np.concatenate([table.add(Spans.of(half)) for half in halves])
+        numbers = np.concatenate([table.add(Spans.from_strings(half)) for half in halves])
         assert numbers.tolist() == [expected[each] for each in strings]
-        assert table.find(Spans.of(others)).tolist() == [expected.get(each, -1) for each in others]
+        assert table.find(Spans.from_strings(others)).tolist() == [
+            expected.get(each, -1) for each in others
+        ]
     assert table.spans().strings() == list(expected)
 
 
@@ -42,16 +44,16 @@ def test_sorting_goes_by_code_point(strings):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(ordering, "FEW_STRINGS", 2)
         patch.setattr(ordering, "STRINGS_PER_BLOCK", 16)
-        order = ordering.sorting_order(Spans.of(distinct))
+        order = ordering.sorting_order(Spans.from_strings(distinct))
     assert [distinct[place] for place in order] == sorted(distinct)
 
 
 def test_a_large_vocabulary_is_sorted_found_and_pickled():
     draw = random.Random(0)
     words = list({"".join(draw.choices("abق", k=draw.randrange(30))): 0 for _ in range(100_000)})
-    terms = pickle.loads(pickle.dumps(Vocabulary.of(words)))
+    terms = pickle.loads(pickle.dumps(Vocabulary.from_strings(words)))
     assert [words[place] for place in terms.in_order(np.arange(len(words)))] == sorted(words)
-    assert terms.lexicon.find(Spans.of(words)).tolist() == list(range(len(words)))
+    assert terms.lexicon.find(Spans.from_strings(words)).tolist() == list(range(len(words)))
     assert (terms[-1], terms[3:5]) == (words[-1], words[3:5])
 
 

@@ -3,10 +3,10 @@
 import typer
 
 import termweight as tw
-from termweight._support.tables import Table
 from termweight.cli.options import AsJson
 from termweight.cli.printing import print_json, progress
 from termweight.cli.tables import print_table
+from termweight.reports.tables import Table
 
 _SHOWN = ("tf*idf", "sqrt_tf*igm")
 _COMPARED = ("tf", "sublinear_tf*smooth_idf", "tf*chi2_max", "logtf*rf_max", *_SHOWN)

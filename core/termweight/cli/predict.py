@@ -7,7 +7,6 @@ from typing import Annotated, Any
 import typer
 
 import termweight as tw
-from termweight._support.tables import visible
 from termweight.cli.files import open_reported
 from termweight.cli.options import (
     FILE_HELP,
@@ -18,6 +17,7 @@ from termweight.cli.options import (
     option,
     with_options,
 )
+from termweight.reports.tables import visible
 
 # Small, since a batch has a dense table of scores, and may be cut into character n-grams.
 _BATCH_CHARACTERS = 1_000_000

@@ -8,7 +8,7 @@ from typing import Any
 
 import typer
 
-from termweight._support.tables import visible
+from termweight.reports.tables import visible
 
 
 def echo(line: str) -> None:

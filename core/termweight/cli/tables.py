@@ -8,7 +8,7 @@ from itertools import chain, pairwise
 import attrs
 import typer
 
-from termweight._support.tables import Table, display_width, visible
+from termweight.reports.tables import Table, display_width, visible
 
 _NARROWEST_COLUMN = 20
 

@@ -40,14 +40,14 @@ def weigh(
 
     To .svm it reads FILE twice and holds one batch at a time, so FILE may be larger than memory.
     """
-    from termweight.estimators.recipe import Recipe
+    from termweight.fitting.config import VectorizerConfig
     from termweight.io.matrices import output_paths, write_weights
 
     paths = output_paths(output)
     check_outputs(paths, [file, fit_on, *word_files(options).values()])
     vectorizer = make_vectorizer(options | given(scheme=scheme))
-    recipe = Recipe.of(vectorizer)
-    supervised = any(each.needs_labels for each in recipe.plan().schemes)
+    config = VectorizerConfig.from_attributes(vectorizer)
+    supervised = any(each.needs_labels for each in config.requirements().schemes)
     training = open_reported(fit_on or file, reading, supervised or "optional")
     corpus = open_reported(file, reading, "optional") if fit_on else training
     n_empty = 0
@@ -71,10 +71,10 @@ def weigh(
     files = list(map(str, paths))
     if as_json:
         sizes = {"n_documents": n_rows, "n_terms": n_terms, "n_empty_rows": n_empty}
-        print_json({"scheme": str(recipe.scheme), **sizes, "files": files})
+        print_json({"scheme": str(config.scheme), **sizes, "files": files})
         return
     empty = f" Empty rows: {n_empty:,}." if n_empty else ""
-    echo(f"{n_rows:,} documents by {n_terms:,} terms, under {recipe.scheme}.{empty}")
+    echo(f"{n_rows:,} documents by {n_terms:,} terms, under {config.scheme}.{empty}")
     for each in files:
         echo(f"Wrote {each}")
 

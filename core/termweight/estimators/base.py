@@ -13,7 +13,7 @@ from sklearn.exceptions import NotFittedError
 
 from termweight._support.arrays import FloatArray, read_only
 from termweight.estimators.explaining.term import TermExplanation, explain_term
-from termweight.estimators.recipe import Recipe
+from termweight.fitting.config import VectorizerConfig
 from termweight.schemes.grammar import parse
 from termweight.schemes.scheme import Scheme
 from termweight.schemes.weighting import Weighting
@@ -94,17 +94,17 @@ class SchemeTransformer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=N
         `term` is one of `get_feature_names_out()`, or a column number. A vectoriser also takes a
         word as the text would spell it.
         """
-        weighting, recipe = self._weighting, getattr(self, "_recipe", None)
-        names: Any = weighting.corpus.terms if recipe else self.get_feature_names_out().tolist()
+        weighting, config = self._weighting, getattr(self, "_config", None)
+        names: Any = weighting.corpus.terms if config else self.get_feature_names_out().tolist()
         if isinstance(term, str):
-            column = _column_in_text(recipe, names, term) if recipe else _place(names, term)
+            column = _column_in_text(config, names, term) if config else _place(names, term)
             if column < 0:
                 raise ValueError(f"{term!r} is not among the {len(names)} fitted terms.")
         elif not isinstance(term, Integral) or isinstance(term, bool):
             raise TypeError(f"term must be a string or a column number, not {term!r}.")
         elif not 0 <= (column := int(term)) < len(names):
             raise ValueError(f"There is no column {term}: they run from 0 to {len(names) - 1}.")
-        pos_label = (recipe or self).pos_label
+        pos_label = (config or self).pos_label
         return explain_term(weighting, names[column], column, pos_label)
 
 
@@ -112,9 +112,9 @@ def _place(names: list[str], term: str) -> int:
     return names.index(term) if term in names else -1
 
 
-def _column_in_text(recipe: Recipe, terms: Vocabulary, term: str) -> int:
+def _column_in_text(config: VectorizerConfig, terms: Vocabulary, term: str) -> int:
     """The column of the term as it is written, or else of the one term that it is read as."""
-    spellings, analyzer = [term], recipe.reader.analyzer
+    spellings, analyzer = [term], config.extractor.analyzer
     if analyzer.unit == "word" and not analyzer.any_object:
         spellings.append(" ".join(attrs.evolve(analyzer, ngram_range=(1, 1))(term)))
-    return next((int(c) for c in terms.lexicon.find(Spans.of(spellings)) if c >= 0), -1)
+    return next((int(c) for c in terms.lexicon.find(Spans.from_strings(spellings)) if c >= 0), -1)

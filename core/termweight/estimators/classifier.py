@@ -18,7 +18,6 @@ from termweight.estimators.base import not_fitted
 from termweight.estimators.classifying.answers import Answers
 from termweight.estimators.classifying.auto import auto_lineup, is_auto, parse_listed
 from termweight.estimators.classifying.foreign import check_estimator
-from termweight.estimators.classifying.lens import Lens
 from termweight.estimators.classifying.model import Model
 from termweight.estimators.classifying.svm import Svm
 from termweight.estimators.classifying.targets import Targets, decide
@@ -26,8 +25,8 @@ from termweight.estimators.classifying.training import Entrant, Training
 from termweight.estimators.explaining.decision import Explanation
 from termweight.estimators.explaining.text import explain_text
 from termweight.estimators.explaining.top_terms import TopTerms, top_terms
-from termweight.estimators.recipe import Recipe
 from termweight.estimators.vectorizer import TermVectorizer
+from termweight.fitting.config import VectorizerConfig
 from termweight.schemes.grammar import parse
 from termweight.schemes.scheme import DEFAULT_SCHEME, Scheme
 from termweight.statistics.labels import as_labels
@@ -112,7 +111,7 @@ class TermClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def fit(self, X: Any, y: Any) -> Self:
         """Learn from documents, and one label for each, a collection for each, or an indicator."""
         schemes = self._schemes()
-        recipe = self._recipe(schemes)
+        config = self._config(schemes)
         if self.estimator is not None:
             check_estimator(self.estimator)
         if y is None:
@@ -124,10 +123,10 @@ class TermClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         Targets.of(labels)
         if schemes:
             estimator = Svm() if self.estimator is None else self.estimator
-            lineup = {Lens(recipe.reader): [Entrant(scheme, estimator) for scheme in schemes]}
+            lineup = {config.extractor: [Entrant(scheme, estimator) for scheme in schemes]}
         else:
-            lineup = auto_lineup(recipe, documents, labels, self.estimator)
-        training = Training(recipe, documents, labels, _seed(self.random_state))
+            lineup = auto_lineup(config, documents, labels, self.estimator)
+        training = Training(config, documents, labels, _seed(self.random_state))
         self._fitted = training.model(lineup, Answers.of(y, labels))
         return self
 
@@ -198,7 +197,7 @@ class TermClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             raise ValueError('scheme is an empty list. Name at least one, or pass "auto".')
         return list(dict.fromkeys(map(parse_listed, self.scheme)))
 
-    def _recipe(self, schemes: list[Scheme]) -> Recipe:
+    def _config(self, schemes: list[Scheme]) -> VectorizerConfig:
         check_n_jobs(self.n_jobs)
         vectorizer = TermVectorizer() if self.vectorizer is None else self.vectorizer
         if not isinstance(vectorizer, TermVectorizer):
@@ -214,7 +213,7 @@ class TermClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         settings = copy(vectorizer)
         settings.scheme = max(schemes, key=lambda s: s.stays_per_class, default=DEFAULT_SCHEME)
         settings.n_jobs = self.n_jobs or vectorizer.n_jobs
-        return Recipe.of(settings)
+        return VectorizerConfig.from_attributes(settings)
 
 
 def _seed(random_state: Any) -> int:

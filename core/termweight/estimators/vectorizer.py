@@ -13,15 +13,15 @@ from sklearn.utils.validation import check_array
 
 from termweight._support.arrays import Array
 from termweight.estimators.base import Deferred, SchemeTransformer
-from termweight.estimators.output import warn_if_emptied, weighted_matrix
-from termweight.estimators.recipe import Recipe
+from termweight.fitting.config import VectorizerConfig
+from termweight.fitting.matrix import warn_if_emptied, weighted_matrix
+from termweight.fitting.term_statistics import TermStatistics
 from termweight.schemes.scheme import DEFAULT_SCHEME, Scheme
 from termweight.schemes.weighting import Weighting
-from termweight.statistics.pile import Pile
+from termweight.statistics.accumulator import Accumulator
 from termweight.statistics.sparse import SparseRows
+from termweight.text.extractor import FeatureExtractor
 from termweight.text.options import TextOptions
-from termweight.text.reader import Reader
-from termweight.text.tally import Tally
 from termweight.text.vocabulary import Vocabulary
 
 
@@ -86,9 +86,9 @@ class TermVectorizer(SchemeTransformer, auto_wrap_output_keys=None):  # type: ig
     array(['cat', 'dog', 'naps', 'purrs', 'the'], dtype=object)
     """
 
-    _recipe: Recipe
+    _config: VectorizerConfig
     # All that has been read, for `partial_fit` to add to; None once `fit` has dropped terms.
-    _pile: Pile[Tally] | None
+    _accumulator: Accumulator[TermStatistics] | None
 
     def __init__(
         self,
@@ -147,21 +147,21 @@ class TermVectorizer(SchemeTransformer, auto_wrap_output_keys=None):  # type: ig
         `y` holds one label per document, a collection of labels per document, or an indicator
         matrix. An unsupervised scheme ignores it.
         """
-        recipe = self._new_recipe()
-        return self._fit_tally(recipe, recipe.tally(X, y))
+        config = self._new_config()
+        return self._fit_tally(config, config.gather(X, y))
 
     def fit_transform(self, X: Any, y: Any = None) -> Any:
         """Fit, and weigh the same documents, reading them once."""
-        recipe = self._new_recipe()
+        config = self._new_config()
         counts: list[SparseRows] = []
-        tally = recipe.tally(X, y, counts)
+        tally = config.gather(X, y, counts)
         n_terms = len(tally.terms)
-        tally, columns = recipe.prune(tally)
-        recipe.keep_columns(counts, columns, n_terms)
-        weighting = recipe.weighting(tally)
-        matrix = weighted_matrix(weighting, counts, recipe.dtype, self.n_jobs)
+        tally, columns = config.prune(tally)
+        config.keep_columns(counts, columns, n_terms)
+        weighting = config.weighting(tally)
+        matrix = weighted_matrix(weighting, counts, config.dtype, self.n_jobs)
         warn_if_emptied(weighting, counts, matrix)
-        self._keep(recipe, _pile_unless_pruned(tally, n_terms), weighting)
+        self._keep(config, _accumulator_unless_pruned(tally, n_terms), weighting)
         return matrix
 
     def partial_fit(self, X: Any, y: Any = None) -> Self:
@@ -169,26 +169,26 @@ class TermVectorizer(SchemeTransformer, auto_wrap_output_keys=None):  # type: ig
 
         Columns move as terms arrive, unless `vocabulary` is given.
         """
-        pile: Pile[Tally] = Pile()
-        reader = None
+        accumulator: Accumulator[TermStatistics] = Accumulator()
+        extractor = None
         if self.__sklearn_is_fitted__():
-            if self._pile is None:
+            if self._accumulator is None:
                 raise ValueError(
                     "fit discarded the terms that it pruned, so partial_fit can't go on from it. "
                     "Use partial_fit from the first batch: it keeps them."
                 )
-            pile, reader = self._pile, self._recipe.reader
-            if changed := reader.options.differences(TextOptions.of(self)):
+            accumulator, extractor = self._accumulator, self._config.extractor
+            if changed := extractor.options.differences(TextOptions.from_attributes(self)):
                 raise ValueError(f"{' and '.join(changed)} can't change between batches.")
-        recipe = self._new_recipe(reader)
-        pile = pile.add(recipe.tally(X, y))
-        return self._keep(recipe, pile, Deferred(partial(recipe.derive, pile)))
+        config = self._new_config(extractor)
+        accumulator = accumulator.add(config.gather(X, y))
+        return self._keep(config, accumulator, Deferred(partial(config.derive, accumulator)))
 
     def transform(self, X: Any) -> Any:
         """Weigh documents. Returns a CSR matrix of shape (n_samples, n_features)."""
         weighting = self._weighting
-        counts = self._recipe.reader.count_in_parts(X, terms_of(weighting), self.n_jobs)
-        return weighted_matrix(weighting, counts, self._recipe.dtype, self.n_jobs)
+        counts = self._config.extractor.count_in_parts(X, terms_of(weighting), self.n_jobs)
+        return weighted_matrix(weighting, counts, self._config.dtype, self.n_jobs)
 
     def inverse_transform(self, X: Any) -> list[Array]:
         """The terms that each row of a matrix holds."""
@@ -205,28 +205,33 @@ class TermVectorizer(SchemeTransformer, auto_wrap_output_keys=None):  # type: ig
 
     def build_analyzer(self) -> Callable[[Any], list[str]]:
         """A function from one document to the list of its terms."""
-        return TextOptions.of(self).build_analyzer()
+        return TextOptions.from_attributes(self).build_analyzer()
 
     @property
     def vocabulary_(self) -> dict[str, int]:
         """Each term's column."""
         return terms_of(self._weighting).columns
 
-    def _new_recipe(self, reader: Reader | None = None) -> Recipe:
-        recipe = Recipe.of(self, reader)
-        if self.select is not None and not recipe.pruning.rankings:
+    def _new_config(self, extractor: FeatureExtractor | None = None) -> VectorizerConfig:
+        config = VectorizerConfig.from_attributes(self, extractor)
+        if self.select is not None and not config.pruning.rankings:
             warnings.warn("select will not be used: it ranks terms for max_features.", stacklevel=3)
-        return recipe
+        return config
 
-    def _fit_tally(self, recipe: Recipe, tally: Tally) -> Self:
+    def _fit_tally(self, config: VectorizerConfig, tally: TermStatistics) -> Self:
         n_terms = len(tally.terms)
-        tally, _ = recipe.prune(tally)
-        return self._keep(recipe, _pile_unless_pruned(tally, n_terms), recipe.weighting(tally))
+        tally, _ = config.prune(tally)
+        return self._keep(
+            config, _accumulator_unless_pruned(tally, n_terms), config.weighting(tally)
+        )
 
     def _keep(
-        self, recipe: Recipe, pile: Pile[Tally] | None, fitted: Weighting | Deferred[Weighting]
+        self,
+        config: VectorizerConfig,
+        accumulator: Accumulator[TermStatistics] | None,
+        fitted: Weighting | Deferred[Weighting],
     ) -> Self:
-        self._recipe, self._pile, self._fitted = recipe, pile, fitted
+        self._config, self._accumulator, self._fitted = config, accumulator, fitted
         return self
 
 
@@ -234,5 +239,7 @@ def terms_of(weighting: Weighting) -> Vocabulary:
     return cast(Vocabulary, weighting.corpus.terms)
 
 
-def _pile_unless_pruned(tally: Tally, n_terms_read: int) -> Pile[Tally] | None:
-    return Pile((tally,)) if len(tally.terms) == n_terms_read else None
+def _accumulator_unless_pruned(
+    tally: TermStatistics, n_terms_read: int
+) -> Accumulator[TermStatistics] | None:
+    return Accumulator((tally,)) if len(tally.terms) == n_terms_read else None

@@ -14,15 +14,15 @@ from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 from termweight._support.arrays import Array
 from termweight._support.threads import check_n_jobs
 from termweight.estimators.base import Deferred, SchemeTransformer
-from termweight.estimators.output import warn_if_emptied, weighted_matrix
+from termweight.fitting.matrix import warn_if_emptied, weighted_matrix
 from termweight.schemes.grammar import parse
-from termweight.schemes.plan import Plan
+from termweight.schemes.requirements import RequiredStatistics
 from termweight.schemes.scheme import DEFAULT_SCHEME, Scheme
 from termweight.schemes.weighting import Weighting
-from termweight.statistics.corpus import Corpus
+from termweight.statistics.accumulator import Accumulator
+from termweight.statistics.corpus import CorpusStatistics
 from termweight.statistics.counts import as_counts
 from termweight.statistics.gathering import Statistics
-from termweight.statistics.pile import Pile
 from termweight.statistics.sparse import SparseRows
 
 
@@ -74,7 +74,7 @@ class TermWeighter(SchemeTransformer, auto_wrap_output_keys=None):  # type: igno
     array([2.  , 1.58, 2.  ])
     """
 
-    _pile: Pile[Statistics]
+    _accumulator: Accumulator[Statistics]
 
     def __init__(
         self,
@@ -108,10 +108,10 @@ class TermWeighter(SchemeTransformer, auto_wrap_output_keys=None):  # type: igno
     def fit_transform(self, X: Any, y: Any = None) -> Any:
         """Fit, and weigh the same counts."""
         counts, dtype = read_counts(X, self.n_jobs)
-        pile, weighting = self._learn(counts, y)
+        accumulator, weighting = self._learn(counts, y)
         matrix = weighted_matrix(weighting, counts, dtype, self.n_jobs)
         warn_if_emptied(weighting, counts, matrix)
-        self._keep(X, pile, weighting)
+        self._keep(X, accumulator, weighting)
         return matrix
 
     def partial_fit(self, X: Any, y: Any = None) -> Self:
@@ -120,8 +120,8 @@ class TermWeighter(SchemeTransformer, auto_wrap_output_keys=None):  # type: igno
         counts, _ = read_counts(X, self.n_jobs, min_rows=int(first))
         if not first:
             self._check_columns(X)
-        pile, derive = self._add(Pile() if first else self._pile, counts, y)
-        return self._keep(X, pile, Deferred(derive), reset=first)
+        accumulator, derive = self._add(Accumulator() if first else self._accumulator, counts, y)
+        return self._keep(X, accumulator, Deferred(derive), reset=first)
 
     def transform(self, X: Any) -> Any:
         """Weigh counts of shape (n_samples, n_features). Returns a CSR matrix of that shape."""
@@ -144,31 +144,33 @@ class TermWeighter(SchemeTransformer, auto_wrap_output_keys=None):  # type: igno
         if not (is_plain and X.shape[1] == self.n_features_in_):
             validate_data(self, X, reset=False, skip_check_array=True)
 
-    def _learn(self, counts: SparseRows, y: Any) -> tuple[Pile[Statistics], Weighting]:
-        pile, derive = self._add(Pile(), counts, y)
-        return pile, derive()
+    def _learn(self, counts: SparseRows, y: Any) -> tuple[Accumulator[Statistics], Weighting]:
+        accumulator, derive = self._add(Accumulator(), counts, y)
+        return accumulator, derive()
 
     def _add(
-        self, pile: Pile[Statistics], counts: SparseRows, y: Any
-    ) -> tuple[Pile[Statistics], partial[Weighting]]:
+        self, accumulator: Accumulator[Statistics], counts: SparseRows, y: Any
+    ) -> tuple[Accumulator[Statistics], partial[Weighting]]:
         check_n_jobs(self.n_jobs)
         scheme = parse(self.scheme)
-        plan = Plan((scheme,))
-        plan.check_pos_label(self.pos_label)
-        terms = self._checked_terms(scheme, counts.width)
-        pile = pile.add(plan.gather(counts, y, self.n_jobs))
-        return pile, partial(_derive, scheme, pile, terms, self.pos_label, self.n_jobs)
+        required = RequiredStatistics((scheme,))
+        required.check_pos_label(self.pos_label)
+        terms = self._checked_terms(scheme, counts.n_columns)
+        accumulator = accumulator.add(required.gather(counts, y, self.n_jobs))
+        return accumulator, partial(
+            _derive, scheme, accumulator, terms, self.pos_label, self.n_jobs
+        )
 
     def _keep(
         self,
         X: Any,
-        pile: Pile[Statistics],
+        accumulator: Accumulator[Statistics],
         fitted: Weighting | Deferred[Weighting],
         reset: bool = True,
     ) -> Self:
         if reset:
             validate_data(self, X, skip_check_array=True)
-        self._pile, self._fitted = pile, fitted
+        self._accumulator, self._fitted = accumulator, fitted
         return self
 
     def _checked_terms(self, scheme: Scheme, width: int) -> tuple[str, ...] | None:
@@ -192,9 +194,9 @@ class TermWeighter(SchemeTransformer, auto_wrap_output_keys=None):  # type: igno
 
 def _derive(
     scheme: Scheme,
-    pile: Pile[Statistics],
+    accumulator: Accumulator[Statistics],
     terms: Sequence[str] | None,
     pos_label: Any,
     n_jobs: int | None,
 ) -> Weighting:
-    return Weighting.fit(scheme, Corpus(pile.merged(), terms), pos_label, n_jobs)
+    return Weighting.fit(scheme, CorpusStatistics(accumulator.merged(), terms), pos_label, n_jobs)

@@ -12,8 +12,6 @@ from sklearn.utils.parallel import Parallel, delayed
 
 from termweight._support.threads import check_n_jobs
 from termweight.estimators.classifying.auto import parse_listed
-from termweight.estimators.counted import Counted
-from termweight.estimators.recipe import Recipe
 from termweight.estimators.vectorizer import TermVectorizer
 from termweight.evaluation.comparison import Comparison, check_confidence
 from termweight.evaluation.dataset import Dataset
@@ -22,9 +20,11 @@ from termweight.evaluation.metrics import check_metric
 from termweight.evaluation.running import Problem
 from termweight.evaluation.splitting import Split, splits_of
 from termweight.evaluation.trial import Setting, Trial
+from termweight.fitting.config import VectorizerConfig
+from termweight.fitting.counted import CountedCorpus
+from termweight.fitting.pruning import Pruning
 from termweight.schemes.scheme import Scheme
 from termweight.statistics.labels import Labels
-from termweight.text.pruning import Pruning
 
 BASELINE = "tf*idf"
 DEFAULT_SCHEMES = (
@@ -105,16 +105,16 @@ def compare(
     parsed = list({str(each): each for each in map(parse_listed, [baseline, *listed])}.values())
     learners = learners_of(classifiers)
     _check_options(metric, confidence, random_state, n_jobs)
-    recipe = _recipe(vectorizer, parsed, n_jobs)
-    prunings = _prunings(recipe, n_features)
-    data = Dataset.of(texts, labels, test, recipe.reader.analyzer.any_object)
+    config = _config(vectorizer, parsed, n_jobs)
+    prunings = _prunings(config, n_features)
+    data = Dataset.of(texts, labels, test, config.extractor.analyzer.any_object)
     splits = splits_of(data, cv, groups, random_state)
     total = len(splits) * len(prunings) * len(parsed)
     report = progress or (lambda done, total: None)
     report(0, total)
 
-    counted = Counted.of(recipe, data.documents)
-    threads = recipe.n_jobs if n_jobs is None else 1
+    counted = CountedCorpus.from_documents(config, data.documents)
+    threads = config.n_jobs if n_jobs is None else 1
     problems = _problems(counted, data.labels, splits, prunings, parsed, random_state, threads)
     # Never a pool of threads: liblinear has one random generator for them all.
     batches = Parallel(n_jobs or 1, backend="loky", return_as="generator")(
@@ -143,29 +143,29 @@ def _check_options(metric: Any, confidence: Any, random_state: Any, n_jobs: Any)
         raise ValueError(f"random_state must be a whole number from 0, not {random_state!r}.")
 
 
-def _recipe(vectorizer: Any, schemes: Sequence[Scheme], n_jobs: int | None) -> Recipe:
+def _config(vectorizer: Any, schemes: Sequence[Scheme], n_jobs: int | None) -> VectorizerConfig:
     if not isinstance(vectorizer, TermVectorizer | None):
         raise TypeError(f"vectorizer must be a TermVectorizer, not a {type(vectorizer).__name__}.")
     options = TermVectorizer() if vectorizer is None else copy(vectorizer)
     # A pos_label is in order if any of the schemes uses it.
     options.scheme = max(schemes, key=lambda scheme: scheme.stays_per_class)
     options.n_jobs = n_jobs or options.n_jobs
-    return Recipe.of(options)
+    return VectorizerConfig.from_attributes(options)
 
 
-def _prunings(recipe: Recipe, n_features: Any) -> list[Pruning]:
+def _prunings(config: VectorizerConfig, n_features: Any) -> list[Pruning]:
     if n_features is None:
-        return [recipe.pruning]
-    if recipe.reader.fixed is not None:
+        return [config.pruning]
+    if config.extractor.fixed is not None:
         raise ValueError("n_features can't cut a given vocabulary. Pass one or the other.")
     limits = list(n_features) if isinstance(n_features, Iterable) else [n_features]
     if not limits:
         raise ValueError("n_features is empty.")
-    return list(dict.fromkeys(attrs.evolve(recipe.pruning, max_features=each) for each in limits))
+    return list(dict.fromkeys(attrs.evolve(config.pruning, max_features=each) for each in limits))
 
 
 def _problems(
-    counted: Counted,
+    counted: CountedCorpus,
     labels: Labels,
     splits: Sequence[Split],
     prunings: Sequence[Pruning],
@@ -176,6 +176,6 @@ def _problems(
     for train, test in splits:
         train_labels, test_labels = labels.take(train), labels.take(test)
         for pruning in prunings:
-            pruned = attrs.evolve(counted, recipe=attrs.evolve(counted.recipe, pruning=pruning))
+            pruned = attrs.evolve(counted, config=attrs.evolve(counted.config, pruning=pruning))
             fold = pruned.fold(train, train_labels, schemes)
             yield Problem(fold, train_labels, fold.counts(test), test_labels, seed, n_jobs)

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 import attrs
 import numpy as np
 
-from termweight._support.tables import Table
 from termweight.estimators.classifying.targets import class_sizes
 from termweight.evaluation.metrics import check_metric
 from termweight.evaluation.output.layout import comparison_table
@@ -17,6 +16,7 @@ from termweight.evaluation.output.report import Report
 from termweight.evaluation.result import Result, best_first, results_of
 from termweight.evaluation.splitting import Split
 from termweight.evaluation.trial import Trial, name_of_test
+from termweight.reports.tables import Table
 from termweight.schemes.grammar import parse
 from termweight.schemes.scheme import Scheme
 from termweight.statistics.labels import Labels

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 import attrs
 import numpy as np
 
-from termweight._support.tables import Table
 from termweight.evaluation.comparison import Comparison
 from termweight.evaluation.metrics import METRICS
 from termweight.evaluation.output.layout import ranking_table
@@ -16,6 +15,7 @@ from termweight.evaluation.output.report import Report
 from termweight.evaluation.result import Result
 from termweight.evaluation.significance import Friedman, friedman, ranks
 from termweight.evaluation.trial import Setting
+from termweight.reports.tables import Table
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -18,13 +18,13 @@ from termweight.estimators.classifying.class_costs import among_all
 from termweight.estimators.classifying.foreign import ForeignModels, fit_each
 from termweight.estimators.classifying.member import Member
 from termweight.estimators.classifying.targets import class_sizes, stand_ins
-from termweight.estimators.counted import Fold
-from termweight.estimators.output import warn_if_emptied, weighted_matrix
 from termweight.evaluation.classifiers.neighbours import NeighbourVote
 from termweight.evaluation.dataset import target_of
 from termweight.evaluation.learners import Learner
 from termweight.evaluation.metrics import Marks
 from termweight.evaluation.trial import Setting, Trial
+from termweight.fitting.counted import Fold
+from termweight.fitting.matrix import warn_if_emptied, weighted_matrix
 from termweight.schemes.scheme import Scheme
 from termweight.schemes.weighting import Weighting
 from termweight.statistics.labels import Labels
@@ -55,7 +55,7 @@ class Problem:
             return [trial for learner in learners for trial in self._attempt(scheme, learner)]
 
     def _attempt(self, scheme: Scheme, learner: Learner) -> list[Trial]:
-        limit = self.fold.counted.recipe.pruning.max_features
+        limit = self.fold.counted.config.pruning.max_features
         n_features = None if limit is None else int(limit)
         trials = [Trial(str(scheme), Setting(name, n_features)) for name in learner.variants]
         with warnings.catch_warnings(record=True) as caught:
@@ -90,7 +90,7 @@ class Problem:
         if len(present) == 1 and not self.multi_label:
             warnings.warn("A training set had one class, which was predicted.", stacklevel=1)
             return (), lambda: np.full(len(self.test_counts), present[0])
-        per_class = scheme.stays_per_class and self.fold.counted.recipe.pos_label is None
+        per_class = scheme.stays_per_class and self.fold.counted.config.pos_label is None
         # Neighbours are the same for every label, so one search serves them all.
         per_label = self.multi_label and not isinstance(estimator, NeighbourVote)
         if estimator is None or per_class or per_label:
@@ -103,10 +103,10 @@ class Problem:
         return estimators, lambda: member.predict(self.test_counts, self.n_jobs)
 
     def _as_pipeline(self, scheme: Scheme, estimator: Any) -> Trained:
-        recipe, counts = self.fold.counted.recipe, self.fold.train_counts
-        weighting = Weighting.fit(scheme, self.fold.corpus, recipe.pos_label, self.n_jobs)
-        train = weighted_matrix(weighting, counts, recipe.dtype, self.n_jobs)
-        test = weighted_matrix(weighting, self.test_counts, recipe.dtype, self.n_jobs)
+        config, counts = self.fold.counted.config, self.fold.train_counts
+        weighting = Weighting.fit(scheme, self.fold.corpus, config.pos_label, self.n_jobs)
+        train = weighted_matrix(weighting, counts, config.dtype, self.n_jobs)
+        test = weighted_matrix(weighting, self.test_counts, config.dtype, self.n_jobs)
         warn_if_emptied(weighting, counts, train)
         problem = train, target_of(self.train_labels), among_all(estimator, self.train_labels)
         ((fitted, _),) = fit_each(estimator, [problem], self.seed, 1)

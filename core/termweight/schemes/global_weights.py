@@ -10,7 +10,7 @@ from termweight._support.arrays import Array, FloatArray
 from termweight._support.threads import run
 from termweight.schemes.pooling import pool
 from termweight.schemes.scheme import DEFAULT_POOLING, Part, Scheme
-from termweight.statistics.corpus import Corpus
+from termweight.statistics.corpus import CorpusStatistics
 from termweight.statistics.term_views import Contingency
 
 CELLS_PER_BLOCK = 1 << 15
@@ -19,7 +19,7 @@ NARROWEST_BLOCK = 32
 
 
 def global_weights(
-    scheme: Scheme, corpus: Corpus, pos_label: Any = None, n_jobs: int | None = None
+    scheme: Scheme, corpus: CorpusStatistics, pos_label: Any = None, n_jobs: int | None = None
 ) -> FloatArray:
     """The product of the global factors, one value per term."""
     weights = np.ones(corpus.statistics.n_terms)
@@ -35,7 +35,7 @@ def global_weights(
 
 
 def class_weights(
-    parts: Sequence[Part], corpus: Corpus, n_jobs: int | None = None
+    parts: Sequence[Part], corpus: CorpusStatistics, n_jobs: int | None = None
 ) -> tuple[FloatArray, Array]:
     """The product of per-class factors: class k's of term t is `table[k, places[t]]`."""
     terms, places = _terms_to_score(parts, corpus)
@@ -53,13 +53,15 @@ def class_weights(
     return table, places
 
 
-def score_block(part: Part, corpus: Corpus, terms: Array) -> FloatArray:
+def score_block(part: Part, corpus: CorpusStatistics, terms: Array) -> FloatArray:
     """A factor's raw scores for some terms, each of which the training documents hold."""
     classes = (len(corpus.by_class.classes),) if part.traits.per_class else ()
     return part.evaluate(Contingency(corpus, part.traits, terms), (*classes, len(terms)))
 
 
-def one_per_term(part: Part, corpus: Corpus, pos_label: Any, scores: FloatArray) -> FloatArray:
+def one_per_term(
+    part: Part, corpus: CorpusStatistics, pos_label: Any, scores: FloatArray
+) -> FloatArray:
     """Raw scores as they enter the weights: pooled or of one class, then raised to the power."""
     if part.stays_per_class and pos_label is not None:
         classes = corpus.by_class.classes
@@ -72,27 +74,27 @@ def one_per_term(part: Part, corpus: Corpus, pos_label: Any, scores: FloatArray)
     return part.raised(scores)
 
 
-def is_seen(part: Part, corpus: Corpus, terms: Array | slice = slice(None)) -> Array:
+def is_seen(part: Part, corpus: CorpusStatistics, terms: Array | slice = slice(None)) -> Array:
     """Whether the factor scores these terms. The others get 0."""
     return (corpus.by_class.kf if part.traits.needs_labels else corpus.df)[terms] > 0
 
 
-def _values(part: Part, corpus: Corpus, pos_label: Any, terms: Array) -> FloatArray:
+def _values(part: Part, corpus: CorpusStatistics, pos_label: Any, terms: Array) -> FloatArray:
     return one_per_term(part, corpus, pos_label, score_block(part, corpus, terms))
 
 
-def _in_blocks(terms: Array, by_class: bool, corpus: Corpus) -> list[Array]:
+def _in_blocks(terms: Array, by_class: bool, corpus: CorpusStatistics) -> list[Array]:
     width = CELLS_PER_BLOCK
     if by_class:
         width = max(NARROWEST_BLOCK, width // len(corpus.by_class.classes))
     return [terms[start : start + width] for start in range(0, len(terms), width)]
 
 
-def _terms_to_score(parts: Sequence[Part], corpus: Corpus) -> tuple[Array, Array]:
+def _terms_to_score(parts: Sequence[Part], corpus: CorpusStatistics) -> tuple[Array, Array]:
     """The terms that factors must see, and each term's place among them from 1; 0 if unseen."""
     scored = is_seen(parts[0], corpus)
-    twins: Array | slice = slice(None)
+    representatives: Array | slice = slice(None)
     if all(part.traits.needs_labels and not part.traits.needs_terms for part in parts):
-        twins = corpus.by_class.twins
-        scored &= twins == np.arange(len(scored))
-    return np.flatnonzero(scored), (scored.cumsum(dtype=np.int32) * scored)[twins]
+        representatives = corpus.by_class.representatives
+        scored &= representatives == np.arange(len(scored))
+    return np.flatnonzero(scored), (scored.cumsum(dtype=np.int32) * scored)[representatives]

@@ -31,7 +31,7 @@ class Entry:
     defaults: Mapping[str, Value | None] = attrs.field(eq=False)
 
     @staticmethod
-    def of(name: str, cls: type, package: str) -> Entry:
+    def from_class(name: str, cls: type, package: str) -> Entry:
         if not isinstance(name, str) or not _NAME.fullmatch(name):
             raise ValueError(
                 f"{name!r} can't name a factor: use lower-case letters, digits and underscores, "
@@ -85,14 +85,16 @@ class Registry:
 
     def add_plugin(self, plugin: object, package: str) -> None:
         """Add what a module's `termweight_factors` hook provides: all of it, or none."""
-        for entry in [Entry.of(name, cls, package) for name, cls in provided_by(plugin).items()]:
+        for entry in [
+            Entry.from_class(name, cls, package) for name, cls in provided_by(plugin).items()
+        ]:
             providers = self._providers.setdefault(entry.name, [])
             if entry not in providers:
                 providers.append(entry)
 
     def register(self, name: str, cls: type) -> None:
         """Add a class. It replaces one registered this way before, but never a plugin's."""
-        entry = Entry.of(name, cls, REGISTERED)
+        entry = Entry.from_class(name, cls, REGISTERED)
         for other in self._providers.get(name, ()):
             if other.package != REGISTERED:
                 raise SchemeError(

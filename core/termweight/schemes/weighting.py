@@ -13,7 +13,7 @@ from termweight._support.compiled import at, kernel
 from termweight._support.threads import run
 from termweight.schemes.global_weights import global_weights
 from termweight.schemes.scheme import Part, Scheme
-from termweight.statistics.corpus import Corpus
+from termweight.statistics.corpus import CorpusStatistics
 from termweight.statistics.document_views import Counts, Rows
 from termweight.statistics.sparse import SparseRows, Stacked, parts_of, stacked_indptr
 
@@ -34,14 +34,14 @@ class Weighted(NamedTuple):
 class Weighting(Caching):
     """A scheme, the corpus that it was fitted on, and each term's global weight."""
 
-    def __init__(self, scheme: Scheme, corpus: Corpus, weights: FloatArray) -> None:
+    def __init__(self, scheme: Scheme, corpus: CorpusStatistics, weights: FloatArray) -> None:
         self.scheme = scheme
         self.corpus = corpus
         self.global_weights = weights
 
     @staticmethod
     def fit(
-        scheme: Scheme, corpus: Corpus, pos_label: Any = None, n_jobs: int | None = None
+        scheme: Scheme, corpus: CorpusStatistics, pos_label: Any = None, n_jobs: int | None = None
     ) -> Weighting:
         if not corpus.n_seen_terms:
             raise ValueError("The training data holds no count at all: every document is empty.")
@@ -51,8 +51,10 @@ class Weighting(Caching):
         """Weigh every row. `dtype` is float64 or float32."""
         parts, jobs, size = parts_of(counts), [], 0
         for part in parts:
-            if part.width != len(self.global_weights):
-                raise ValueError(f"Expected {len(self.global_weights)} columns, not {part.width}.")
+            if part.n_columns != len(self.global_weights):
+                raise ValueError(
+                    f"Expected {len(self.global_weights)} columns, not {part.n_columns}."
+                )
             jobs += [(part, span, size) for span in blocks(part.indptr, COUNTS_PER_BLOCK)]
             size += len(part.data)
         data, indices = np.empty(size, dtype), np.empty(size, np.int32)

@@ -48,18 +48,18 @@ class ClassTable:
         return self._totals[name]
 
     @cached_property
-    def twins(self) -> Array:
+    def representatives(self) -> Array:
         """For each term, the first term whose statistics are the same in every respect.
 
-        Most terms are rare and so have many twins, which a factor need score only once.
+        Most terms are rare and so have many representatives, which a factor need score only once.
         """
         layout = self._columns["documents"]
         cells = _side_by_side([each.data for each in self._columns.values()])
         overall = _side_by_side([self._statistics.per_term(n) for n in self._statistics.overall])
         slots = np.full(1 << (3 * len(overall) // 2).bit_length(), -1, np.int32)
-        twins = np.empty(len(overall), np.int32)
-        _find_twins(layout.indptr, layout.indices, cells, overall, slots, twins)
-        return twins
+        representatives = np.empty(len(overall), np.int32)
+        _find_representatives(layout.indptr, layout.indices, cells, overall, slots, representatives)
+        return representatives
 
 
 def _side_by_side(columns: list[Array]) -> Array:
@@ -83,19 +83,24 @@ def _fill(indptr: Array, classes: Array, values: Array, terms: Array, dense: Arr
 
 
 @kernel
-def _find_twins(
-    indptr: Array, classes: Array, cells: Array, overall: Array, slots: Array, twins: Array
+def _find_representatives(
+    indptr: Array,
+    classes: Array,
+    cells: Array,
+    overall: Array,
+    slots: Array,
+    representatives: Array,
 ) -> None:
-    mask, stir = len(slots) - 1, 0x2545F4914F6CDD1D
-    for term in range(len(twins)):
+    mask, hash_seed = len(slots) - 1, 0x2545F4914F6CDD1D
+    for term in range(len(representatives)):
         start, size = indptr[term], indptr[term + 1] - indptr[term]
         code = 0
         for j in range(overall.shape[1]):
-            code = (code ^ code >> 32 ^ overall[term, j]) * stir
+            code = (code ^ code >> 32 ^ overall[term, j]) * hash_seed
         for i in range(start, start + size):
             code += classes[at(i)] << 32
             for j in range(cells.shape[1]):
-                code = (code ^ code >> 32 ^ cells[at(i), j]) * stir
+                code = (code ^ code >> 32 ^ cells[at(i), j]) * hash_seed
         slot = np.int64(code >> 32 & mask)
         while slots[slot] >= 0:
             other = slots[slot]
@@ -113,4 +118,4 @@ def _find_twins(
             slot = slot + 1 & mask
         if slots[slot] < 0:
             slots[slot] = term
-        twins[term] = slots[slot]
+        representatives[term] = slots[slot]

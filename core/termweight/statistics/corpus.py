@@ -15,7 +15,7 @@ from termweight.statistics.class_table import ClassTable
 from termweight.statistics.gathering import Statistics
 
 
-class Corpus(Caching):
+class CorpusStatistics(Caching):
     """Everything here is derived on first use, so a scheme pays only for what it reads."""
 
     def __init__(self, statistics: Statistics, terms: Sequence[str] | None = None) -> None:

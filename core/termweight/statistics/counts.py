@@ -69,7 +69,7 @@ def _unchecked(csr: Any) -> SparseRows:
 def _inspect(counts: SparseRows, n_jobs: int | None) -> int:
     def inspect(span: tuple[int, int]) -> int:
         indptr = counts.indptr[span[0] : span[1] + 1]
-        return int(_findings(indptr, counts.indices, counts.data, counts.width))
+        return int(_findings(indptr, counts.indices, counts.data, counts.n_columns))
 
     return int(np.bitwise_or.reduce(run(inspect, blocks(counts.indptr, _BLOCK), n_jobs)))
 
@@ -77,9 +77,9 @@ def _inspect(counts: SparseRows, n_jobs: int | None) -> int:
 def _has_repeats(counts: SparseRows, n_jobs: int | None) -> bool:
     def search(span: tuple[int, int]) -> bool:
         indptr = counts.indptr[span[0] : span[1] + 1]
-        return bool(_repeats(indptr, counts.indices, np.zeros(counts.width, np.int32)))
+        return bool(_repeats(indptr, counts.indices, np.zeros(counts.n_columns, np.int32)))
 
-    return any(run(search, blocks(counts.indptr, max(_BLOCK, counts.width)), n_jobs))
+    return any(run(search, blocks(counts.indptr, max(_BLOCK, counts.n_columns)), n_jobs))
 
 
 def _refuse_bad_values(counts: SparseRows) -> None:

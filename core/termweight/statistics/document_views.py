@@ -13,12 +13,12 @@ from termweight.statistics.view import Undeclared, View, quantity
 
 if TYPE_CHECKING:
     from termweight.protocols import Traits
-    from termweight.statistics.corpus import Corpus
+    from termweight.statistics.corpus import CorpusStatistics
     from termweight.statistics.sparse import SparseRows
 
 
 class _Documents(View):
-    def __init__(self, corpus: Corpus, traits: Traits, block: SparseRows) -> None:
+    def __init__(self, corpus: CorpusStatistics, traits: Traits, block: SparseRows) -> None:
         super().__init__(corpus, traits, block.indices)
         self._block = block
         self.tf: FloatArray = block.data
@@ -54,7 +54,7 @@ class Rows(_Documents):
     """
 
     def __init__(
-        self, corpus: Corpus, traits: Traits, block: SparseRows, weights: FloatArray
+        self, corpus: CorpusStatistics, traits: Traits, block: SparseRows, weights: FloatArray
     ) -> None:
         super().__init__(corpus, traits, block)
         self.weights = read_only(weights)

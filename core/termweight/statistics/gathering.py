@@ -48,7 +48,7 @@ class Statistics:
 
     @property
     def n_terms(self) -> int:
-        return self.overall["documents"].width
+        return self.overall["documents"].n_columns
 
     @property
     def n_cells(self) -> int:
@@ -58,7 +58,7 @@ class Statistics:
     def per_term(self, name: str) -> FloatArray:
         """One statistic over the whole corpus, as a dense vector."""
         table = self.overall[name]
-        values = np.zeros(table.width)
+        values = np.zeros(table.n_columns)
         values[table.indices] = table.data
         return values
 
@@ -130,7 +130,7 @@ def _values(counts: SparseRows, name: str) -> SparseRows:
         return counts
     values = np.log(counts.data, dtype=np.float64)
     values *= counts.data
-    return SparseRows(counts.indptr, counts.indices, values, counts.width)
+    return SparseRows(counts.indptr, counts.indices, values, counts.n_columns)
 
 
 def _merge_rows(

@@ -37,24 +37,24 @@ def reduce_groups(
 
     def reduce(span: tuple[int, int]) -> SparseRows:
         start, stop = span
-        room = np.minimum(np.diff(cells_before[start : stop + 1]), matrix.width).sum() + 1
+        room = np.minimum(np.diff(cells_before[start : stop + 1]), matrix.n_columns).sum() + 1
         source = matrix.indptr, matrix.indices, matrix.data, bounds[start : stop + 1], members
-        indptr, totals = np.zeros(stop - start + 1, np.int64), np.zeros(matrix.width)
+        indptr, totals = np.zeros(stop - start + 1, np.int64), np.zeros(matrix.n_columns)
         indices, data = np.empty(room, np.int32), np.empty(room, np.int32)
         if not is_whole or _reduce(*source, int(how), totals, indptr, indices, data) >= 2**31:
             data = np.empty(room, np.float64)
             _reduce(*source, int(how), totals, indptr, indices, data)
         for array in (indices, data):
             array.resize(indptr[-1], refcheck=False)
-        return SparseRows(indptr, indices, data, matrix.width)
+        return SparseRows(indptr, indices, data, matrix.n_columns)
 
-    jobs = blocks(cells_before, max(_CELLS_PER_JOB, matrix.width))
-    return SparseRows.stack(run(reduce, jobs, n_jobs), matrix.width)
+    jobs = blocks(cells_before, max(_CELLS_PER_JOB, matrix.n_columns))
+    return SparseRows.stack(run(reduce, jobs, n_jobs), matrix.n_columns)
 
 
 def reduce_all(matrix: SparseRows, how: Reduction, n_jobs: int | None) -> SparseRows:
     """Reduce every row to one, through partial results so that threads can share the work."""
-    spans = blocks(matrix.indptr, max(_CELLS_PER_JOB, 8 * matrix.width))
+    spans = blocks(matrix.indptr, max(_CELLS_PER_JOB, 8 * matrix.n_columns))
     bounds = np.array([0, *(stop for _, stop in spans)])
     parts = reduce_groups(matrix, bounds, np.arange(len(matrix)), how, n_jobs)
     if len(parts) == 1:
@@ -68,7 +68,7 @@ def merge_rows(tables: Sequence[SparseRows], groups: Sequence[Array], how: Reduc
 
     A few groups are copied together at a time, so that memory holds little but input and result.
     """
-    width = max(table.width for table in tables)
+    width = max(table.n_columns for table in tables)
     every_group = np.concatenate(groups)
     cells = np.bincount(every_group, np.concatenate([np.diff(table.indptr) for table in tables]))
 

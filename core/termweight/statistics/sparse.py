@@ -23,34 +23,34 @@ class SparseRows:
     signature to compile.
     """
 
-    __slots__ = ("data", "indices", "indptr", "is_sorted", "width")
+    __slots__ = ("data", "indices", "indptr", "is_sorted", "n_columns")
 
     def __init__(
-        self, indptr: Array, indices: Array, data: Array, width: int, is_sorted: bool = False
+        self, indptr: Array, indices: Array, data: Array, n_columns: int, is_sorted: bool = False
     ) -> None:
         self.indptr = read_only(np.ascontiguousarray(indptr, np.int64))
         self.indices = read_only(np.ascontiguousarray(indices, np.int32))
         self.data = read_only(np.ascontiguousarray(data))
-        self.width = width
+        self.n_columns = n_columns
         self.is_sorted = is_sorted
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return SparseRows, (self.indptr, self.indices, self.data, self.width, self.is_sorted)
+        return SparseRows, (self.indptr, self.indices, self.data, self.n_columns, self.is_sorted)
 
     def __len__(self) -> int:
         return len(self.indptr) - 1
 
     @staticmethod
-    def stack(parts: Sequence[SparseRows], width: int) -> SparseRows:
+    def stack(parts: Sequence[SparseRows], n_columns: int) -> SparseRows:
         if len(parts) == 1:
             only = parts[0]
-            if only.width == width:
+            if only.n_columns == n_columns:
                 return only
-            return SparseRows(only.indptr, only.indices, only.data, width, only.is_sorted)
-        return SparseRows.collect(parts, sum(len(part.data) for part in parts), width)
+            return SparseRows(only.indptr, only.indices, only.data, n_columns, only.is_sorted)
+        return SparseRows.collect(parts, sum(len(part.data) for part in parts), n_columns)
 
     @staticmethod
-    def collect(parts: Iterable[SparseRows], room: int, width: int) -> SparseRows:
+    def collect(parts: Iterable[SparseRows], room: int, n_columns: int) -> SparseRows:
         """Stack parts of at most `room` cells in all, holding none longer than it takes to copy."""
         offsets, size = [np.zeros(1, np.int64)], 0
         indices, data = np.empty(room, np.int32), np.empty(0, np.int32)
@@ -62,7 +62,7 @@ class SparseRows:
             size = place.stop
         for array in (indices, data):
             array.resize(size, refcheck=False)
-        return SparseRows(np.concatenate(offsets), indices, data, width)
+        return SparseRows(np.concatenate(offsets), indices, data, n_columns)
 
     def rows(self, start: int, stop: int) -> SparseRows:
         if start == 0 and stop == len(self):
@@ -70,10 +70,10 @@ class SparseRows:
         first, last = self.indptr[start], self.indptr[stop]
         indptr = self.indptr[start : stop + 1] - first
         return SparseRows(
-            indptr, self.indices[first:last], self.data[first:last], self.width, self.is_sorted
+            indptr, self.indices[first:last], self.data[first:last], self.n_columns, self.is_sorted
         )
 
-    def renumbered(self, columns: Array, width: int) -> SparseRows:
+    def renumbered(self, columns: Array, n_columns: int) -> SparseRows:
         """Move column j to `columns[j]`, or drop it where that is negative."""
         indptr = np.zeros(len(self) + 1, np.int64)
         indices, data = np.empty_like(self.indices), np.empty_like(self.data)
@@ -81,11 +81,11 @@ class SparseRows:
         size = _renumber(self.indptr, self.indices, self.data, moves, indptr, indices, data)
         for array in (indices, data):
             array.resize(size, refcheck=False)
-        return SparseRows(indptr, indices, data, width)
+        return SparseRows(indptr, indices, data, n_columns)
 
     def select(self, columns: Array) -> SparseRows:
         """These columns alone, in this order."""
-        return self.renumbered(positions_of(columns, self.width), len(columns))
+        return self.renumbered(positions_of(columns, self.n_columns), len(columns))
 
     def sorted_floats(self) -> SparseRows:
         """The same cells as float64, in column order. Meant for blocks that fit the cache."""
@@ -94,13 +94,13 @@ class SparseRows:
                 return self
             indices, data = self.indices, self.data.astype(np.float64)
         else:
-            size, bits = len(self.indices), max(1, (self.width - 1).bit_length())
+            size, bits = len(self.indices), max(1, (self.n_columns - 1).bit_length())
             passes = -(-bits // min(_DIGIT_BITS, max(4, size.bit_length())))
             digit = -(-bits // passes)
             indices, data = np.empty(size, np.int32), np.empty(size)
             scratch = np.empty(2 * size + (1 << digit) + len(self), np.int64)
             _sort_rows(self.indptr, self.indices, self.data, passes, digit, scratch, indices, data)
-        return SparseRows(self.indptr, indices, data, self.width, is_sorted=True)
+        return SparseRows(self.indptr, indices, data, self.n_columns, is_sorted=True)
 
     def without_empty_rows(self) -> SparseRows:
         if len(self) == 1 and len(self.data):
@@ -109,7 +109,7 @@ class SparseRows:
         if filled.all():
             return self
         indptr = np.append(0, self.indptr[1:][filled])
-        return SparseRows(indptr, self.indices, self.data, self.width, self.is_sorted)
+        return SparseRows(indptr, self.indices, self.data, self.n_columns, self.is_sorted)
 
     def row_norms(self, values: Array) -> Array:
         """Each row's Euclidean length, if it held `values`."""
@@ -134,7 +134,7 @@ class SparseRows:
         """A `csr_array` that shares these read-only arrays."""
         fits = len(self.indices) <= np.iinfo(np.int32).max
         indptr = self.indptr.astype(np.int32) if fits else self.indptr
-        return sp.csr_array((self.data, self.indices, indptr), shape=(len(self), self.width))
+        return sp.csr_array((self.data, self.indices, indptr), shape=(len(self), self.n_columns))
 
 
 # One matrix, or its rows in parts that need not be copied together.

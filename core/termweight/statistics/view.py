@@ -11,7 +11,7 @@ from termweight._support.arrays import Array, FloatArray
 
 if TYPE_CHECKING:
     from termweight.protocols import Traits
-    from termweight.statistics.corpus import Corpus
+    from termweight.statistics.corpus import CorpusStatistics
 
 Value = TypeVar("Value")
 
@@ -40,17 +40,17 @@ class quantity(Generic[Value]):
 class View:
     """Totals are always those of the whole training corpus, whatever block is in view."""
 
-    def __init__(self, corpus: Corpus, traits: Traits, columns: Array) -> None:
+    def __init__(self, corpus: CorpusStatistics, traits: Traits, columns: Array) -> None:
         self._corpus = corpus
         self._traits = traits
         self._columns = columns
 
-    def _reading(self, statistic: str) -> Corpus:
+    def _reading(self, statistic: str) -> CorpusStatistics:
         if statistic not in self._traits.reads:
             raise Undeclared(f'it reads undeclared statistics: add "{statistic}" to its `reads`')
         return self._corpus
 
-    def _spelling(self) -> Corpus:
+    def _spelling(self) -> CorpusStatistics:
         if not self._traits.needs_terms:
             raise Undeclared("it reads the terms' strings: declare `needs_terms = True`")
         return self._corpus

@@ -9,7 +9,7 @@ import numpy as np
 
 from termweight._support.arrays import Array, FloatArray
 from termweight.protocols import OPTIONAL_STATISTICS
-from termweight.statistics.corpus import Corpus
+from termweight.statistics.corpus import CorpusStatistics
 from termweight.statistics.counts import LARGEST_COUNT, SMALLEST_COUNT, as_counts
 from termweight.statistics.gathering import Statistics, gather
 from termweight.statistics.labels import as_labels
@@ -55,9 +55,9 @@ class Sample:
     batches: int = 1
     copies: int = 1
 
-    def corpus(self) -> Corpus:
+    def corpus(self) -> CorpusStatistics:
         """A new one each time, so that no factor can spoil it for another."""
-        return Corpus(self._statistics, self.terms.tolist())
+        return CorpusStatistics(self._statistics, self.terms.tolist())
 
     @cached_property
     def reversed_rows(self) -> Sample:
@@ -100,7 +100,7 @@ class Sample:
 def _copied(statistics: Statistics, copies: int) -> Statistics:
     def times(name: str, table: SparseRows) -> SparseRows:
         data = table.data if name == "max_tf" else table.data * float(copies)
-        return SparseRows(table.indptr, table.indices, data, table.width)
+        return SparseRows(table.indptr, table.indices, data, table.n_columns)
 
     return Statistics(
         statistics.n_documents * copies,

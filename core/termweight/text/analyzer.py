@@ -11,10 +11,10 @@ import numpy as np
 
 from termweight.text.alphabet import Splitting, alphabet_for
 from termweight.text.documents import check_documents
+from termweight.text.filtering import filter_tokens
 from termweight.text.folding import Folding
 from termweight.text.ngrams import character_ngrams, ngrams_within_words, word_ngrams
 from termweight.text.scanning import scan
-from termweight.text.sieving import sieved
 from termweight.text.spans import Spans, Tokens
 from termweight.text.stemming import Stems
 from termweight.text.vocabulary import Vocabulary
@@ -83,7 +83,7 @@ class Analyzer:
             return ngrams_within_words(words, *self.ngram_range)
         in_place = words.spans
         if self.stop_words or self.min_length:
-            words = sieved(words, self.stop_words, self.stops_phrases, self.min_length)
+            words = filter_tokens(words, self.stop_words, self.stops_phrases, self.min_length)
         if stems:
             words = Tokens(stems.of(words.spans), words.bounds)
         if self.ngram_range[1] == 1:
@@ -99,7 +99,9 @@ class Analyzer:
         words = [_listed(self.split(document)) for document in self._folded(documents)]
         flat = list(chain.from_iterable(words))
         _check_strings(flat, "The tokenizer or analyzer must give strings")
-        return Tokens(Spans.of(flat), np.array([0, *accumulate(map(len, words))], np.int64))
+        return Tokens(
+            Spans.from_strings(flat), np.array([0, *accumulate(map(len, words))], np.int64)
+        )
 
     def _prepared(self, documents: list[Any]) -> list[Any]:
         for step in self.steps:

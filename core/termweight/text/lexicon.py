@@ -19,7 +19,7 @@ _SPANS_PER_SLICE = 1 << 16
 _SLOTS_PER_TERM = 2
 _LOOK_AHEAD = 8
 # Random, so that no text can be written to collide. No result depends on it.
-STIR = secrets.randbits(62) | 1 << 62 | 1
+HASH_SEED = secrets.randbits(62) | 1 << 62 | 1
 _LONG = -1 << 63
 
 
@@ -86,7 +86,7 @@ class Lexicon:
 def _look_up(spans: Spans, table: _Table, insert: bool) -> tuple[Array, int]:
     numbers = np.empty(len(spans.starts), np.int32)
     keys = np.empty(len(numbers), np.int64)
-    return numbers, _probe(*spans, *table, STIR, insert, keys, numbers)
+    return numbers, _probe(*spans, *table, HASH_SEED, insert, keys, numbers)
 
 
 def _with_room(table: _Table, n_terms: int, n_bytes: int) -> _Table:
@@ -96,17 +96,17 @@ def _with_room(table: _Table, n_terms: int, n_bytes: int) -> _Table:
     used = entries[2 * size + 1]
     if len(slots) < (wanted := _SLOTS_PER_TERM * (size + n_terms)):
         slots = np.full(1 << (wanted - 1).bit_length(), -1, np.int32)
-        _place(entries, size, STIR, slots)
+        _place(entries, size, HASH_SEED, slots)
     entries = grown(entries, 2 * size + 2, 2 * (size + n_terms) + 2)
     return _Table(slots, entries, grown(arena, used, used + n_bytes + PADDING), size)
 
 
 @kernel
-def _place(entries: Array, size: int, stir: int, slots: Array) -> None:
+def _place(entries: Array, size: int, hash_seed: int, slots: Array) -> None:
     mask = len(slots) - 1
     for term in range(size):
-        code = entries[at(2 * term)] * stir
-        slot = (code ^ code >> 32) * stir >> 32 & mask
+        code = entries[at(2 * term)] * hash_seed
+        slot = (code ^ code >> 32) * hash_seed >> 32 & mask
         while slots[at(slot)] >= 0:
             slot = slot + 1 & mask
         slots[at(slot)] = term
@@ -121,7 +121,7 @@ def _probe(
     entries: Array,
     arena: Array,
     size: int,
-    stir: int,
+    hash_seed: int,
     insert: bool,
     keys: Array,
     numbers: Array,
@@ -131,16 +131,16 @@ def _probe(
     for i in range(count):
         start, length = starts[at(i)], ends[at(i)] - starts[at(i)]
         head, is_long = load8(buffer, start), -int64(length >= 8)
-        code = (head + length) * stir
+        code = (head + length) * hash_seed
         done = 8
         while done + 8 < length:
-            code = (code ^ code >> 32 ^ load8(buffer, start + done)) * stir
+            code = (code ^ code >> 32 ^ load8(buffer, start + done)) * hash_seed
             done += 8
-        code = (code ^ code >> 32 ^ load8(buffer, start + (length - 8 & is_long))) * stir
+        code = (code ^ code >> 32 ^ load8(buffer, start + (length - 8 & is_long))) * hash_seed
         short = head & (1 << 8 * (length & 7)) - 1 | length << 56
         key = keys[at(i)] = (code | _LONG) & is_long | short & ~is_long
-        code = key * stir
-        numbers[at(i)] = (code ^ code >> 32) * stir >> 32 & mask
+        code = key * hash_seed
+        numbers[at(i)] = (code ^ code >> 32) * hash_seed >> 32 & mask
 
     for i in range(count):
         if i + 3 * _LOOK_AHEAD < count:

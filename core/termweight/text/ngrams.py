@@ -18,7 +18,9 @@ def word_ngrams(words: Tokens, low: int, high: int) -> Tokens:
 
 
 def character_ngrams(documents: Sequence[str], low: int, high: int) -> Tokens:
-    buffer, starts, ends = Spans.of([_LONG_SPACE.sub(" ", document) for document in documents])
+    buffer, starts, ends = Spans.from_strings(
+        [_LONG_SPACE.sub(" ", document) for document in documents]
+    )
     places = character_starts(buffer)
     characters = Spans(buffer, places[:-1], places[1:])
     return _ngrams(characters, places.searchsorted(starts), places.searchsorted(ends), low, high)

@@ -55,7 +55,7 @@ class TextOptions:
     vocabulary: Any = None
 
     @staticmethod
-    def of(estimator: object) -> TextOptions:
+    def from_attributes(estimator: object) -> TextOptions:
         return TextOptions(*(getattr(estimator, name) for name in _NAMES))
 
     def differences(self, other: TextOptions) -> list[str]:

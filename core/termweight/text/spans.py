@@ -24,7 +24,7 @@ class Spans(NamedTuple):
     ends: Array
 
     @staticmethod
-    def of(strings: Sequence[str]) -> Spans:
+    def from_strings(strings: Sequence[str]) -> Spans:
         """The strings in order, with one space between each and the next."""
         text = " ".join(strings)
         buffer = np.frombuffer(bytearray(text + " " * PADDING, "utf-8", "surrogatepass"), np.uint8)

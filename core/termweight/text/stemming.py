@@ -38,7 +38,9 @@ class Stems:
             if met > self._known:
                 new = self._words.spans_of(np.arange(self._known, met)).strings()
                 self._stem_of = grown(self._stem_of, self._known, met)
-                self._stem_of[self._known : met] = self._stems.add(Spans.of(self._stemmed(new)))
+                self._stem_of[self._known : met] = self._stems.add(
+                    Spans.from_strings(self._stemmed(new))
+                )
                 self._known = met
         return self._stems.spans_of(self._stem_of[numbers])
 

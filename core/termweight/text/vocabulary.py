@@ -22,8 +22,8 @@ class Vocabulary(Sequence[str]):
         self.is_sorted = is_sorted
 
     @staticmethod
-    def of(terms: Sequence[str]) -> Vocabulary:
-        return Vocabulary(Spans.of(terms))
+    def from_strings(terms: Sequence[str]) -> Vocabulary:
+        return Vocabulary(Spans.from_strings(terms))
 
     @staticmethod
     def from_utf8(utf8: bytes, lengths: Array, is_sorted: bool = False) -> Vocabulary:

@@ -32,7 +32,7 @@ def stop_list(stop_words: Any, analyzer: Analyzer) -> Vocabulary:
                 f"take them as written, so {sorted(strays)[:_SHOWN]} will stay in the text.",
                 stacklevel=2,
             )
-    return Vocabulary.of(sorted(set(given)))
+    return Vocabulary.from_strings(sorted(set(given)))
 
 
 def _phrases(words: list[str]) -> list[str]:
@@ -55,7 +55,7 @@ def given_vocabulary(vocabulary: Any, analyzer: Analyzer) -> Vocabulary:
             )
     if by_our_rules and analyzer.unit == "word" and not analyzer.runs_python:
         _warn_if_split(terms, analyzer)
-    return Vocabulary.of(terms)
+    return Vocabulary.from_strings(terms)
 
 
 def _warn_if_split(terms: list[str], analyzer: Analyzer) -> None:

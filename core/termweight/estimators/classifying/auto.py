@@ -7,16 +7,16 @@ from typing import Any
 
 import attrs
 
-from termweight.estimators.classifying.lens import Lens
 from termweight.estimators.classifying.member import Voting
 from termweight.estimators.classifying.svm import Svm
 from termweight.estimators.classifying.targets import Targets
 from termweight.estimators.classifying.training import Entrant, Lineup
-from termweight.estimators.recipe import Recipe
+from termweight.fitting.config import VectorizerConfig
 from termweight.schemes.grammar import parse
 from termweight.schemes.scheme import DEFAULT_SCHEME, Scheme
 from termweight.statistics.labels import Labels
 from termweight.text.documents import running_sizes
+from termweight.text.extractor import FeatureExtractor
 from termweight.text.options import TextOptions
 
 _SUPERVISED = "sublinear_tf*smooth_idf^0.5*igm^0.5"
@@ -42,7 +42,9 @@ def parse_listed(scheme: Any) -> Scheme:
     return parse(scheme)
 
 
-def auto_lineup(recipe: Recipe, documents: list[Any], labels: Labels, estimator: Any) -> Lineup:
+def auto_lineup(
+    config: VectorizerConfig, documents: list[Any], labels: Labels, estimator: Any
+) -> Lineup:
     """The user's own text options come first. `estimator` replaces the SVMs, unless it is None."""
     n_classes = len(Targets.of(labels).learnt)
     scheme = parse(_SUPERVISED if n_classes > 1 else DEFAULT_SCHEME)
@@ -50,12 +52,12 @@ def auto_lineup(recipe: Recipe, documents: list[Any], labels: Labels, estimator:
     def pooled(cost: float) -> Entrant:
         return Entrant(scheme, Svm(cost).rough() if estimator is None else estimator)
 
-    options, own = recipe.reader.options, Lens(recipe.reader)
+    options, own = config.extractor.options, config.extractor
     reads_words = options.analyzer == "word" and options.vocabulary is None
     lineup = {own: [pooled(1)]}
     phrases = own
-    if reads_words and own.reader.analyzer.ngram_range == (1, 1):
-        phrases = Lens.of(_phrase_options(options))
+    if reads_words and own.analyzer.ngram_range == (1, 1):
+        phrases = FeatureExtractor.from_options(_phrase_options(options))
     # Signed weights, and a cost tuned to them, would not suit every estimator.
     if estimator is None and 1 < n_classes <= _MOST_CLASSES_FOR_A_TABLE:
         lineup.setdefault(phrases, []).extend(
@@ -66,15 +68,19 @@ def auto_lineup(recipe: Recipe, documents: list[Any], labels: Labels, estimator:
         )
     elif phrases is not own:
         lineup[phrases] = [pooled(2)]
-    if not reads_words or own.reader.analyzer.passes_objects:
+    if not reads_words or own.analyzer.passes_objects:
         return lineup
     are_long = running_sizes(documents)[-1] > _LEAD * len(documents)
     if are_long:
-        lineup[Lens.of(options, _TITLE)] = [pooled(1)]
+        lineup[FeatureExtractor.from_options(options, _TITLE)] = [pooled(1)]
     if not _hides_text(options):
-        lineup[Lens.of(_character_options(options, "char", (2, 5)), _LEAD)] = [pooled(2)]
+        lineup[
+            FeatureExtractor.from_options(_character_options(options, "char", (2, 5)), _LEAD)
+        ] = [pooled(2)]
         if are_long:
-            lineup[Lens.of(_character_options(options, "char_wb", (3, 4)), _PAGE)] = [pooled(2)]
+            lineup[
+                FeatureExtractor.from_options(_character_options(options, "char_wb", (3, 4)), _PAGE)
+            ] = [pooled(2)]
     return lineup
 
 

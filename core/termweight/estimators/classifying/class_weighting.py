@@ -9,7 +9,7 @@ from termweight._support.arrays import Array, FloatArray
 from termweight.schemes.global_weights import class_weights
 from termweight.schemes.scheme import Scheme
 from termweight.schemes.weighting import Weighting
-from termweight.statistics.corpus import Corpus
+from termweight.statistics.corpus import CorpusStatistics
 from termweight.statistics.sparse import SparseRows
 
 _NO_NORMALISER = "none"
@@ -29,14 +29,14 @@ class ClassWeighting:
     places: Array
 
     @staticmethod
-    def fit(scheme: Scheme, corpus: Corpus, n_jobs: int | None) -> ClassWeighting:
+    def fit(scheme: Scheme, corpus: CorpusStatistics, n_jobs: int | None) -> ClassWeighting:
         own = [part for part in scheme.global_parts if part.stays_per_class]
         others = [part for part in scheme.global_parts if not part.stays_per_class]
         shared = Weighting.fit(attrs.evolve(scheme, global_parts=others), corpus, None, n_jobs)
         return ClassWeighting(scheme, shared, *class_weights(own, corpus, n_jobs))
 
     @property
-    def corpus(self) -> Corpus:
+    def corpus(self) -> CorpusStatistics:
         return self.shared.corpus
 
     @property
@@ -71,12 +71,12 @@ class ClassWeighting:
         indices, data = (
             each[None].repeat(copies, 0).ravel() for each in (block.indices, block.data)
         )
-        repeated = SparseRows(indptr, indices, data, block.width)
+        repeated = SparseRows(indptr, indices, data, block.n_columns)
         return self.shared.divisors(repeated, weights.ravel()).reshape(copies, -1)
 
 
 def fit_weighting(
-    scheme: Scheme, corpus: Corpus, pos_label: object, n_jobs: int | None
+    scheme: Scheme, corpus: CorpusStatistics, pos_label: object, n_jobs: int | None
 ) -> Weighting | ClassWeighting:
     if scheme.stays_per_class and pos_label is None:
         return ClassWeighting.fit(scheme, corpus, n_jobs)

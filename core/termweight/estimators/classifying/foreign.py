@@ -18,7 +18,7 @@ from threadpoolctl import ThreadpoolController
 from termweight._support.arrays import Array, FloatArray
 from termweight.estimators.classifying.class_weighting import ClassWeighting, weighting_of
 from termweight.estimators.classifying.svm import Hyperplane
-from termweight.estimators.output import weighted_matrix
+from termweight.fitting.matrix import weighted_matrix
 from termweight.schemes.weighting import Weighting
 from termweight.statistics.sparse import SparseRows
 

@@ -83,7 +83,9 @@ class LinearModels:
         if not len(block.data):
             return
         filled = block.without_empty_rows()
-        filled = SparseRows(filled.indptr, filled.indices, filled.data.astype(float), block.width)
+        filled = SparseRows(
+            filled.indptr, filled.indices, filled.data.astype(float), block.n_columns
+        )
         weights = shared_part(weighting).unnormalised(filled)
         divisors = weighting.divisors(filled, weights).reshape(-1, len(filled))
         rows = block.indices if self.places is None else read_only(self.places.take(block.indices))

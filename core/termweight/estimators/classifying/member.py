@@ -27,8 +27,8 @@ from termweight.estimators.classifying.targets import (
     inside,
     stand_ins,
 )
-from termweight.estimators.counted import Fold
-from termweight.estimators.output import weighted_matrix
+from termweight.fitting.counted import Fold
+from termweight.fitting.matrix import weighted_matrix
 from termweight.schemes.scheme import Scheme
 from termweight.schemes.weighting import Weighting
 from termweight.statistics.labels import Labels
@@ -70,7 +70,7 @@ class Member:
         `estimator` is None for the default SVM, which is safe in threads, one of ours, or a
         scikit-learn classifier, which is cloned and gets `seed` if its `random_state` is None.
         """
-        targets, pos_label = Targets.of(labels), fold.counted.recipe.pos_label
+        targets, pos_label = Targets.of(labels), fold.counted.config.pos_label
         weighting = fit_weighting(scheme, fold.corpus, pos_label, n_jobs)
         estimator = Svm() if estimator is None else estimator
         if isinstance(estimator, Voting):
@@ -127,7 +127,7 @@ class _Task:
     def svms(self, svm: Svm) -> LinearModels:
         def weigh(weighting: Weighting, n_jobs: int | None) -> tuple[SparseRows, FloatArray]:
             data, indices, indptr, _ = weighting.apply(self.counts, np.float64, n_jobs)
-            rows = SparseRows(indptr, indices, data, self.counts.width)
+            rows = SparseRows(indptr, indices, data, self.counts.n_columns)
             return rows, rows.row_norms(data)
 
         weighting = self.weighting

@@ -10,11 +10,11 @@ from termweight._support.arrays import FloatArray
 from termweight.estimators.classifying.answers import Answers
 from termweight.estimators.classifying.blending import Blend, probabilities
 from termweight.estimators.classifying.class_weighting import shared_part
-from termweight.estimators.classifying.lens import Lens
 from termweight.estimators.classifying.member import Member
 from termweight.estimators.vectorizer import terms_of
 from termweight.statistics.sparse import SparseRows
 from termweight.text.documents import as_documents
+from termweight.text.extractor import FeatureExtractor
 from termweight.text.vocabulary import Vocabulary
 
 
@@ -22,7 +22,7 @@ from termweight.text.vocabulary import Vocabulary
 class Panel:
     """The members that share a lens, and so a vocabulary and one count of each document."""
 
-    lens: Lens
+    lens: FeatureExtractor
     members: tuple[Member, ...]
 
     @property
@@ -30,7 +30,7 @@ class Panel:
         return terms_of(shared_part(self.members[0].weighting))
 
     def count(self, documents: Any, n_jobs: int | None) -> SparseRows:
-        return self.lens.reader.count(documents, self.terms, n_jobs)
+        return self.lens.count(documents, self.terms, n_jobs)
 
 
 @attrs.frozen(eq=False)

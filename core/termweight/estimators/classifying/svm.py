@@ -57,7 +57,7 @@ class Svm:
         ridge = 0.5 / self.cost
         signs = np.where(inside, 1.0, -1.0)
         steps = 1 / (lengths * lengths + 1 + ridge)
-        state = np.arange(len(rows)), np.zeros(len(rows)), np.zeros(rows.width + 1)
+        state = np.arange(len(rows)), np.zeros(len(rows)), np.zeros(rows.n_columns + 1)
         matrix = rows.indptr, rows.indices, rows.data
         converged = _descend(*matrix, signs, steps, ridge, self.tolerance, seed, *state)
         plane = Hyperplane.of(state[2][:-1], state[2][-1], converged)

@@ -13,15 +13,15 @@ from termweight._support.threads import run
 from termweight.estimators.classifying.answers import Answers
 from termweight.estimators.classifying.blending import Blend
 from termweight.estimators.classifying.class_costs import log_costs
-from termweight.estimators.classifying.lens import Lens
 from termweight.estimators.classifying.member import Member, Voting, is_ours
 from termweight.estimators.classifying.model import Model, Panel
 from termweight.estimators.classifying.svm import Svm
 from termweight.estimators.classifying.validation import HeldOut, held_out_folds
-from termweight.estimators.counted import Counted, Fold
-from termweight.estimators.recipe import Recipe
+from termweight.fitting.config import VectorizerConfig
+from termweight.fitting.counted import CountedCorpus, Fold
 from termweight.schemes.scheme import Scheme
 from termweight.statistics.labels import Labels
+from termweight.text.extractor import FeatureExtractor
 
 
 class Entrant(NamedTuple):
@@ -39,7 +39,7 @@ class Entrant(NamedTuple):
         ]
 
 
-Lineup = dict[Lens, list[Entrant]]
+Lineup = dict[FeatureExtractor, list[Entrant]]
 
 _MOST_TERMS_WITH_SINGLETONS = 200_000
 
@@ -48,7 +48,7 @@ _MOST_TERMS_WITH_SINGLETONS = 200_000
 class Training:
     """Each fold refits the pruning and the statistics, so no held-out label reaches a weight."""
 
-    recipe: Recipe
+    config: VectorizerConfig
     documents: list[Any]
     labels: Labels
     seed: int
@@ -60,7 +60,9 @@ class Training:
         scores = []
         for lens, entrants in lineup.items():
             try:
-                counted = Counted.of(attrs.evolve(self.recipe, reader=lens.reader), self.documents)
+                counted = CountedCorpus.from_documents(
+                    attrs.evolve(self.config, extractor=lens), self.documents
+                )
                 counted = _thinned(counted) if panels else counted
                 whole = counted.fold(None, self.labels, _schemes(entrants))
             except ValueError:
@@ -85,7 +87,7 @@ class Training:
         """The members, and their held-out scores, of shape (members, rows, classes)."""
         # Two classes make one model, so the threads share out the folds instead.
         by_fold = len(self.labels.classes) == 2 and all(is_ours(e.estimator) for e in entrants)
-        outer, inner = (self.recipe.n_jobs, 1) if by_fold else (1, self.recipe.n_jobs)
+        outer, inner = (self.config.n_jobs, 1) if by_fold else (1, self.config.n_jobs)
 
         def train(held: HeldOut | None) -> Any:
             if held is not None:
@@ -96,7 +98,7 @@ class Training:
         return members, np.hstack([np.zeros((len(entrants), 0, len(self.labels.classes))), *scores])
 
     def _held_out_scores(
-        self, counted: Counted, entrants: Sequence[Entrant], held: HeldOut, n_jobs: int | None
+        self, counted: CountedCorpus, entrants: Sequence[Entrant], held: HeldOut, n_jobs: int | None
     ) -> FloatArray:
         rest = np.delete(np.arange(len(self.labels)), held.rows)
         labels = self.labels.take(rest)
@@ -119,10 +121,10 @@ def _schemes(entrants: Sequence[Entrant]) -> list[Scheme]:
     return [scheme for entrant in entrants for scheme in entrant.reads]
 
 
-def _thinned(counted: Counted) -> Counted:
+def _thinned(counted: CountedCorpus) -> CountedCorpus:
     """Terms of one document are most of a large vocabulary, and add little but its size."""
-    recipe = counted.recipe
-    if len(counted.terms) <= _MOST_TERMS_WITH_SINGLETONS or recipe.pruning.min_df != 1:
+    config = counted.config
+    if len(counted.terms) <= _MOST_TERMS_WITH_SINGLETONS or config.pruning.min_df != 1:
         return counted
-    pruning = attrs.evolve(recipe.pruning, min_df=2)
-    return attrs.evolve(counted, recipe=attrs.evolve(recipe, pruning=pruning))
+    pruning = attrs.evolve(config.pruning, min_df=2)
+    return attrs.evolve(counted, config=attrs.evolve(config, pruning=pruning))

@@ -7,8 +7,8 @@ from typing import Any
 
 import attrs
 
-from termweight._support.tables import Table
-from termweight.estimators.explaining.report import Report, number, quoted_if_padded, signed
+from termweight.reports.report import Report, number, quoted_if_padded, signed
+from termweight.reports.tables import Table
 
 _ROWS_IN_ALL, _LEAST_ROWS_PER_MODEL = 15, 4
 

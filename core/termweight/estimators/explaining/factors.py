@@ -7,10 +7,10 @@ import numpy as np
 from termweight._support.arrays import Array, FloatArray
 from termweight.schemes.global_weights import is_seen, one_per_term, score_block
 from termweight.schemes.scheme import Part
-from termweight.statistics.corpus import Corpus
+from termweight.statistics.corpus import CorpusStatistics
 
 
-def raw_scores(part: Part, corpus: Corpus, columns: Array) -> FloatArray:
+def raw_scores(part: Part, corpus: CorpusStatistics, columns: Array) -> FloatArray:
     """Before pooling and the power. A term that training never saw scores 0."""
     seen = is_seen(part, corpus, columns)
     classes = (len(corpus.by_class.classes),) if part.traits.per_class else ()
@@ -20,7 +20,9 @@ def raw_scores(part: Part, corpus: Corpus, columns: Array) -> FloatArray:
     return scores
 
 
-def values_for(part: Part, corpus: Corpus, columns: Array, positive: object) -> FloatArray:
+def values_for(
+    part: Part, corpus: CorpusStatistics, columns: Array, positive: object
+) -> FloatArray:
     """As they enter the weights, where `positive` is the class that the weights are for, if any."""
     return one_per_term(part, corpus, positive, raw_scores(part, corpus, columns))
 

@@ -7,9 +7,9 @@ from typing import Any
 import attrs
 import numpy as np
 
-from termweight._support.tables import Table
 from termweight.estimators.explaining.factors import by_name, raw_scores, values_for
-from termweight.estimators.explaining.report import Report, number
+from termweight.reports.report import Report, number
+from termweight.reports.tables import Table
 from termweight.schemes.weighting import Weighting
 
 

@@ -18,7 +18,7 @@ from termweight.statistics.sparse import SparseRows
 
 
 def explain_text(model: Model, text: Any, label: Any) -> Explanation:
-    if not (isinstance(text, str) or model.panels[0].lens.reader.analyzer.any_object):
+    if not (isinstance(text, str) or model.panels[0].lens.analyzer.any_object):
         raise TypeError(f"explain takes one document, as a string, not a {type(text).__name__}.")
     scores, classes = model.scores([text], 1), model.answers.classes.tolist()
     if label is not None:

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from termweight._support.tables import Table
 from termweight.estimators.classifying.class_weighting import ClassWeighting, shared_part
 from termweight.estimators.classifying.member import Member
 from termweight.estimators.classifying.model import Model
-from termweight.estimators.explaining.report import Report, quoted_if_padded
+from termweight.reports.report import Report, quoted_if_padded
+from termweight.reports.tables import Table
 from termweight.text.lexicon import Lexicon
 from termweight.text.vocabulary import Vocabulary
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from termweight._support.tables import Table
 from termweight.evaluation.metrics import METRICS
+from termweight.reports.tables import Table
 
 if TYPE_CHECKING:
     from termweight.evaluation.comparison import Comparison

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from termweight._support.tables import Table, visible
+from termweight.reports.tables import Table, visible
 
 # An interval's bracket and an underscore within a word mean nothing, and stay readable.
 _MARKDOWN_SPECIAL = re.compile(

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from termweight._support.tables import visible
 from termweight.evaluation.metrics import METRICS
 from termweight.evaluation.output.layout import level
+from termweight.reports.tables import visible
 
 try:
     from matplotlib.backends.backend_agg import FigureCanvasAgg

@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Any
 
 from termweight._support.escaping import csv_cell
 from termweight._support.files import StrPath, atomic_write
-from termweight._support.tables import Table
 from termweight.evaluation.output.markup import as_latex, as_markdown
+from termweight.reports.tables import Table
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

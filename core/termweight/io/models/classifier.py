@@ -25,12 +25,12 @@ from termweight.io.models.tables import (
     write_statistics,
     write_terms,
 )
-from termweight.io.models.text import read_lens, write_lens
+from termweight.io.models.text import read_extractor, write_extractor
 from termweight.io.models.values import NUMERIC_TYPES, read_value, write_value
-from termweight.schemes.plan import Plan
+from termweight.schemes.requirements import RequiredStatistics
 from termweight.schemes.scheme import Scheme
 from termweight.schemes.weighting import Weighting
-from termweight.statistics.corpus import Corpus
+from termweight.statistics.corpus import CorpusStatistics
 from termweight.statistics.sparse import SparseRows
 
 _FORMS = ("single", "dense", "sparse", "set", "tuple", "list")
@@ -81,7 +81,7 @@ def _read_blend(field: Field, n_members: int, n_classes: int) -> Blend:
 
 def _write_panel(panel: Panel) -> dict[str, Any]:
     return {
-        "text": write_lens(panel.lens),
+        "text": write_extractor(panel.lens),
         "terms": write_terms(panel.terms),
         "statistics": write_statistics(panel.members[0].weighting.corpus.statistics),
         "members": list(map(_write_member, panel.members)),
@@ -91,15 +91,15 @@ def _write_panel(panel: Panel) -> dict[str, Any]:
 def _read_panel(field: Field, targets: Targets) -> Panel:
     schemes = {each: read_scheme(each["scheme"]) for each in field["members"].elements()}
     field.require(schemes, "has no member")
-    statistics = read_statistics(field["statistics"], Plan(tuple(schemes.values())))
+    statistics = read_statistics(field["statistics"], RequiredStatistics(tuple(schemes.values())))
     if statistics.by_class:
         sizes = statistics.class_sizes
         divided = np.flatnonzero((sizes > 0) & (sizes < statistics.n_documents))
         field.require(np.array_equal(divided, targets.learnt), "has other classes than the model")
     terms = read_terms(field["terms"], statistics.n_terms)
-    corpus = Corpus(statistics, terms)
+    corpus = CorpusStatistics(statistics, terms)
     members = (_read_member(each, scheme, corpus, targets) for each, scheme in schemes.items())
-    return Panel(read_lens(field["text"], terms), tuple(members))
+    return Panel(read_extractor(field["text"], terms), tuple(members))
 
 
 def _write_member(member: Member) -> dict[str, Any]:
@@ -123,7 +123,9 @@ def _write_member(member: Member) -> dict[str, Any]:
     }
 
 
-def _read_member(field: Field, scheme: Scheme, corpus: Corpus, targets: Targets) -> Member:
+def _read_member(
+    field: Field, scheme: Scheme, corpus: CorpusStatistics, targets: Targets
+) -> Member:
     models = _read_models(field, corpus.statistics.n_terms)
     n_models = len(models.intercepts)
     is_enough = n_models == len(targets.learnt) or (n_models == 1 and targets.is_binary)
@@ -147,7 +149,7 @@ def _read_models(field: Field, n_terms: int) -> LinearModels:
 
 
 def _read_member_weighting(
-    field: Field, scheme: Scheme, corpus: Corpus, n_models: int
+    field: Field, scheme: Scheme, corpus: CorpusStatistics, n_models: int
 ) -> Weighting | ClassWeighting:
     if field["per_class"].is_null:
         return read_weighting(field["weighting"], scheme, corpus)

@@ -16,7 +16,7 @@ from termweight.schemes.grammar import parse
 from termweight.schemes.registry import REGISTERED, default_registry
 from termweight.schemes.scheme import Part, Scheme, spell
 from termweight.schemes.weighting import Weighting
-from termweight.statistics.corpus import Corpus
+from termweight.statistics.corpus import CorpusStatistics
 from termweight.statistics.sparse import SparseRows
 
 _PROBE_COUNTS = np.array([2.0, 1.0, 5.0])
@@ -69,7 +69,7 @@ def write_weighting(weighting: Weighting) -> dict[str, Any]:
     return {"global_weights": weighting.global_weights, "probe": _probe(weighting)}
 
 
-def read_weighting(field: Field, scheme: Scheme, corpus: Corpus) -> Weighting:
+def read_weighting(field: Field, scheme: Scheme, corpus: CorpusStatistics) -> Weighting:
     field.require(corpus.n_seen_terms, "has no term that a document holds")
     weighting = Weighting(scheme, corpus, field["global_weights"].floats(corpus.statistics.n_terms))
     now = _probe(weighting).tolist()

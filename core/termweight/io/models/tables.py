@@ -13,7 +13,7 @@ from termweight.io.models.container import Unreadable
 from termweight.io.models.fields import Field
 from termweight.io.models.values import read_values, write_values
 from termweight.protocols import OPTIONAL_STATISTICS
-from termweight.schemes.plan import Plan
+from termweight.schemes.requirements import RequiredStatistics
 from termweight.schemes.weighting import COUNTS_PER_BLOCK
 from termweight.statistics.gathering import Statistics
 from termweight.statistics.labels import is_missing, sorted_classes
@@ -74,7 +74,7 @@ def write_statistics(statistics: Statistics) -> dict[str, Any]:
 
 
 def _dense(row: SparseRows) -> Array:
-    values = np.zeros(row.width, row.data.dtype)
+    values = np.zeros(row.n_columns, row.data.dtype)
     values[row.indices] = row.data
     return values
 
@@ -90,18 +90,18 @@ def _sorted(table: SparseRows) -> SparseRows:
         indices[place], data[place] = block.indices, block.data
 
     run(sort, blocks(table.indptr, COUNTS_PER_BLOCK), None)
-    return SparseRows(table.indptr, indices, data, table.width, is_sorted=True)
+    return SparseRows(table.indptr, indices, data, table.n_columns, is_sorted=True)
 
 
-def read_statistics(field: Field, plan: Plan) -> Statistics:
-    """They must hold all that the plan's schemes read."""
+def read_statistics(field: Field, required: RequiredStatistics) -> Statistics:
+    """They must hold all that the required's schemes read."""
     n_documents = field["n_documents"].whole_number()
     df = field["overall"]["documents"].bounded(_NUMBERS, None, 0, n_documents)
     field.require(len(df) <= _MOST_COLUMNS, "has too many terms")
     held = set(field["overall"].members({"documents", *OPTIONAL_STATISTICS}))
     names, by_class, width = sorted(held - {"documents"}), field["by_class"], len(df)
-    lacking = sorted(plan.reads - held)
-    if plan.needs_labels and by_class.is_null:
+    lacking = sorted(required.reads - held)
+    if required.needs_labels and by_class.is_null:
         lacking.append("labels")
     if lacking:
         raise Unreadable(

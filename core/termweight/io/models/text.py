@@ -9,12 +9,11 @@ from typing import Any
 
 import attrs
 
-from termweight.estimators.classifying.lens import Lens
 from termweight.io.models.fields import LARGEST_WHOLE_NUMBER, Field
 from termweight.io.models.tables import read_terms, write_terms
 from termweight.io.models.values import read_value, write_value
+from termweight.text.extractor import FeatureExtractor
 from termweight.text.options import TextOptions
-from termweight.text.reader import Reader
 from termweight.text.vocabulary import Vocabulary
 
 # The model holds what came of these, so they are never read again.
@@ -24,24 +23,24 @@ _OPTIONS = tuple(name for name in attrs.fields_dict(TextOptions) if name not in 
 _NO_WORD_OPTIONS: dict[str, Any] = {"token_pattern": None, "min_length": 1, "stem": False}
 
 
-def write_lens(lens: Lens) -> dict[str, Any]:
-    reader, analyzer = lens.reader, lens.reader.analyzer
-    options = {name: getattr(reader.options, name) for name in _OPTIONS}
+def write_extractor(lens: FeatureExtractor) -> dict[str, Any]:
+    extractor, analyzer = lens, lens.analyzer
+    options = {name: getattr(extractor.options, name) for name in _OPTIONS}
     options["ngram_range"] = analyzer.ngram_range  # the given list may have been changed since
     return {
         "options": {name: write_value(value, name) for name, value in options.items()},
         "stop_words": write_terms(analyzer.stop_words) if analyzer.stop_words else None,
-        "has_fixed_terms": reader.fixed is not None,
-        "opening": lens.opening,
+        "has_fixed_terms": extractor.fixed is not None,
+        "opening": lens.analyzer.opening,
         "stemmer": _stemmer_version() if analyzer.stem_language else None,
     }
 
 
-def read_lens(field: Field, terms: Vocabulary) -> Lens:
+def read_extractor(field: Field, terms: Vocabulary) -> FeatureExtractor:
     options = TextOptions(**{name: read_value(field["options"][name]) for name in _OPTIONS})
     opening = None if field["opening"].is_null else field["opening"].whole_number()
     in_use = options if options.analyzer == "word" else attrs.evolve(options, **_NO_WORD_OPTIONS)
-    analyzer = Lens.of(in_use, opening).reader.analyzer
+    analyzer = FeatureExtractor.from_options(in_use, opening).analyzer
     field.require(analyzer.min_length <= LARGEST_WHOLE_NUMBER, "has a min_length out of range")
     if not field["stop_words"].is_null:
         analyzer = attrs.evolve(analyzer, stop_words=read_terms(field["stop_words"]))
@@ -52,7 +51,7 @@ def read_lens(field: Field, terms: Vocabulary) -> Lens:
             stacklevel=2,
         )
     fixed = terms if field["has_fixed_terms"].of_type(bool) else None
-    return Lens(Reader(options, analyzer, fixed))
+    return FeatureExtractor(options, analyzer, fixed)
 
 
 @cache

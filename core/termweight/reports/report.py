@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from typing import Any
 
-from termweight._support.tables import Table
+from termweight.reports.tables import Table
 
 
 class Report(ABC):

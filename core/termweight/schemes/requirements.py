@@ -13,7 +13,7 @@ from termweight.statistics.sparse import SparseRows
 
 
 @attrs.frozen
-class Plan:
+class RequiredStatistics:
     """`schemes` are all that will read the statistics; `also_reads` is gathered besides."""
 
     schemes: tuple[Scheme, ...]

@@ -11,7 +11,7 @@ from termweight.text.vocabulary import Vocabulary
 
 
 @attrs.frozen(eq=False)
-class Tally:
+class TermStatistics:
     """`terms` names the statistics' columns. If `is_fixed`, every tally has the same ones."""
 
     terms: Vocabulary
@@ -22,20 +22,22 @@ class Tally:
     def n_cells(self) -> int:
         return self.statistics.n_cells
 
-    def check_mergeable(self, other: Tally) -> None:
+    def check_mergeable(self, other: TermStatistics) -> None:
         self.statistics.check_mergeable(other.statistics)
 
-    def merge(self, *others: Tally) -> Tally:
+    def merge(self, *others: TermStatistics) -> TermStatistics:
         if self.is_fixed or not others:
             merged = self.statistics.merge(*(other.statistics for other in others))
-            return Tally(self.terms, merged, self.is_fixed)
+            return TermStatistics(self.terms, merged, self.is_fixed)
         lexicon = Lexicon()
         first, *rest = (
             tally.statistics.renumbered(lexicon.add(tally.terms.spans), len(lexicon))
             for tally in (self, *others)
         )
-        return Tally(Vocabulary(lexicon.spans()), first.merge(*rest))
+        return TermStatistics(Vocabulary(lexicon.spans()), first.merge(*rest))
 
-    def select(self, columns: Array) -> Tally:
+    def select(self, columns: Array) -> TermStatistics:
         """Some columns, which must be in the order of their terms."""
-        return Tally(self.terms.take(columns, is_sorted=True), self.statistics.select(columns))
+        return TermStatistics(
+            self.terms.take(columns, is_sorted=True), self.statistics.select(columns)
+        )

@@ -9,11 +9,11 @@ import attrs
 import numpy as np
 
 from termweight._support.arrays import Array
+from termweight.fitting.term_statistics import TermStatistics
 from termweight.schemes.global_weights import global_weights
 from termweight.schemes.scheme import Scheme
-from termweight.statistics.corpus import Corpus
+from termweight.statistics.corpus import CorpusStatistics
 from termweight.text.options import TextOptions
-from termweight.text.tally import Tally
 
 
 def _check_bound(pruning: Pruning, field: Any, value: Any) -> None:
@@ -51,8 +51,12 @@ class Pruning:
         return frozenset({"tokens"} if self.max_features and not self.select else ())
 
     def apply(
-        self, tally: Tally, options: TextOptions, pos_label: Any = None, n_jobs: int | None = None
-    ) -> tuple[Tally, Array]:
+        self,
+        tally: TermStatistics,
+        options: TextOptions,
+        pos_label: Any = None,
+        n_jobs: int | None = None,
+    ) -> tuple[TermStatistics, Array]:
         """The surviving terms in order, and the columns that they had. A fixed vocabulary stays."""
         if not tally.statistics.n_documents:
             raise ValueError("There are no documents to fit.")
@@ -64,14 +68,14 @@ class Pruning:
         tally = tally.select(columns)
         if self.max_features is None or len(columns) <= self.max_features:
             return tally, columns
-        corpus = Corpus(tally.statistics, tally.terms)
+        corpus = CorpusStatistics(tally.statistics, tally.terms)
         scores = (
             global_weights(self.select, corpus, pos_label, n_jobs) if self.select else corpus.ctf
         )
         best = _best(scores, self.max_features)
         return tally.select(best), columns[best]
 
-    def _within_bounds(self, tally: Tally, options: TextOptions) -> Array:
+    def _within_bounds(self, tally: TermStatistics, options: TextOptions) -> Array:
         df, n_documents = tally.statistics.per_term("documents"), tally.statistics.n_documents
         if not df.any():
             raise _no_terms(options)

@@ -13,7 +13,9 @@ _NO_STOPS = np.zeros(0, np.int32)
 _WIDTHS = np.array([1] * 12 + [2, 2, 3, 4], np.uint8)
 
 
-def sieved(words: Tokens, stop_words: Vocabulary | None, phrases: bool, min_length: int) -> Tokens:
+def filter_tokens(
+    words: Tokens, stop_words: Vocabulary | None, phrases: bool, min_length: int
+) -> Tokens:
     """With `phrases`, a stop word of several words drops them where they follow one another."""
     stops = stop_words.lexicon.find(words.spans) if stop_words else _NO_STOPS
     if stop_words and phrases and stop_words.most_words > 1:
@@ -25,12 +27,12 @@ def sieved(words: Tokens, stop_words: Vocabulary | None, phrases: bool, min_leng
     starts, ends = np.empty((2, len(words.spans.starts)), np.int64)
     bounds = np.zeros(len(words.bounds), np.int64)
     shortest = min(min_length, len(words.spans.buffer))
-    count = _sieve(*words.spans, words.bounds, stops, shortest, starts, ends, bounds)
+    count = _filter(*words.spans, words.bounds, stops, shortest, starts, ends, bounds)
     return Tokens(Spans(words.spans.buffer, starts[:count], ends[:count]), bounds)
 
 
 @kernel
-def _sieve(
+def _filter(
     buffer: Array,
     starts: Array,
     ends: Array,

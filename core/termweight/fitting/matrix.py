@@ -1,12 +1,12 @@
 """Handing weights to the user as a SciPy matrix."""
 
+import sys
 import warnings
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
-from sklearn import get_config
 
 from termweight.schemes.weighting import Weighting
 from termweight.statistics.sparse import Stacked, parts_of, stacked_indptr
@@ -19,7 +19,9 @@ def weighted_matrix(
 ) -> Any:
     """CSR with sorted rows and no stored zeros, of the type that scikit-learn is set to give."""
     data, indices, indptr, has_zeros = weighting.apply(counts, dtype, n_jobs)
-    kind = sp.csr_array if get_config().get("sparse_interface") == "sparray" else sp.csr_matrix
+    # The setting can only have been changed if scikit-learn is loaded.
+    settings = sys.modules["sklearn"].get_config() if "sklearn" in sys.modules else {}
+    kind = sp.csr_array if settings.get("sparse_interface") == "sparray" else sp.csr_matrix
     index_type = np.int32 if len(data) < 2**31 else np.int64
     n_rows, width = len(indptr) - 1, len(weighting.global_weights)
     if n_rows == 1:

@@ -10,58 +10,59 @@ import numpy as np
 
 from termweight._support.arrays import Array
 from termweight._support.threads import run
-from termweight.estimators.recipe import Recipe
-from termweight.schemes.plan import Plan
-from termweight.schemes.scheme import Scheme
-from termweight.statistics.corpus import Corpus
+from termweight.fitting.config import VectorizerConfig
+from termweight.fitting.pruning import Pruning
+from termweight.fitting.term_statistics import TermStatistics
+from termweight.schemes.grammar import parse
+from termweight.schemes.scheme import DEFAULT_LOCAL, Scheme
+from termweight.statistics.corpus import CorpusStatistics
 from termweight.statistics.labels import Labels
 from termweight.statistics.sparse import SparseRows
-from termweight.text.pruning import Pruning
-from termweight.text.tally import Tally
 from termweight.text.vocabulary import Vocabulary
 
 
 @attrs.frozen(eq=False)
-class Counted:
+class CountedCorpus:
     """The counts of every term, unpruned, in sorted rows. No label has touched them."""
 
-    recipe: Recipe
+    config: VectorizerConfig
     terms: Vocabulary
     counts: SparseRows
 
     @staticmethod
-    def of(recipe: Recipe, documents: Any) -> Counted:
+    def from_documents(config: VectorizerConfig, documents: Any) -> CountedCorpus:
         parts: list[SparseRows] = []
-        tally = recipe.reader.tally(documents, None, Plan(()), recipe.n_jobs, parts)
-        ordered, columns = attrs.evolve(recipe, pruning=Pruning()).prune(tally)
-        recipe.keep_columns(parts, columns, len(tally.terms))
-        counts = SparseRows.stack(run(_sorted, parts, recipe.n_jobs), len(columns))
+        unpruned = attrs.evolve(config, pruning=Pruning(), scheme=parse(DEFAULT_LOCAL))
+        tally = unpruned.gather(documents, None, parts)
+        ordered, columns = unpruned.prune(tally)
+        config.keep_columns(parts, columns, len(tally.terms))
+        counts = SparseRows.stack(run(_sorted, parts, config.n_jobs), len(columns))
         counts.is_sorted = True
-        return Counted(recipe, ordered.terms, counts)
+        return CountedCorpus(config, ordered.terms, counts)
 
     def fold(self, train: Array | None, labels: Labels | None, schemes: Sequence[Scheme]) -> Fold:
         """What a vectoriser fitted on the rows `train` (or all), with their `labels`, learns."""
-        recipe, counts = self.recipe, self._rows(train)
-        statistics = recipe.plan(*schemes).gather(counts, labels, recipe.n_jobs)
-        tally, columns = recipe.prune(
-            Tally(self.terms, statistics, recipe.reader.fixed is not None)
+        config, counts = self.config, self._rows(train)
+        statistics = config.requirements(*schemes).gather(counts, labels, config.n_jobs)
+        tally, columns = config.prune(
+            TermStatistics(self.terms, statistics, config.extractor.fixed is not None)
         )
-        corpus = Corpus(tally.statistics, tally.terms)
+        corpus = CorpusStatistics(tally.statistics, tally.terms)
         return Fold(self, corpus, columns, _in_columns(counts, columns))
 
     def _rows(self, rows: Array | None) -> SparseRows:
         if rows is None:
             return self.counts
         taken = self.counts.to_scipy()[np.asarray(rows)]
-        return SparseRows(taken.indptr, taken.indices, taken.data, self.counts.width, True)
+        return SparseRows(taken.indptr, taken.indices, taken.data, self.counts.n_columns, True)
 
 
 @attrs.frozen(eq=False)
 class Fold:
     """The terms and statistics of some training rows, and those rows' counts of those terms."""
 
-    counted: Counted
-    corpus: Corpus
+    counted: CountedCorpus
+    corpus: CorpusStatistics
     columns: Array
     train_counts: SparseRows
 
@@ -73,12 +74,14 @@ class Fold:
 def _sorted(counts: SparseRows) -> SparseRows:
     """Of the same type: floats would take more memory, and each kernel compiled a second time."""
     rows = counts.sorted_floats()
-    return SparseRows(rows.indptr, rows.indices, rows.data.astype(counts.data.dtype), rows.width)
+    return SparseRows(
+        rows.indptr, rows.indices, rows.data.astype(counts.data.dtype), rows.n_columns
+    )
 
 
 def _in_columns(counts: SparseRows, columns: Array) -> SparseRows:
     """The columns ascend, so the rows stay sorted."""
-    if len(columns) < counts.width:
+    if len(columns) < counts.n_columns:
         counts = counts.select(columns)
         counts.is_sorted = True
     return counts

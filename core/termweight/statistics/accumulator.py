@@ -24,20 +24,20 @@ Part = TypeVar("Part", bound=Mergeable)
 
 
 @attrs.frozen(eq=False)
-class Pile(Generic[Part]):
-    """Adding gives a new pile, so a batch that fails leaves the old one as it was."""
+class Accumulator(Generic[Part]):
+    """Adding gives a new accumulator, so a batch that fails leaves the old one as it was."""
 
     parts: tuple[Part, ...] = ()
     waiting_cells: int = 0
 
-    def add(self, part: Part) -> Pile[Part]:
+    def add(self, part: Part) -> Accumulator[Part]:
         if not self.parts:
-            return Pile((part,))
+            return Accumulator((part,))
         self.parts[0].check_mergeable(part)
-        pile = Pile((*self.parts, part), self.waiting_cells + part.n_cells)
-        if pile.waiting_cells >= _WAITING_SHARE * self.parts[0].n_cells:
-            return Pile((pile.merged(),))
-        return pile
+        accumulator = Accumulator((*self.parts, part), self.waiting_cells + part.n_cells)
+        if accumulator.waiting_cells >= _WAITING_SHARE * self.parts[0].n_cells:
+            return Accumulator((accumulator.merged(),))
+        return accumulator
 
     def merged(self) -> Part:
         return self.parts[0].merge(*self.parts[1:])

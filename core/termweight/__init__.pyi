@@ -1,0 +1,33 @@
+from ._support.arrays import FloatArray as FloatArray
+from ._support.errors import FactorError as FactorError
+from ._support.errors import SchemeError as SchemeError
+from ._support.errors import TermweightError as TermweightError
+from .estimators.classifier import TermClassifier as TermClassifier
+from .estimators.scorer import scorer as scorer
+from .estimators.vectorizer import TermVectorizer as TermVectorizer
+from .estimators.weighter import TermWeighter as TermWeighter
+from .evaluation.compare import compare as compare
+from .evaluation.comparison import Comparison as Comparison
+from .evaluation.ranking import Ranking as Ranking
+from .io.models import load as load
+from .io.models import save as save
+from .protocols import AllClassFactor as AllClassFactor
+from .protocols import CountFactor as CountFactor
+from .protocols import GlobalFactor as GlobalFactor
+from .protocols import LocalFactor as LocalFactor
+from .protocols import Normaliser as Normaliser
+from .protocols import PerClassFactor as PerClassFactor
+from .protocols import RowNormaliser as RowNormaliser
+from .protocols import TermFactor as TermFactor
+from .schemes.discovery import hookimpl as hookimpl
+from .schemes.grammar import parse as parse
+from .schemes.registry import Registry as Registry
+from .schemes.registry import factors as factors
+from .schemes.registry import register as register
+from .schemes.scheme import Scheme as Scheme
+from .statistics.document_views import Counts as Counts
+from .statistics.document_views import Rows as Rows
+from .statistics.term_views import Contingency as Contingency
+from .statistics.term_views import Terms as Terms
+
+__version__: str

@@ -1,0 +1,1 @@
+"""From documents to a fitted weighting: count, gather, prune and weigh."""
