@@ -116,13 +116,12 @@ def gather(
         if labels is not None:
             groups = labels.membership.indptr, labels.membership.indices
             by_class[name] = reduce_groups(values, *groups, how, n_jobs)
-            if labels.form == "single":
+            if not labels.is_multilabel:
                 values, how = by_class[name], merging(how)
         overall[name] = reduce_all(values, how, n_jobs)
     if labels is None:
         return Statistics(len(counts), overall, {}, (), np.zeros(0, np.int64))
-    sizes = np.diff(labels.membership.indptr).astype(np.int64)
-    return Statistics(len(counts), overall, by_class, labels.classes, sizes)
+    return Statistics(len(counts), overall, by_class, labels.classes, labels.class_sizes)
 
 
 def _values(counts: SparseRows, name: str) -> SparseRows:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping, Sequence, Set
+from enum import StrEnum
 from itertools import chain
 from numbers import Integral, Real
 from typing import Any
@@ -16,6 +17,14 @@ from termweight._support.arrays import Array
 _COLLECTIONS = (list, tuple, set, frozenset, np.ndarray)
 
 
+class LabelForm(StrEnum):
+    """How the user gave the labels."""
+
+    SINGLE = "single"
+    COLLECTIONS = "collections"
+    INDICATOR = "indicator"
+
+
 @attrs.frozen(eq=False)
 class Labels:
     """Which documents each class holds.
@@ -24,17 +33,45 @@ class Labels:
     ----------
     classes : the labels, sorted; for an indicator matrix, its column names or else numbers.
     membership : a boolean `csr_array` of shape (classes, documents).
-    form : "single" for one label per document, else "collections" or "indicator".
+    form : one label per document, collections of labels, or an indicator matrix.
     columns : the classes in the order of an indicator's columns, if those have names.
     """
 
     classes: tuple[Any, ...]
     membership: Any
-    form: str
+    form: LabelForm = attrs.field(converter=LabelForm)
     columns: tuple[Any, ...] | None = None
 
     def __len__(self) -> int:
         return int(self.membership.shape[1])
+
+    @property
+    def is_multilabel(self) -> bool:
+        """Whether a document may have several labels, or none."""
+        return self.form is not LabelForm.SINGLE
+
+    @property
+    def is_indicator(self) -> bool:
+        return self.form is LabelForm.INDICATOR
+
+    @property
+    def class_sizes(self) -> Array:
+        """How many documents each class holds, of shape (classes,)."""
+        return np.diff(self.membership.indptr).astype(np.int64)
+
+    @property
+    def class_indices(self) -> Array:
+        """Each document's index in `classes`, of shape (documents,). For single labels only."""
+        indices = np.empty(len(self), np.int64)
+        indices[self.membership.indices] = np.arange(len(self.classes)).repeat(self.class_sizes)
+        return indices
+
+    def in_class(self, k: int) -> Array:
+        """Whether each document is in `classes[k]`, of shape (documents,)."""
+        start, stop = self.membership.indptr[k : k + 2]
+        mask = np.zeros(len(self), bool)
+        mask[self.membership.indices[start:stop]] = True
+        return mask
 
     def take(self, documents: Array | slice) -> Labels:
         """The labels of some documents. Every class is kept, if only as an empty one."""
@@ -47,22 +84,22 @@ class Labels:
                 f"An indicator matrix without names needs the same columns: {len(columns)}, "
                 f"not {len(self.classes)}."
             )
-        place = {name: k for k, name in enumerate(columns)}
-        if len(place) < len(columns):
+        index = {name: k for k, name in enumerate(columns)}
+        if len(index) < len(columns):
             raise ValueError(
                 f"Two columns of labels are called {max(columns, key=columns.count)!r}."
             )
         classes = sorted_classes(columns)
-        membership = self.membership[[place[name] for name in classes]]
+        membership = self.membership[[index[name] for name in classes]]
         return Labels(classes, membership, self.form, tuple(columns))
 
     def matched_to(self, columns: Sequence[Any]) -> Labels:
-        """An indicator's labels as another's classes: by name if both have names, else by place."""
+        """An indicator's labels under other columns: by name if both have names, else in order."""
         own = self.columns
         if own is None:
             return self.named(columns)
-        may_be_places = any(list(names) == list(range(len(names))) for names in (own, columns))
-        if not may_be_places or set(own) <= set(columns) or set(own) >= set(columns):
+        may_be_positions = any(list(names) == list(range(len(names))) for names in (own, columns))
+        if not may_be_positions or set(own) <= set(columns) or set(own) >= set(columns):
             return self
         in_order = self.membership[[self.classes.index(name) for name in own]]
         return Labels(self.classes, in_order, self.form).named(columns)
@@ -102,7 +139,7 @@ def as_labels(y: Any, first_row: int = 0) -> Labels:
     values = y.ravel().tolist() if isinstance(y, np.ndarray) else list(y)
     if any(issubclass(kind, _COLLECTIONS) for kind in set(map(type, values))):
         return _from_collections(values, first_row)
-    return _from_pairs(values, np.arange(len(values)), len(values), "single", first_row)
+    return _from_pairs(values, np.arange(len(values)), len(values), LabelForm.SINGLE, first_row)
 
 
 def sorted_classes(classes: Iterable[Any]) -> tuple[Any, ...]:
@@ -161,7 +198,7 @@ def _from_indicator(y: Any, first_row: int) -> Labels:
             "Labels with several columns are an indicator matrix, which holds only 0 and 1; "
             f"row {first_row + cells.row[odd][0]} holds {cells.data[odd][0]}."
         )
-    return Labels(tuple(range(y.shape[1])), sp.csr_array(cells.T != 0), "indicator")
+    return Labels(tuple(range(y.shape[1])), sp.csr_array(cells.T != 0), LabelForm.INDICATOR)
 
 
 def _from_collections(values: list[Any], first_row: int) -> Labels:
@@ -174,7 +211,7 @@ def _from_collections(values: list[Any], first_row: int) -> Labels:
     lengths = np.fromiter(map(len, values), np.int64, len(values))
     documents = np.repeat(np.arange(len(values)), lengths)
     flat = list(chain.from_iterable(values))
-    labels = _from_pairs(flat, documents, len(values), "collections", first_row)
+    labels = _from_pairs(flat, documents, len(values), LabelForm.COLLECTIONS, first_row)
     ordered = not any(isinstance(each, Set) for each in values)
     if ordered and flat and set(labels.classes) <= {0, 1} and lengths.min() == lengths.max():
         raise ValueError(
@@ -185,7 +222,7 @@ def _from_collections(values: list[Any], first_row: int) -> Labels:
 
 
 def _from_pairs(
-    values: list[Any], documents: Array, n_documents: int, form: str, first_row: int
+    values: list[Any], documents: Array, n_documents: int, form: LabelForm, first_row: int
 ) -> Labels:
     try:
         distinct = set(values)
@@ -196,7 +233,7 @@ def _from_pairs(
     number = {label: k for k, label in enumerate(classes)}
     codes = np.fromiter(map(number.__getitem__, values), np.int64, len(values))
     cells: Any = np.ones(len(values), bool), (codes, documents)
-    if form == "single":  # no pair repeats, which spares SciPy's slower way
+    if form is LabelForm.SINGLE:  # no pair repeats, which spares SciPy's slower way
         bounds = np.concatenate([[0], np.bincount(codes).cumsum()])
         cells = (
             cells[0],
