@@ -1,0 +1,92 @@
+import random
+
+import numpy as np
+import pytest
+
+from termweight.fitting.duplicates import duplicate_groups
+
+LATIN, ARABIC = "abcdefghijklmnopqrstuvwxyz", "ابتثجحخدذرزسشصضطظعغفقكلمنهوي"
+HAN = "".join(map(chr, range(0x4E00, 0x5600)))
+
+
+def sentences(count, length=20, letters=LATIN, seed=0):
+    rng = random.Random(seed)
+    words = ["".join(rng.choices(letters, k=2 if letters is HAN else 6)) for _ in range(3000)]
+    weights = np.cumsum(1 / np.arange(10, 3010)).tolist()
+    space = "" if letters is HAN else " "
+    return [space.join(rng.choices(words, cum_weights=weights, k=length)) for _ in range(count)]
+
+
+def name(rng):
+    return "".join(rng.choices(LATIN, k=7))
+
+
+EDITS = {
+    "case and spacing": lambda text, rng: " " * rng.randrange(4) + text.upper() + "!",
+    "ticket": lambda text, rng: f"{text} (ticket TK{rng.randrange(10**6)})",
+    "date": lambda text, rng: f"2024-{rng.randrange(12)}-{rng.randrange(28)}: {text}",
+    "signature": lambda text, rng: f"{rng.choice(['Hi', 'Dear all'])}, {text} Thanks, {name(rng)}",
+    "changed word": lambda text, rng: f"{name(rng)} {text[7:]}",
+}
+
+
+@pytest.mark.parametrize("edit", EDITS.values(), ids=EDITS)
+@pytest.mark.parametrize(
+    ("letters", "length", "count", "copies"),
+    [(LATIN, 15, 100, 3), (LATIN, 200, 20, 2), (ARABIC, 15, 30, 25), (HAN, 15, 50, 3)],
+)
+def test_edited_copies_are_grouped(edit, letters, length, count, copies):
+    rng = random.Random(1)
+    texts = [edit(text, rng) for text in sentences(count, length, letters) for _ in range(copies)]
+    assert duplicate_groups(texts).tolist() == np.repeat(np.arange(count), copies).tolist()
+
+
+def test_short_copies_may_differ_in_case_spacing_and_punctuation():
+    texts = [
+        "E-mail me",
+        "email  me!",
+        "\uff45mailme",
+        "mail me",
+        ":)",
+        ":(",
+        ":)",
+        "किताब",
+        "कातिब",
+    ]
+    assert duplicate_groups(texts).tolist() == [0, 0, 0, 1, 2, 3, 2, 4, 5]
+
+
+@pytest.mark.parametrize("n_templates", [1, 2, 10])
+def test_a_shared_template_joins_nothing_but_hides_no_copy(n_templates):
+    templates = sentences(n_templates, 300, seed=1)
+    texts = [f"{templates[k % n_templates]} {text}" for k, text in enumerate(sentences(300, 12))]
+    groups = duplicate_groups([*texts, *(f"{text} #{k}" for k, text in enumerate(texts))])
+    assert groups.tolist() == [*range(300), *range(300)]
+
+
+def test_short_questions_stay_apart():
+    rng = random.Random(0)
+    texts = [f"what is the {name(rng)}" for _ in range(200)] + sentences(200, 5)
+    assert duplicate_groups(texts).max() == 399
+
+
+def test_a_chain_of_similar_texts_is_no_giant_group():
+    words = " ".join(sentences(30)).split()
+    groups = duplicate_groups([" ".join(words[k : k + 30]) for k in range(500)])
+    assert np.bincount(groups).max() <= 12
+
+
+def test_long_texts_over_a_small_vocabulary_stay_apart():
+    rng = random.Random(0)
+    assert duplicate_groups([" ".join(rng.choices(LATIN, k=400)) for _ in range(200)]).max() == 199
+
+
+def test_blank_texts_are_not_copies():
+    assert duplicate_groups(["", " ", "", [], "a", "a"]).tolist() == [0, 1, 2, 3, 4, 4]
+    assert duplicate_groups([]).tolist() == []
+
+
+def test_documents_need_not_be_strings():
+    tokens = [text.split() for text in sentences(20)]
+    documents = [*tokens, (*tokens[3], "4711"), {"a": 1}, {"a": 2}, {"a": 1}]
+    assert duplicate_groups(documents).tolist() == [*range(20), 3, 20, 21, 20]
