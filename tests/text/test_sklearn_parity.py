@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 from generated_text import collections
 from hypothesis import given, settings
-from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, TfidfVectorizer
 
 import termweight as tw
+from termweight.text import stop_words
 
 OPTIONS = [
     {},
@@ -90,6 +91,10 @@ def test_a_term_of_no_training_document_is_an_exception():
 def test_stop_words_that_cannot_match_are_reported():
     with pytest.warns(UserWarning, match=r"\['don', 'the'\] will stay"):
         tw.TermVectorizer(tokenizer="sklearn", stop_words=["The", "don't"]).fit(["the cat"])
+
+
+def test_the_english_stop_words_are_the_same():
+    assert sorted(stop_words.ENGLISH_STOP_WORDS) == sorted(ENGLISH_STOP_WORDS)
 
 
 def test_inverse_transform():

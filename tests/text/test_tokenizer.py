@@ -1,17 +1,20 @@
 import random
 import sys
 import unicodedata
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, permutations
 from unicodedata import normalize
 
 import pytest
 import regex
+import Stemmer
 from generated_text import AWKWARD, collections
 from hypothesis import given, settings
 
 import termweight as tw
-from termweight.text import contexts, counting, properties, scanning, stemming
+from termweight.text import contexts, counting, folding, properties, scanning, stemming
 from termweight.text.folding import Folding
+from termweight.text.languages import LANGUAGES
+from termweight.text.options import TextOptions
 
 PICTOGRAPH = r"[\p{Extended_Pictographic}&&\p{NFKC_QC=Y}]"
 EMOJI_START = rf"[{PICTOGRAPH}\p{{Emoji_Modifier}}]"
@@ -21,17 +24,32 @@ UNSPACED = (
     r"\p{sc=Bopomofo}\p{sc=Yi}\p{sc=Tangut}\p{sc=Nushu}\p{sc=Javanese}\p{sc=Balinese}]]"
 )
 TONED = rf"(?:{PICTOGRAPH}\p{{Emoji_Modifier}}?|\p{{Emoji_Modifier}})"
+DIGITS = r"\d", properties.SUPERSCRIPT_DIGITS, properties.SUBSCRIPT_DIGITS
+KEYCAP = r"[#*0-9]\u20e3"
+REGION = r"[\U000e0030-\U000e0039\U000e0061-\U000e007a]{3,7}\U000e007f"
 TOKEN = regex.compile(
     rf"(?V1)(?P<unspaced>(?P<unit>{UNSPACED}\p{{M}}*)+)"
-    rf"|[[\p{{L}}\p{{M}}\p{{N}}_]--{UNSPACED}]+"
-    rf"|{TONED}(?:\u200d{TONED})*|\p{{Regional_Indicator}}{{1,2}}"
+    rf"|{KEYCAP}|(?:(?!{KEYCAP})[[\p{{L}}\p{{M}}\p{{N}}_]--{UNSPACED}])+"
+    rf"|🏴{REGION}|{TONED}(?:\u200d{TONED})*|\p{{Regional_Indicator}}{{1,2}}"
 )
+ENGLAND, SCOTLAND = (
+    "🏴" + "".join(chr(0xE0000 + ord(each)) for each in f"{region}\x7f")
+    for region in ("gbeng", "gbsct")
+)
+PERSIAN_STEMS = {"language": "persian", "stem": True}
 
 
 def plain_tokens(text):
     """The default tokenizer's definition."""
     joins_emoji = rf"(?<={EMOJI_START}\ufe0f?)\u200d(?={PICTOGRAPH})"
-    text = regex.sub(rf"(?V1)({joins_emoji})|{INVISIBLE}", r"\1", text)
+    text = text.replace("\u200b", " ")
+    text = regex.sub(rf"(?V1)({joins_emoji}|(?<=🏴){REGION})|{INVISIBLE}", r"\1", text)
+    text = regex.sub(f"[{properties.SPACING_ACCENTS}]", " ", text)
+    text = regex.sub(
+        f"[{properties.SPELLED_OUT}]|[{properties.ENCLOSED_LETTERS}]+", r" \g<0> ", text
+    )
+    for one, other in permutations(map("[{}]".format, DIGITS), 2):
+        text = regex.sub(f"(?<={one})(?={other})", " ", text)
     text = regex.sub(f"[{properties.OPTIONAL_MARKS}]", "", normalize("NFKC", text))
     text = normalize("NFKC", regex.sub("i\u0307+", "i", text.casefold()))
     tokens = []
@@ -91,9 +109,9 @@ def test_every_character_follows_the_definition():
 def test_the_table_folds_as_whole_documents_do(rules, lowercase, strip_accents, language):
     documents = [each for each in awkward_documents(3000) if "Σ" not in each]
     options = {"lowercase": lowercase, "strip_accents": strip_accents, "language": language}
-    folding = Folding(rules, **options)
+    fold = Folding(rules, **options)
     assert tokens_of(documents, tokenizer=rules, token_pattern=r"\S+", **options) == [
-        folding(each).split() for each in documents
+        fold(each).split() for each in documents
     ]
 
 
@@ -135,7 +153,24 @@ def test_ranges_match_the_unicode_database(ours, theirs):
         ("ΟΔΟΣ οδος", {}, "οδοσ οδοσ"),
         ("vitamin D 👍", {}, "vitamin d 👍"),
         ("👍🏽👍❤\ufe0f🇫🇷🇩🇪👨\u200d👩👍\u200d", {}, "👍🏽 👍 ❤ 🇫🇷 🇩🇪 👨\u200d👩 👍"),
-        ("co\xadop\u200berate \ufeffＡＢ", {}, "cooperate ab"),
+        ("co\xadop\u200berate \ufeffＡＢ", {}, "coop erate ab"),
+        ("Acme™ Acme℠x №5 25℃ 5㎏ ℹ\ufe0fInfo", {}, "acme tm acme sm x no 5 25 c 5 kg i info"),
+        ("1½ ①② 10²³ ¹2020 m² H₂O", {}, "1 1 2 1 2 10 23 1 2020 m2 h2o"),
+        ("ⓗⓘ Ⓜ\ufe0fMetro ⼈人", {}, "hi m metro 人 人 人人"),
+        ("محمدﷺ", {}, "محمد صلى الله عليه وسلم"),
+        ("don´t a¨b ¯x", {}, "don t a b x"),
+        ("don´t (½)", {"tokenizer": "whitespace"}, "don't (1⁄2)"),
+        ("#\ufe0f\u20e3a1\ufe0f\u20e32\u20e33 １", {}, "#\u20e3 a 1\u20e3 2\u20e3 3 1"),
+        ("#*\ufe0f\u20e3", {"tokenizer": "unicode+punctuation"}, "# *\u20e3"),
+        (f"{ENGLAND}{SCOTLAND}🏴 a{ENGLAND[1:]}b", {}, [ENGLAND, SCOTLAND, "🏴", "ab"]),
+        ("price\u200blist", {"analyzer": "char_wb", "ngram_range": (7, 7)}, [" price ", " list "]),
+        ("می\u200cخواهم مي\u200c\u200cخواهم\u200c \u200c", PERSIAN_STEMS, "خواه خواه"),
+        ("می\u200cخواهم", {**PERSIAN_STEMS, "tokenizer": str.split}, "خواه"),
+        ("می\u200cشود آنها", {**PERSIAN_STEMS, "stop_words": ["میشود", "آن\u200cها"]}, ""),
+        ("lichamelijk", {"language": "dutch_porter", "stem": True}, "licham"),
+        ("٢٠٢٤ ۲۰۲۴ 2024", {"language": "arabic"}, "2024 2024 2024"),
+        ("٢٠٢٤ ۲۰۲۴ 2024", {"language": "persian", "tokenizer": "sklearn"}, "2024 2024 2024"),
+        ("२०२४", {"language": "hindi"}, "2024"),
         ("мой мои за\u0301мок café άλφα", {"strip_accents": "unicode"}, "мой мои замок cafe αλφα"),
         ("が か किताब", {"strip_accents": "ascii"}, "が か किताब"),
         ("NASA nasa", {"lowercase": False}, "NASA nasa"),
@@ -160,10 +195,58 @@ def test_ranges_match_the_unicode_database(ours, theirs):
 )
 def test_examples(text, options, expected):
     expected = expected.split() if isinstance(expected, str) else expected
+    if options.get("stem") and options["language"].lower() not in Stemmer.algorithms():
+        pytest.skip("this PyStemmer has no such stemmer")
     analyzer = tw.TermVectorizer(**options).build_analyzer()
     assert analyzer(text) == expected
     if options.get("analyzer") != "char":
         assert analyzer(text + " " * scanning.FEW_CHARACTERS) == expected
+
+
+def test_no_sign_joins_the_words_beside_it():
+    radicals = range(0x2E80, 0x2FE0)
+    signs = [
+        each
+        for each in map(chr, range(0x80, 0x20000))
+        if unicodedata.category(each)[0] in "SP" or unicodedata.category(each) == "No"
+        if normalize("NFKC", each) not in (each, "_") and ord(each) not in radicals
+    ]
+    assert len(signs) > 1000
+    for sign, tokens in zip(signs, tokens_of([f"a1{each}2b" for each in signs]), strict=True):
+        assert (tokens[0], tokens[-1][-2:]) == ("a1", "2b"), sign
+
+
+def test_the_first_revision_keeps_its_rules():
+    text = f"Acme™ 1½ don´t #\ufe0f\u20e3 {ENGLAND} price\u200blist ٢ می\u200cخواهم"
+    analyzer = TextOptions(language="persian").build_analyzer(revision=1)
+    expected = "acmetm 11 2 don \u0301t \u20e3 🏴 pricelist ٢ میخواهم"
+    assert " ".join(analyzer(text)) == " ".join(analyzer(text + " " * 2000)) == expected
+    with pytest.raises(ValueError, match="revision"):
+        TextOptions().build_analyzer(revision=3)
+
+
+@pytest.mark.parametrize(
+    "marks", ["\u0301\u0316", "\u0301\uff9e", "\u0f73\u0344\u0316", "\u0301\xad\u0316"]
+)
+@pytest.mark.parametrize("rules", ["unicode", "sklearn"])
+def test_long_runs_of_marks_reach_unicodedata_in_order(monkeypatch, marks, rules):
+    """It sorts by insertion, so each mark out of place would cost the run's length."""
+    text, fold = "й" + marks * 150 + "b", Folding(rules, True, "unicode")
+    with monkeypatch.context() as patch:
+        patch.setattr(folding, "_normalize", normalize)
+        expected = fold(text)
+
+    def checked(form, text):
+        classes = [unicodedata.combining(part) for c in text for part in normalize("NFKD", c)]
+        assert sum(a > b > 0 for a, b in pairwise(classes)) <= 1
+        return normalize(form, text)
+
+    monkeypatch.setattr(unicodedata, "normalize", checked)
+    assert fold(text) == expected
+
+
+def test_every_stemmer_is_a_language():
+    assert set(Stemmer.algorithms()) <= LANGUAGES
 
 
 def test_each_distinct_word_is_stemmed_once(monkeypatch):

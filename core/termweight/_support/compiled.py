@@ -1,14 +1,26 @@
-"""How the hot loops are compiled.
+"""How the hot loops are compiled. Every use of numba's internals is in this module.
 
 Kernels allocate nothing and check no bounds: their callers size every array. That keeps them
 quick to compile and lets them run without the GIL.
 """
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeAlias
 
+import llvmlite
 import numba
 import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.core.caching import NullCache
+from numba.core.compiler import CompileResult
+from numba.core.serialize import dumps
+from numba.extending import intrinsic
+from numba.misc.appdirs import user_cache_dir
+
+from termweight._support.kernel_cache import CacheFile, fingerprint
 
 Kernel: TypeAlias = Callable[..., Any]
 
@@ -17,18 +29,78 @@ at: Any = np.uint64
 # numba needs each variable to keep one type, and mypy needs that type to pass for `int`.
 int64: Any = np.int64
 
+_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+
 
 def kernel(function: Kernel) -> Kernel:
     """Compile on first call, and keep the result on disk if any cache folder is writable."""
-    options = {
-        "nogil": True,
-        "error_model": "numpy",
-        "no_cfunc_wrapper": True,
-        "_nrt": False,
-    }
-    compiled: Kernel
-    try:
-        compiled = numba.njit(cache=True, **options)(function)
-    except RuntimeError:
-        compiled = numba.njit(**options)(function)
+    compiled: Kernel = numba.njit(**_OPTIONS)(function)
+    compiled._cache = _Cache(function)  # type: ignore[attr-defined]
     return compiled
+
+
+class _Cache(NullCache):  # type: ignore[misc]
+    """In place of numba's own cache, which misses a change to a constant in another file, fails
+    on a damaged file or a full disk, and won't read from a folder that it can't write to."""
+
+    def __init__(self, function: Kernel) -> None:
+        self._function = function
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        parts = self._file(signature, context.codegen()).read()
+        return parts and CompileResult._rebuild(context, *parts)
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        if not result.library.has_dynamic_globals:
+            self._file(signature, result.codegen).write(dumps(result._reduce()))
+
+    def _file(self, signature: Any, codegen: Any) -> CacheFile:
+        function, config = self._function, numba.config
+        folders = [
+            Path(function.__code__.co_filename).with_name("__pycache__"),
+            Path(user_cache_dir("termweight", appauthor=False)),
+        ]
+        compiler = numba.__version__, llvmlite.__version__, _OPTIONS, config.BOUNDSCHECK, config.OPT
+        return CacheFile(
+            [Path(config.CACHE_DIR, "termweight")] if config.CACHE_DIR else folders,
+            f"{function.__module__}.{function.__name__}",
+            variant=repr((signature, codegen.magic_tuple(), compiler)),
+            source=fingerprint(function),
+        )
+
+
+def _address(context: Any, builder: Any, signature: Any, arguments: Any, bits: int) -> Any:
+    array = context.make_array(signature.args[0])(context, builder, arguments[0])
+    return builder.bitcast(builder.gep(array.data, [arguments[1]]), ir.IntType(bits).as_pointer())
+
+
+def _load(typing_context: Any, array: Any, index: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.load(_address(context, builder, signature, arguments, 64), align=1)
+
+    return types.int64(array, types.int64), emit
+
+
+def _store(typing_context: Any, array: Any, index: Any, value: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        builder.store(arguments[2], _address(context, builder, signature, arguments, 64), align=1)
+
+    return types.none(array, types.int64, types.int64), emit
+
+
+def _prefetch(typing_context: Any, array: Any, index: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address, number = _address(context, builder, signature, arguments, 8), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, number, number, number])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        for_reading, keep_near, as_data = number(0), number(3), number(1)
+        builder.call(function, [address, for_reading, keep_near, as_data])
+
+    return types.none(array, types.int64), emit
+
+
+# load8(array, i) and store8(array, i, value): eight bytes from item i on, as one little-endian int.
+load8: Any = intrinsic(_load)
+store8: Any = intrinsic(_store)
+# prefetch(array, i): start fetching item i into the cache. Any index is safe.
+prefetch: Any = intrinsic(_prefetch)

@@ -7,8 +7,7 @@ from enum import IntEnum
 import numpy as np
 
 from termweight._support.arrays import Array, blocks
-from termweight._support.compiled import at, kernel
-from termweight._support.intrinsics import prefetch
+from termweight._support.compiled import at, kernel, prefetch
 from termweight._support.threads import run
 from termweight.statistics.sparse import SparseRows
 

@@ -34,8 +34,11 @@ class SparseRows:
         self.n_columns = n_columns
         self.is_sorted = is_sorted
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return SparseRows, (self.indptr, self.indices, self.data, self.n_columns, self.is_sorted)
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self.__slots__}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        SparseRows.__init__(self, **state)
 
     def __len__(self) -> int:
         return len(self.indptr) - 1

@@ -1,4 +1,4 @@
-"""From documents to their terms: prepare, fold, split, sieve, stem, and take n-grams."""
+"""From documents to their terms: prepare, fold, split, filter, stem, and take n-grams."""
 
 from __future__ import annotations
 
@@ -19,7 +19,6 @@ from termweight.text.spans import Spans, Tokens
 from termweight.text.stemming import Stems
 from termweight.text.vocabulary import Vocabulary
 
-_UNFOLDED = Folding()
 _CHARACTERS_PER_WORD = 4
 
 
@@ -33,6 +32,7 @@ class Analyzer:
     split : the scanner's rule, or a Python function from folded text to words.
     unit : what n-grams are made of: "word", "char" or "char_wb".
     stops_phrases : whether a stop word with spaces stands for several words in a row.
+    stemmer_version : of the PyStemmer that a loaded model was fitted with.
     any_object : whether the user's code takes the documents first, so they need not be strings.
     opening : if given, only so many characters of each document are read, after the steps.
     """
@@ -46,6 +46,7 @@ class Analyzer:
     stops_phrases: bool = False
     min_length: int = 0
     stem_language: str | None = None
+    stemmer_version: str | None = None
     any_object: bool = False
     opening: int | None = None
 
@@ -73,7 +74,7 @@ class Analyzer:
         return min(high - low + 1, 16) * (1 if self.unit == "word" else _CHARACTERS_PER_WORD)
 
     def new_stems(self) -> Stems | None:
-        return Stems(self.stem_language) if self.stem_language else None
+        return Stems(self.stem_language, self.folding.revision) if self.stem_language else None
 
     def terms(self, documents: list[Any], stems: Stems | None) -> Tokens:
         if self.unit == "char":
@@ -85,7 +86,7 @@ class Analyzer:
         if self.stop_words or self.min_length:
             words = filter_tokens(words, self.stop_words, self.stops_phrases, self.min_length)
         if stems:
-            words = Tokens(stems.of(words.spans), words.bounds)
+            words = Tokens(stems.stem(words.spans), words.bounds)
         if self.ngram_range[1] == 1:
             return words
         if words.spans is not in_place:
@@ -114,12 +115,12 @@ class Analyzer:
         return documents
 
     def _folded(self, documents: list[Any]) -> list[Any]:
-        return documents if self.folding == _UNFOLDED else list(map(self.folding, documents))
+        return documents if self.folding.changes_nothing else list(map(self.folding, documents))
 
     @property
     def passes_objects(self) -> bool:
         """Whether nothing of ours reads a document before the user's tokenizer does."""
-        return self.any_object and callable(self.split) and self.folding == _UNFOLDED
+        return self.any_object and callable(self.split) and self.folding.changes_nothing
 
 
 def _listed(words: Any) -> list[str]:

@@ -10,12 +10,11 @@ import numpy as np
 
 from termweight._support.arrays import Array, read_only
 from termweight._support.compiled import at, int64, kernel
-from termweight.text.alphabet import CONTEXTUAL, FOLDED, Alphabet
-from termweight.text.folding import JOINER, Folding
+from termweight.text.alphabet import CONTEXTUAL, FOLDED, LOOKS_AHEAD, Alphabet
 from termweight.text.lexicon import Lexicon
 from termweight.text.spans import PADDING, Spans
 
-_JOINER, _LINE_BREAK = ord(JOINER), ord("\n")
+_LINE_BREAK = ord("\n")
 _LONGEST_REMEMBERED = 32
 _LONGEST_ENCODED = 1 << 19
 
@@ -41,7 +40,7 @@ def with_contexts_folded(codes: Array, breaks: Array, alphabet: Alphabet) -> tup
     edges = 4 * edges[:count]
     runs, utf32 = Lexicon(), codes.view(np.uint8).copy()
     numbers = runs.add(Spans(utf32, edges[1:-1:2].copy(), edges[2::2].copy()))
-    folded, offsets = _fold_each(runs.spans(), alphabet.folding)
+    folded, offsets = _fold_each(runs.spans(), alphabet)
     alphabet.learn(folded)
 
     starts, ends = edges[:-1].copy(), edges[1:].copy()
@@ -53,19 +52,19 @@ def with_contexts_folded(codes: Array, breaks: Array, alphabet: Alphabet) -> tup
     return read_only(spliced.buffer.view(np.int32)), moved
 
 
-def _fold_each(runs: Spans, folding: Folding) -> tuple[Array, Array]:
+def _fold_each(runs: Spans, alphabet: Alphabet) -> tuple[Array, Array]:
     """The runs' folded code points, padded, and the offset in bytes of each run's."""
     utf32 = runs.buffer[: runs.ends[-1]].tobytes()
     folded = [
-        (_remembered if end - start <= _LONGEST_REMEMBERED else _fold)(folding, utf32[start:end])
+        (_remembered if end - start <= _LONGEST_REMEMBERED else _fold)(alphabet, utf32[start:end])
         for start, end in zip(runs.starts.tolist(), runs.ends.tolist(), strict=True)
     ]
     offsets = 4 * np.array([0, *accumulate(map(len, folded))])
     return code_points("".join(folded) + "\n" * (PADDING // 4)) + FOLDED, offsets
 
 
-def _fold(folding: Folding, utf32: bytes) -> str:
-    return folding(utf32.decode("utf-32-le", "surrogatepass"))
+def _fold(alphabet: Alphabet, utf32: bytes) -> str:
+    return alphabet.fold(utf32.decode("utf-32-le", "surrogatepass"))
 
 
 _remembered = lru_cache(maxsize=1 << 14)(_fold)
@@ -77,17 +76,17 @@ def _find_runs(codes: Array, table: Array, edges: Array) -> int:
 
     Returns -1 on a character that the table has yet to learn.
     """
-    edges[0], count, inside, previous = 0, 1, 0, 0
+    edges[0], count, inside, waits = 0, 1, 0, False
     for i in range(len(codes)):
         code = codes[at(i)]
         entry = table[at(code)]
         if entry == 0:
             return -1
-        # A joiner stays or goes by what follows it, so that belongs to its run.
-        joined = (previous == _JOINER) & (code != _LINE_BREAK)
-        contextual = int64((entry & CONTEXTUAL != 0) | joined)
+        # After a character that looks ahead, the run takes in the next plain one.
+        contextual = int64((entry & CONTEXTUAL != 0) | waits & (code != _LINE_BREAK))
+        waits = (entry & LOOKS_AHEAD != 0) | waits & (entry & CONTEXTUAL != 0)
         edges[at(count)] = i - contextual
         count += contextual ^ inside
-        inside, previous = contextual, code
+        inside = contextual
     edges[at(count)] = len(codes)
     return count + 1

@@ -12,6 +12,7 @@ from termweight.statistics.sparse import SparseRows
 from termweight.text.analyzer import Analyzer
 from termweight.text.counting import count
 from termweight.text.documents import as_documents, batches, check_documents
+from termweight.text.folding import REVISION
 from termweight.text.lexicon import Lexicon
 from termweight.text.options import TextOptions
 from termweight.text.vocabulary import Vocabulary
@@ -28,11 +29,18 @@ class FeatureExtractor:
     fixed: Vocabulary | None
 
     @staticmethod
-    def from_options(options: TextOptions, opening: int | None = None) -> FeatureExtractor:
+    def from_options(
+        options: TextOptions, opening: int | None = None, revision: int = REVISION
+    ) -> FeatureExtractor:
         """With `opening`, it reads only that many characters of each preprocessed document."""
-        analyzer = options.build_analyzer()
+        analyzer = options.build_analyzer(revision)
         fixed = options.fixed_vocabulary(analyzer)
         return FeatureExtractor(options, attrs.evolve(analyzer, opening=opening), fixed)
+
+    @property
+    def revision(self) -> int:
+        """Of the rules for normalising and splitting."""
+        return self.analyzer.folding.revision
 
     @property
     def reads_words(self) -> bool:

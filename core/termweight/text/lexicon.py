@@ -9,8 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from termweight._support.arrays import Array, grown
-from termweight._support.compiled import at, int64, kernel
-from termweight._support.intrinsics import load8, prefetch, store8
+from termweight._support.compiled import at, int64, kernel, load8, prefetch, store8
 from termweight.text.spans import PADDING, Spans
 
 MOST_TERMS = 1 << 30

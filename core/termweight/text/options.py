@@ -13,7 +13,7 @@ import numpy as np
 
 from termweight.text.alphabet import Splitting
 from termweight.text.analyzer import Analyzer
-from termweight.text.folding import Folding
+from termweight.text.folding import REVISION, Folding
 from termweight.text.languages import LANGUAGES
 from termweight.text.stemming import snowball
 from termweight.text.vocabulary import Vocabulary
@@ -61,16 +61,16 @@ class TextOptions:
     def differences(self, other: TextOptions) -> list[str]:
         return [name for name in _NAMES if not _same(getattr(self, name), getattr(other, name))]
 
-    def build_analyzer(self) -> Analyzer:
+    def build_analyzer(self, revision: int = REVISION) -> Analyzer:
         self._check()
         if callable(self.analyzer):
             self._warn_unused((*_FOR_WORDS, *_FOR_BUILT_IN_ANALYZERS), "analyzer is a function")
-            return Analyzer(Folding(), self.analyzer, any_object=True)
-        steps, folding = self._normalising()
+            return Analyzer(Folding(revision=revision), self.analyzer, any_object=True)
+        steps, folding = self._normalising(revision)
         low, high = self.ngram_range
         analyzer = Analyzer(folding, "whitespace", steps, self.analyzer, (int(low), int(high)))
         reads_nothing = callable(self.tokenizer) and self.analyzer == "word" and not steps
-        any_object = bool(self.preprocessor) or (reads_nothing and folding == Folding())
+        any_object = bool(self.preprocessor) or (reads_nothing and folding.changes_nothing)
         analyzer = attrs.evolve(analyzer, any_object=any_object)
         if self.analyzer != "word":
             self._warn_unused(_FOR_WORDS, f"analyzer is {self.analyzer!r}")
@@ -91,18 +91,17 @@ class TextOptions:
     def _by_sklearn_rules(self) -> bool:
         return callable(self.tokenizer) or self.tokenizer == "sklearn"
 
-    def _normalising(self) -> tuple[tuple[Any, ...], Folding]:
-        language = self.language and self.language.lower()
+    def _normalising(self, revision: int) -> tuple[tuple[Any, ...], Folding]:
+        language, unfolded = self.language and self.language.lower(), Folding(revision=revision)
         if self.preprocessor:
-            return (self.preprocessor,), Folding(language=language)
-        lowercase = bool(self.lowercase)
-        folding = Folding(
-            "sklearn" if self._by_sklearn_rules else "unicode", lowercase, None, language
-        )
+            return (self.preprocessor,), attrs.evolve(unfolded, language=language)
+        rules: Any = "sklearn" if self._by_sklearn_rules else "unicode"
+        folding = Folding(rules, bool(self.lowercase), None, language, revision=revision)
         if callable(self.strip_accents):
-            return (folding, self.strip_accents), Folding()
-        folding = attrs.evolve(folding, strip_accents=self.strip_accents)
-        return (), Folding() if folding == Folding("sklearn") else folding
+            return (folding, self.strip_accents), unfolded
+        stems_persian = self.stem and language == "persian" and self.analyzer == "word"
+        keeps = bool(stems_persian) and revision > 1 and self.token_pattern is None
+        return (), attrs.evolve(folding, strip_accents=self.strip_accents, keeps_non_joiner=keeps)
 
     def _splitting(self) -> tuple[Any, int]:
         if callable(self.tokenizer):

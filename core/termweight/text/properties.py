@@ -53,6 +53,26 @@ OPTIONAL_MARKS = _characters("""
     6EA-6ED 898-89F 8CA-8E1 8E3-8FF FB1E
 """)
 
+# Signs, fractions and numbered bullets that NFKC spells out in letters or digits (™, ½, ①, ㎏), and
+# the Arabic ligatures of whole words. Each is a word of its own.
+SPELLED_OUT = _characters("""
+    BC-BE 20A8 2100-2101 2103 2105-2106 2109 2116 2120-2122 2139 213B 2150-215F 2189 2460-24B5 24EA
+    3192-319F 3200-321E 3220-3247 3250-327E 3280-32CF 32FF-33FF FDF0-FDFC 1F100-1F10A 1F110-1F12E
+    1F14A-1F14F 1F16A-1F16C 1F190 1F200-1F202 1F210-1F23B 1F240-1F248 1F250-1F251
+""")
+# Letters in circles and squares. A run of them is a word.
+ENCLOSED_LETTERS = _characters("24B6-24E9 32D0-32FE 1F130-1F149")
+SUPERSCRIPT_DIGITS = _characters("B2-B3 B9 2070 2074-2079")
+SUBSCRIPT_DIGITS = _characters("2080-2089")
+# Accents that stand alone. NFKC makes each a space and a mark, which would join the next word.
+SPACING_ACCENTS = _characters("""
+    A8 AF B4 B8 2D8-2DD 37A 384-385 1FBD 1FBF-1FC1 1FCD-1FCF 1FDD-1FDF 1FED-1FEE 1FFD-1FFE 2017 203E
+    309B-309C FE49-FE4C FFE3
+""")
+TYPED_FOR_APOSTROPHES = _characters("B4 384 1FBD 1FBF 1FFD")
+# The letters and digits that spell a region after a black flag, and the character that ends them.
+FLAG_TAGS, LAST_FLAG_TAG = _characters("E0030-E0039 E0061-E007A"), "\U000e007f"
+
 LATIN_AND_GREEK = _characters("41-5A 61-7A C0-D6 D8-F6 F8-2AF 370-3FF 1D00-1D7F 1E00-1FFF")
 DIACRITICS = _characters("300-36F 1AB0-1AFF 1DC0-1DFF")
 

@@ -6,8 +6,7 @@ from itertools import accumulate
 import numpy as np
 
 from termweight._support.arrays import Array, read_only
-from termweight._support.compiled import at, kernel
-from termweight._support.intrinsics import store8
+from termweight._support.compiled import at, kernel, store8
 from termweight.text.alphabet import (
     ACCEPTS_BIT,
     CLUSTER,
@@ -39,7 +38,7 @@ def scan(documents: Sequence[str], alphabet: Alphabet) -> Tokens:
             return tokens
     if len(codes) < FEW_CHARACTERS or folding.reads_ahead_in(text):
         alphabet.learn(codes)  # so that the next text may need no Python
-        _, codes, breaks = _lay_out([folding(document) for document in documents])
+        _, codes, breaks = _lay_out([alphabet.fold(document) for document in documents])
         codes = codes + FOLDED
         alphabet.learn(codes)
     else:

@@ -8,8 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from termweight._support.arrays import Array
-from termweight._support.compiled import at, kernel
-from termweight._support.intrinsics import load8, store8
+from termweight._support.compiled import at, kernel, load8, store8
 
 # Kernels move eight bytes at a time, so every buffer runs on this far past its last span.
 PADDING = 8

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from termweight._support.arrays import grown
+from termweight.text.folding import NON_JOINER
 from termweight.text.lexicon import Lexicon
 from termweight.text.spans import Spans
 
@@ -24,14 +25,15 @@ def snowball(language: str) -> Any:
 class Stems:
     """The stems met during one call. It belongs to no model, so no model grows."""
 
-    def __init__(self, language: str) -> None:
+    def __init__(self, language: str, revision: int) -> None:
+        self._allowed = NON_JOINER if language == "persian" and revision > 1 else ""
         self._stemmer = snowball(language)
         self._words, self._stems = Lexicon(), Lexicon()
         self._stem_of = np.zeros(0, np.int32)
         self._known = 0
         self._lock = threading.Lock()
 
-    def of(self, words: Spans) -> Spans:
+    def stem(self, words: Spans) -> Spans:
         numbers = self._words.add(words)
         with self._lock:
             met = len(self._words)
@@ -39,11 +41,12 @@ class Stems:
                 new = self._words.spans_of(np.arange(self._known, met)).strings()
                 self._stem_of = grown(self._stem_of, self._known, met)
                 self._stem_of[self._known : met] = self._stems.add(
-                    Spans.from_strings(self._stemmed(new))
+                    Spans.from_strings(list(map(self._stemmed, new)))
                 )
                 self._known = met
         return self._stems.spans_of(self._stem_of[numbers])
 
-    def _stemmed(self, words: list[str]) -> list[str]:
+    def _stemmed(self, word: str) -> str:
         # A lone surrogate can't be encoded for the stemmer, and some stemmers erase short words.
-        return [(word.isprintable() and self._stemmer.stemWord(word)) or word for word in words]
+        is_text = word.replace(self._allowed, "").isprintable()
+        return (is_text and self._stemmer.stemWord(word)) or word

@@ -41,8 +41,13 @@ class Vocabulary(Sequence[str]):
         buffer, starts, ends = self.spans.joined(gap=0)
         return buffer[:-PADDING].tobytes(), (ends - starts).astype(np.uint32)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Vocabulary.from_utf8, (*self.to_utf8(), self.is_sorted)
+    def __getstate__(self) -> dict[str, Any]:
+        utf8, lengths = self.to_utf8()
+        return {"utf8": np.frombuffer(utf8, np.uint8), "lengths": lengths, "sorted": self.is_sorted}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.spans = Vocabulary.from_utf8(state["utf8"].tobytes(), state["lengths"]).spans
+        self.is_sorted = state["sorted"]
 
     def __len__(self) -> int:
         return len(self.spans.starts)

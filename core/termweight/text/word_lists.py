@@ -5,7 +5,11 @@ from collections.abc import Iterable, Mapping, Set
 from itertools import pairwise
 from typing import Any
 
+import attrs
+
 from termweight.text.analyzer import Analyzer
+from termweight.text.folding import NON_JOINER
+from termweight.text.stop_words import ENGLISH_STOP_WORDS
 from termweight.text.vocabulary import Vocabulary
 
 _SHOWN = 10
@@ -15,8 +19,6 @@ def stop_list(stop_words: Any, analyzer: Analyzer) -> Vocabulary:
     if not isinstance(stop_words, str):
         given = _strings(stop_words, "stop_words")
     elif stop_words == "english":
-        from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
-
         given = list(ENGLISH_STOP_WORDS)
     else:
         raise ValueError(f'stop_words must be "english" or a list, not {stop_words!r}.')
@@ -32,7 +34,15 @@ def stop_list(stop_words: Any, analyzer: Analyzer) -> Vocabulary:
                 f"take them as written, so {sorted(strays)[:_SHOWN]} will stay in the text.",
                 stacklevel=2,
             )
+    if analyzer.folding.keeps_non_joiner and analyzer.stops_phrases:
+        given += [spelling for word in given for spelling in _with_any_non_joiner(word)]
     return Vocabulary.from_strings(sorted(set(given)))
+
+
+def _with_any_non_joiner(word: str) -> list[str]:
+    """The stemmer needs the non-joiner, but a stop word is the same word with it or without."""
+    bare = word.replace(NON_JOINER, "")
+    return [bare, *(bare[:i] + NON_JOINER + bare[i:] for i in range(1, len(bare)))]
 
 
 def _phrases(words: list[str]) -> list[str]:
@@ -45,7 +55,8 @@ def _phrases(words: list[str]) -> list[str]:
 def given_vocabulary(vocabulary: Any, analyzer: Analyzer) -> Vocabulary:
     given = _in_column_order(vocabulary)
     by_our_rules = analyzer.folding.rules == "unicode"
-    terms = list(map(analyzer.folding, given)) if by_our_rules else given
+    folding = attrs.evolve(analyzer.folding, keeps_non_joiner=False)  # no stem holds one
+    terms = list(map(folding, given)) if by_our_rules else given
     first: dict[str, int] = {}
     for column, term in enumerate(terms):
         if first.setdefault(term, column) != column:
