@@ -131,7 +131,7 @@ def test_a_worker_may_stop_part_way(client, tmp_path):
 
         from distributed import get_worker
 
-        done = [key for key in get_worker().data if "tally" in str(key)]
+        done = [key for key in get_worker().data if "gather" in str(key)]
         if done:
             try:
                 (tmp_path / "stopped").touch(exist_ok=False)

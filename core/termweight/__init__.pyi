@@ -3,14 +3,14 @@ from ._support.errors import FactorError as FactorError
 from ._support.errors import SchemeError as SchemeError
 from ._support.errors import TermweightError as TermweightError
 from .estimators.classifier import TermClassifier as TermClassifier
+from .estimators.saving import load as load
+from .estimators.saving import save as save
 from .estimators.scorer import scorer as scorer
 from .estimators.vectorizer import TermVectorizer as TermVectorizer
 from .estimators.weighter import TermWeighter as TermWeighter
 from .evaluation.compare import compare as compare
 from .evaluation.comparison import Comparison as Comparison
 from .evaluation.ranking import Ranking as Ranking
-from .io.models import load as load
-from .io.models import save as save
 from .protocols import AllClassFactor as AllClassFactor
 from .protocols import CountFactor as CountFactor
 from .protocols import GlobalFactor as GlobalFactor

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -15,6 +14,7 @@ from termweight.estimators.vectorizer import TermVectorizer
 from termweight.fitting.config import VectorizerConfig
 from termweight.fitting.label_stream import LabelStream
 from termweight.fitting.term_statistics import TermStatistics
+from termweight.fitting.vectorizer_state import VectorizerState
 from termweight.text.documents import as_documents
 
 try:
@@ -27,7 +27,7 @@ except ImportError as error:
 
 __all__ = ["fit", "transform"]
 
-_TALLIES_PER_MERGE = 8
+_PARTS_PER_MERGE = 8
 
 
 def fit(vectorizer: TermVectorizer, texts: Any, labels: Any = None) -> TermVectorizer:
@@ -42,8 +42,7 @@ def fit(vectorizer: TermVectorizer, texts: Any, labels: Any = None) -> TermVecto
         One for each text, in the same order. Unless they are partitioned as the texts are, they
         are gathered here, and the texts are read twice.
     """
-    fitted: TermVectorizer = clone(_checked(vectorizer))
-    config = fitted._new_config()
+    config = VectorizerConfig.from_attributes(_checked(vectorizer))
     config.requirements().check_has_labels(labels)
     partitions = _text_partitions(texts)
     aligned = (
@@ -52,16 +51,18 @@ def fit(vectorizer: TermVectorizer, texts: Any, labels: Any = None) -> TermVecto
         else [None] * len(partitions)
     )
     shared = dask.delayed(attrs.evolve(config, n_jobs=config.n_jobs or 1), traverse=False)
-    tallies = [
-        dask.delayed(_tally)(shared, number, *pair)
+    parts = [
+        dask.delayed(_gather)(shared, number, *pair)
         for number, pair in enumerate(zip(partitions, aligned, strict=True))
     ]
-    while len(tallies) > 1:
-        tallies = [
-            dask.delayed(TermStatistics.merge)(*tallies[start : start + _TALLIES_PER_MERGE])
-            for start in range(0, len(tallies), _TALLIES_PER_MERGE)
+    while len(parts) > 1:
+        parts = [
+            dask.delayed(TermStatistics.merge)(*parts[start : start + _PARTS_PER_MERGE])
+            for start in range(0, len(parts), _PARTS_PER_MERGE)
         ]
-    return fitted._fit_tally(config, tallies[0].compute())
+    fitted: TermVectorizer = clone(vectorizer)
+    fitted.state_ = VectorizerState.from_statistics(config, parts[0].compute())
+    return fitted
 
 
 def transform(vectorizer: TermVectorizer, texts: Any) -> Any:
@@ -70,12 +71,11 @@ def transform(vectorizer: TermVectorizer, texts: Any) -> Any:
     Its numbers of rows are unknown until it is computed, or until `compute_chunk_sizes()`.
     """
     no_rows = _checked(vectorizer).transform([])
-    snapshot = copy.copy(vectorizer).set_params(n_jobs=vectorizer.n_jobs or 1)
-    shared = dask.delayed(snapshot, traverse=False)
+    shared = dask.delayed(vectorizer.state_, traverse=False)
     weigh = dask.delayed(_weigh)
     blocks = [
         dask.array.from_delayed(
-            weigh(shared, number, partition, type(no_rows)),
+            weigh(shared, number, partition, type(no_rows), vectorizer.n_jobs or 1),
             (np.nan, no_rows.shape[1]),
             meta=no_rows,
         )
@@ -121,14 +121,14 @@ def _length(texts: Any) -> int:
     return sum(1 for _ in as_documents(texts))
 
 
-def _tally(config: VectorizerConfig, number: int, texts: Any, labels: Any) -> TermStatistics:
+def _gather(config: VectorizerConfig, number: int, texts: Any, labels: Any) -> TermStatistics:
     with _naming_partition(number):
         return config.gather(texts, labels)
 
 
-def _weigh(vectorizer: TermVectorizer, number: int, texts: Any, kind: type) -> Any:
+def _weigh(state: VectorizerState, number: int, texts: Any, kind: type, n_jobs: int) -> Any:
     with _naming_partition(number):
-        return kind(vectorizer.transform(texts))
+        return kind(state.transform(texts, n_jobs))
 
 
 @contextmanager

@@ -220,7 +220,7 @@ def test_every_truncation_and_changed_byte_is_noticed(path):
     flips = [whole[:i] + bytes([byte ^ 1]) + whole[i + 1 :] for i, byte in enumerate(whole)]
     for content in (*cuts, *flips, whole + b"\n"):
         path.write_bytes(content)
-        with pytest.raises(tw.TermweightError, match="damaged"):
+        with pytest.raises(tw.TermweightError, match=r"damaged|version 3, is newer"):
             tw.load(path)
 
 

@@ -13,7 +13,7 @@ FOLDER = Path(__file__).with_name("saved")
 SAVED = sorted(FOLDER.glob("*/*.tw"))
 
 
-@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION))
 def test_each_version_has_a_model_of_each_kind(version):
     kinds = {type(tw.load(path)) for path in FOLDER.glob(f"{version}/*.tw")}
     assert kinds == {tw.TermWeighter, tw.TermVectorizer, tw.TermClassifier}

@@ -1,27 +1,22 @@
-"""What the two transformers share: fitted state that is swapped in whole, and derived lazily."""
+"""What the two transformers share: a scikit-learn face over a fitted state."""
 
 from __future__ import annotations
 
-import threading
-from collections.abc import Callable
-from numbers import Integral
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
-import attrs
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.exceptions import NotFittedError
 
 from termweight._support.arrays import FloatArray, read_only
-from termweight.estimators.explaining.term import TermExplanation, explain_term
-from termweight.fitting.config import VectorizerConfig
+from termweight.fitting.state import TransformerState
+from termweight.fitting.term_explanation import TermExplanation
 from termweight.schemes.grammar import parse
 from termweight.schemes.scheme import Scheme
 from termweight.schemes.weighting import Weighting
 from termweight.statistics.gathering import Statistics
-from termweight.text.spans import Spans
-from termweight.text.vocabulary import Vocabulary
 
-Value = TypeVar("Value")
+State = TypeVar("State")
+Weights = TypeVar("Weights", bound=TransformerState)
 
 
 def not_fitted(estimator: object) -> Exception:
@@ -30,34 +25,44 @@ def not_fitted(estimator: object) -> Exception:
     return error
 
 
-class Deferred(Generic[Value]):
-    """A value that is derived once, by whichever thread needs it first."""
+class StatefulEstimator(BaseEstimator, Generic[State]):  # type: ignore[misc]
+    """All that it learns is one record, `state_`, which a fit replaces whole."""
 
-    def __init__(self, derive: Callable[[], Value]) -> None:
-        self._derive = derive
-        self._lock = threading.Lock()
-        self._value: Value | None = None
+    state_: State
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Deferred, (self._derive,)
+    @classmethod
+    def from_state(cls, state: State, **parameters: Any) -> Self:
+        """Make a fitted estimator from the `state_` of another.
 
-    def get(self) -> Value:
-        if self._value is None:
-            with self._lock:
-                if self._value is None:
-                    self._value = self._derive()
-        return self._value
+        Parameters
+        ----------
+        state : object
+            The `state_` of an estimator of this class.
+        **parameters
+            The constructor's arguments. Like those set after a fit, they wait for the next fit.
 
-
-class SchemeTransformer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[misc,call-arg]
-    """A transformer whose fitted state is a `Weighting`."""
-
-    scheme: str | Scheme
-    # `fit` stores the weighting itself; `partial_fit` stores the way to derive it.
-    _fitted: Weighting | Deferred[Weighting]
+        Returns
+        -------
+        estimator
+        """
+        estimator = cls(**parameters)
+        estimator.state_ = state
+        return estimator
 
     def __sklearn_is_fitted__(self) -> bool:
-        return "_fitted" in vars(self)
+        return "state_" in vars(self)
+
+    @property
+    def _state(self) -> State:
+        if not self.__sklearn_is_fitted__():
+            raise not_fitted(self)
+        return self.state_
+
+
+class SchemeTransformer(TransformerMixin, StatefulEstimator[Weights], auto_wrap_output_keys=None):  # type: ignore[misc,call-arg]
+    """A transformer whose state gives a `Weighting`."""
+
+    scheme: str | Scheme
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -69,9 +74,12 @@ class SchemeTransformer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=N
 
     @property
     def _weighting(self) -> Weighting:
-        if not self.__sklearn_is_fitted__():
-            raise not_fitted(self)
-        return self._fitted.get() if isinstance(self._fitted, Deferred) else self._fitted
+        """For attributes: `hasattr` and `dir` expect an AttributeError, as NotFittedError is."""
+        state = self._state
+        try:
+            return state.weighting
+        except ValueError as error:
+            raise NotFittedError(f"The batches so far give no weights. {error}") from error
 
     @property
     def scheme_(self) -> Scheme:
@@ -85,36 +93,21 @@ class SchemeTransformer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=N
 
     @property
     def global_weights_(self) -> FloatArray:
-        """The product of the global factors, one value per column."""
+        """The product of the global factors, of shape (n_features,)."""
         return read_only(self._weighting.global_weights)
 
     def explain(self, term: str | int) -> TermExplanation:
-        """A term's cells for each class, and each global factor's value.
+        """Show a term's cells for each class, and each global factor's value.
 
-        `term` is one of `get_feature_names_out()`, or a column number. A vectoriser also takes a
-        word as the text would spell it.
+        Parameters
+        ----------
+        term : str or int
+            One of `get_feature_names_out()`, or a column number. A vectoriser also takes a word
+            as the text would spell it.
+
+        Returns
+        -------
+        TermExplanation
+            It prints as tables, and `to_dict()` gives plain data.
         """
-        weighting, config = self._weighting, getattr(self, "_config", None)
-        names: Any = weighting.corpus.terms if config else self.get_feature_names_out().tolist()
-        if isinstance(term, str):
-            column = _column_in_text(config, names, term) if config else _place(names, term)
-            if column < 0:
-                raise ValueError(f"{term!r} is not among the {len(names)} fitted terms.")
-        elif not isinstance(term, Integral) or isinstance(term, bool):
-            raise TypeError(f"term must be a string or a column number, not {term!r}.")
-        elif not 0 <= (column := int(term)) < len(names):
-            raise ValueError(f"There is no column {term}: they run from 0 to {len(names) - 1}.")
-        pos_label = (config or self).pos_label
-        return explain_term(weighting, names[column], column, pos_label)
-
-
-def _place(names: list[str], term: str) -> int:
-    return names.index(term) if term in names else -1
-
-
-def _column_in_text(config: VectorizerConfig, terms: Vocabulary, term: str) -> int:
-    """The column of the term as it is written, or else of the one term that it is read as."""
-    spellings, analyzer = [term], config.extractor.analyzer
-    if analyzer.unit == "word" and not analyzer.any_object:
-        spellings.append(" ".join(attrs.evolve(analyzer, ngram_range=(1, 1))(term)))
-    return next((int(c) for c in terms.lexicon.find(Spans.from_strings(spellings)) if c >= 0), -1)
+        return self._state.explain(term)

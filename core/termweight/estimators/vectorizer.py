@@ -2,30 +2,25 @@
 
 from __future__ import annotations
 
-import warnings
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import Any, Self, cast
 
 import numpy as np
 import scipy.sparse as sp
+from numpy.typing import DTypeLike
 from sklearn.utils.validation import check_array
 
 from termweight._support.arrays import Array
-from termweight.estimators.base import Deferred, SchemeTransformer
-from termweight.fitting.config import VectorizerConfig
-from termweight.fitting.matrix import warn_if_emptied, weighted_matrix
-from termweight.fitting.term_statistics import TermStatistics
-from termweight.schemes.scheme import DEFAULT_SCHEME, Scheme
+from termweight.estimators.base import SchemeTransformer
+from termweight.estimators.inputs import Documents, Matrix, SparseMatrix, Targets
+from termweight.fitting.config import DEFAULTS, VectorizerConfig, parameters_of, text_options
+from termweight.fitting.vectorizer_state import VectorizerState
+from termweight.schemes.scheme import Scheme
 from termweight.schemes.weighting import Weighting
-from termweight.statistics.accumulator import Accumulator
-from termweight.statistics.sparse import SparseRows
-from termweight.text.extractor import FeatureExtractor
-from termweight.text.options import TextOptions
 from termweight.text.vocabulary import Vocabulary
 
 
-class TermVectorizer(SchemeTransformer, auto_wrap_output_keys=None):  # type: ignore[call-arg]
+class TermVectorizer(SchemeTransformer[VectorizerState], auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """Turn documents into a matrix of term weights.
 
     Parameters
@@ -74,6 +69,8 @@ class TermVectorizer(SchemeTransformer, auto_wrap_output_keys=None):  # type: ig
     scheme_ : Scheme
     statistics_ : Statistics
     global_weights_ : ndarray of shape (n_features,)
+    state_ : VectorizerState
+        All that the fit learnt, as one record.
 
     Examples
     --------
@@ -86,33 +83,29 @@ class TermVectorizer(SchemeTransformer, auto_wrap_output_keys=None):  # type: ig
     array(['cat', 'dog', 'naps', 'purrs', 'the'], dtype=object)
     """
 
-    _config: VectorizerConfig
-    # All that has been read, for `partial_fit` to add to; None once `fit` has dropped terms.
-    _accumulator: Accumulator[TermStatistics] | None
-
     def __init__(
         self,
-        scheme: str | Scheme = DEFAULT_SCHEME,
+        scheme: str | Scheme = DEFAULTS["scheme"],
         *,
-        analyzer: str | Callable[[Any], Any] = "word",
-        tokenizer: str | Callable[[Any], Any] = "unicode",
-        ngram_range: tuple[int, int] = (1, 1),
-        token_pattern: str | None = None,
-        preprocessor: Callable[[Any], Any] | None = None,
-        lowercase: bool = True,
-        strip_accents: str | Callable[[str], str] | None = None,
-        stop_words: Any = None,
-        language: str | None = None,
-        stem: bool = False,
-        min_length: int = 1,
-        min_df: float = 1,
-        max_df: float = 1.0,
-        max_features: int | None = None,
-        select: str | Scheme | None = None,
-        vocabulary: Any = None,
-        pos_label: Any = None,
-        dtype: Any = np.float64,
-        n_jobs: int | None = None,
+        analyzer: str | Callable[[Any], Iterable[str]] = DEFAULTS["analyzer"],
+        tokenizer: str | Callable[[Any], Iterable[str]] = DEFAULTS["tokenizer"],
+        ngram_range: tuple[int, int] = DEFAULTS["ngram_range"],
+        token_pattern: str | None = DEFAULTS["token_pattern"],
+        preprocessor: Callable[[Any], str] | None = DEFAULTS["preprocessor"],
+        lowercase: bool = DEFAULTS["lowercase"],
+        strip_accents: str | Callable[[str], str] | None = DEFAULTS["strip_accents"],
+        stop_words: str | Iterable[str] | None = DEFAULTS["stop_words"],
+        language: str | None = DEFAULTS["language"],
+        stem: bool = DEFAULTS["stem"],
+        min_length: int = DEFAULTS["min_length"],
+        min_df: float = DEFAULTS["min_df"],
+        max_df: float = DEFAULTS["max_df"],
+        max_features: int | None = DEFAULTS["max_features"],
+        select: str | Scheme | None = DEFAULTS["select"],
+        vocabulary: Mapping[str, int] | Iterable[str] | None = DEFAULTS["vocabulary"],
+        pos_label: Hashable = DEFAULTS["pos_label"],
+        dtype: DTypeLike = DEFAULTS["dtype"],
+        n_jobs: int | None = DEFAULTS["n_jobs"],
     ) -> None:
         self.scheme = scheme
         self.analyzer = analyzer
@@ -141,105 +134,123 @@ class TermVectorizer(SchemeTransformer, auto_wrap_output_keys=None):  # type: ig
         tags.input_tags.two_d_array = False
         return tags
 
-    def fit(self, X: Any, y: Any = None) -> Self:
-        """Learn the vocabulary and the global weights. Generators of `X` and `y` are streamed.
+    def fit(self, X: Documents, y: Targets | None = None) -> Self:
+        """Learn the vocabulary and the global weights.
 
-        `y` holds one label per document, a collection of labels per document, or an indicator
-        matrix. An unsupervised scheme ignores it.
+        Parameters
+        ----------
+        X : iterable of str of shape (n_samples,)
+            The documents. A generator is read once, a batch at a time.
+        y : iterable of shape (n_samples,), or matrix of shape (n_samples, n_classes), default=None
+            One label for each document, a collection of labels for each, or an indicator matrix.
+            An unsupervised scheme ignores it.
+
+        Returns
+        -------
+        self
         """
-        config = self._new_config()
-        return self._fit_tally(config, config.gather(X, y))
+        self.state_ = VectorizerState.fit(VectorizerConfig.from_attributes(self), X, y)
+        return self
 
-    def fit_transform(self, X: Any, y: Any = None) -> Any:
-        """Fit, and weigh the same documents, reading them once."""
-        config = self._new_config()
-        counts: list[SparseRows] = []
-        tally = config.gather(X, y, counts)
-        n_terms = len(tally.terms)
-        tally, columns = config.prune(tally)
-        config.keep_columns(counts, columns, n_terms)
-        weighting = config.weighting(tally)
-        matrix = weighted_matrix(weighting, counts, config.dtype, self.n_jobs)
-        warn_if_emptied(weighting, counts, matrix)
-        self._keep(config, _accumulator_unless_pruned(tally, n_terms), weighting)
+    def fit_transform(self, X: Documents, y: Targets | None = None) -> SparseMatrix:
+        """Fit, and weigh the same documents, reading them once.
+
+        Parameters
+        ----------
+        X : iterable of str of shape (n_samples,)
+        y : labels, default=None
+            As for `fit`.
+
+        Returns
+        -------
+        CSR matrix of shape (n_samples, n_features)
+        """
+        config = VectorizerConfig.from_attributes(self)
+        self.state_, matrix = VectorizerState.fit_transform(config, X, y)
         return matrix
 
-    def partial_fit(self, X: Any, y: Any = None) -> Self:
+    def partial_fit(self, X: Documents, y: Targets | None = None) -> Self:
         """Add a batch. After any batches, in any order, the model equals one fit on them all.
 
         Columns move as terms arrive, unless `vocabulary` is given.
+
+        Parameters
+        ----------
+        X : iterable of str of shape (n_samples,)
+        y : labels, default=None
+            As for `fit`.
+
+        Returns
+        -------
+        self
         """
-        accumulator: Accumulator[TermStatistics] = Accumulator()
-        extractor = None
         if self.__sklearn_is_fitted__():
-            if self._accumulator is None:
-                raise ValueError(
-                    "fit discarded the terms that it pruned, so partial_fit can't go on from it. "
-                    "Use partial_fit from the first batch: it keeps them."
-                )
-            accumulator, extractor = self._accumulator, self._config.extractor
-            if changed := extractor.options.differences(TextOptions.from_attributes(self)):
-                raise ValueError(f"{' and '.join(changed)} can't change between batches.")
-        config = self._new_config(extractor)
-        accumulator = accumulator.add(config.gather(X, y))
-        return self._keep(config, accumulator, Deferred(partial(config.derive, accumulator)))
+            state = self.state_.with_parameters(parameters_of(self))
+        else:
+            state = VectorizerState.empty(VectorizerConfig.from_attributes(self))
+        self.state_ = state.partial_fit(X, y)
+        return self
 
-    def transform(self, X: Any) -> Any:
-        """Weigh documents. Returns a CSR matrix of shape (n_samples, n_features)."""
-        weighting = self._weighting
-        counts = self._config.extractor.count_in_parts(X, terms_of(weighting), self.n_jobs)
-        return weighted_matrix(weighting, counts, self._config.dtype, self.n_jobs)
+    def transform(self, X: Documents) -> SparseMatrix:
+        """Weigh documents.
 
-    def inverse_transform(self, X: Any) -> list[Array]:
-        """The terms that each row of a matrix holds."""
+        Parameters
+        ----------
+        X : iterable of str of shape (n_samples,)
+
+        Returns
+        -------
+        CSR matrix of shape (n_samples, n_features)
+        """
+        return self._state.transform(X, self.n_jobs)
+
+    def inverse_transform(self, X: Matrix) -> list[Array]:
+        """List the terms that each row of a matrix holds.
+
+        Parameters
+        ----------
+        X : array or sparse matrix of shape (n_samples, n_features)
+
+        Returns
+        -------
+        list of n_samples arrays of str
+        """
         names = self.get_feature_names_out()
         rows = sp.csr_array(check_array(X, accept_sparse=True, ensure_min_samples=0)) != 0
         if rows.shape[1] != len(names):
             raise ValueError(f"X has {rows.shape[1]} columns, but there are {len(names)} terms.")
         return list(np.split(names[rows.indices], rows.indptr[1:])[:-1])
 
-    def get_feature_names_out(self, input_features: Any = None) -> Array:
-        """Each column's term. `input_features` is ignored."""
+    def get_feature_names_out(self, input_features: Iterable[str] | None = None) -> Array:
+        """Give each column's term.
+
+        Parameters
+        ----------
+        input_features : None
+            Ignored.
+
+        Returns
+        -------
+        ndarray of str objects of shape (n_features,)
+        """
         terms = terms_of(self._weighting)
         return np.fromiter(terms, object, len(terms))
 
-    def build_analyzer(self) -> Callable[[Any], list[str]]:
-        """A function from one document to the list of its terms."""
-        return TextOptions.from_attributes(self).build_analyzer()
+    def build_analyzer(self) -> Callable[[str], list[str]]:
+        """Make the function that reads a document under the present parameters.
+
+        Returns
+        -------
+        callable
+            It takes one document, and gives the list of its terms.
+        """
+        return text_options(parameters_of(self)).build_analyzer()
 
     @property
     def vocabulary_(self) -> dict[str, int]:
         """Each term's column."""
         return terms_of(self._weighting).columns
 
-    def _new_config(self, extractor: FeatureExtractor | None = None) -> VectorizerConfig:
-        config = VectorizerConfig.from_attributes(self, extractor)
-        if self.select is not None and not config.pruning.rankings:
-            warnings.warn("select will not be used: it ranks terms for max_features.", stacklevel=3)
-        return config
-
-    def _fit_tally(self, config: VectorizerConfig, tally: TermStatistics) -> Self:
-        n_terms = len(tally.terms)
-        tally, _ = config.prune(tally)
-        return self._keep(
-            config, _accumulator_unless_pruned(tally, n_terms), config.weighting(tally)
-        )
-
-    def _keep(
-        self,
-        config: VectorizerConfig,
-        accumulator: Accumulator[TermStatistics] | None,
-        fitted: Weighting | Deferred[Weighting],
-    ) -> Self:
-        self._config, self._accumulator, self._fitted = config, accumulator, fitted
-        return self
-
 
 def terms_of(weighting: Weighting) -> Vocabulary:
     return cast(Vocabulary, weighting.corpus.terms)
-
-
-def _accumulator_unless_pruned(
-    tally: TermStatistics, n_terms_read: int
-) -> Accumulator[TermStatistics] | None:
-    return Accumulator((tally,)) if len(tally.terms) == n_terms_read else None

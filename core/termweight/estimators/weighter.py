@@ -2,27 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Hashable, Iterable, Sequence
 from typing import Any, Self
 
+import attrs
 import numpy as np
 import scipy.sparse as sp
 from sklearn.base import OneToOneFeatureMixin
-from sklearn.utils.validation import check_array, check_is_fitted, validate_data
+from sklearn.utils.validation import check_array, validate_data
 
 from termweight._support.arrays import Array
-from termweight._support.threads import check_n_jobs
-from termweight.estimators.base import Deferred, SchemeTransformer
+from termweight.estimators.base import SchemeTransformer
+from termweight.estimators.inputs import Matrix, SparseMatrix, Targets
 from termweight.fitting.matrix import warn_if_emptied, weighted_matrix
-from termweight.schemes.grammar import parse
-from termweight.schemes.requirements import RequiredStatistics
+from termweight.fitting.weighter_state import WeighterState
 from termweight.schemes.scheme import DEFAULT_SCHEME, Scheme
-from termweight.schemes.weighting import Weighting
-from termweight.statistics.accumulator import Accumulator
-from termweight.statistics.corpus import CorpusStatistics
 from termweight.statistics.counts import as_counts
-from termweight.statistics.gathering import Statistics
 from termweight.statistics.sparse import SparseRows
 
 
@@ -41,7 +36,7 @@ def _is_csr(X: Any) -> bool:
     return isinstance(X, sp.csr_matrix | sp.csr_array) and X.ndim == 2
 
 
-class TermWeighter(SchemeTransformer, auto_wrap_output_keys=None):  # type: ignore[call-arg]
+class TermWeighter(SchemeTransformer[WeighterState], auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """Weigh a matrix of counts by a term weighting scheme.
 
     Parameters
@@ -64,6 +59,8 @@ class TermWeighter(SchemeTransformer, auto_wrap_output_keys=None):  # type: igno
     global_weights_ : ndarray of shape (n_features,)
     n_features_in_ : int
     feature_names_in_ : ndarray of shape (n_features,), if X had string column names
+    state_ : WeighterState
+        All that the fit learnt, as one record.
 
     Examples
     --------
@@ -74,13 +71,11 @@ class TermWeighter(SchemeTransformer, auto_wrap_output_keys=None):  # type: igno
     array([2.  , 1.58, 2.  ])
     """
 
-    _accumulator: Accumulator[Statistics]
-
     def __init__(
         self,
         scheme: str | Scheme = DEFAULT_SCHEME,
         *,
-        pos_label: Any = None,
+        pos_label: Hashable = None,
         terms: Sequence[str] | None = None,
         n_jobs: int | None = None,
     ) -> None:
@@ -96,107 +91,122 @@ class TermWeighter(SchemeTransformer, auto_wrap_output_keys=None):  # type: igno
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
 
-    def fit(self, X: Any, y: Any = None) -> Self:
-        """Learn the global weights from counts of shape (n_samples, n_features).
+    @classmethod
+    def from_state(cls, state: WeighterState, **parameters: Any) -> Self:
+        weighter = super().from_state(state, **parameters)
+        weighter.n_features_in_ = state.n_features
+        if state.feature_names is not None:
+            weighter.feature_names_in_ = np.array(state.feature_names, object)
+        return weighter
 
-        `y` holds one label per row, a collection of labels per row, or an indicator matrix.
-        An unsupervised scheme ignores it.
+    def fit(self, X: Matrix, y: Targets | None = None) -> Self:
+        """Learn the global weights.
+
+        Parameters
+        ----------
+        X : array or sparse matrix of shape (n_samples, n_features)
+            The counts, which may be fractions but not negative.
+        y : iterable of shape (n_samples,), or matrix of shape (n_samples, n_classes), default=None
+            One label for each row, a collection of labels for each, or an indicator matrix.
+            An unsupervised scheme ignores it.
+
+        Returns
+        -------
+        self
         """
         counts, _ = read_counts(X, self.n_jobs)
-        return self._keep(X, *self._learn(counts, y))
+        return self._start(X, self._empty_state().fit(counts, y))
 
-    def fit_transform(self, X: Any, y: Any = None) -> Any:
-        """Fit, and weigh the same counts."""
+    def fit_transform(self, X: Matrix, y: Targets | None = None) -> SparseMatrix:
+        """Fit, and weigh the same counts.
+
+        Parameters
+        ----------
+        X : array or sparse matrix of shape (n_samples, n_features)
+        y : labels, default=None
+            As for `fit`.
+
+        Returns
+        -------
+        CSR matrix of shape (n_samples, n_features)
+        """
         counts, dtype = read_counts(X, self.n_jobs)
-        accumulator, weighting = self._learn(counts, y)
-        matrix = weighted_matrix(weighting, counts, dtype, self.n_jobs)
-        warn_if_emptied(weighting, counts, matrix)
-        self._keep(X, accumulator, weighting)
+        state = self._empty_state().fit(counts, y)
+        matrix = weighted_matrix(state.weighting, counts, dtype, self.n_jobs)
+        warn_if_emptied(state.weighting, counts, matrix)
+        self._start(X, state)
         return matrix
 
-    def partial_fit(self, X: Any, y: Any = None) -> Self:
-        """Add a batch. After any batches, in any order, the model equals one fit on them all."""
-        first = not self.__sklearn_is_fitted__()
-        counts, _ = read_counts(X, self.n_jobs, min_rows=int(first))
-        if not first:
-            self._check_columns(X)
-        accumulator, derive = self._add(Accumulator() if first else self._accumulator, counts, y)
-        return self._keep(X, accumulator, Deferred(derive), reset=first)
+    def partial_fit(self, X: Matrix, y: Targets | None = None) -> Self:
+        """Add a batch. After any batches, in any order, the model equals one fit on them all.
 
-    def transform(self, X: Any) -> Any:
-        """Weigh counts of shape (n_samples, n_features). Returns a CSR matrix of that shape."""
-        weighting = self._weighting
+        Parameters
+        ----------
+        X : array or sparse matrix of shape (n_samples, n_features)
+        y : labels, default=None
+            As for `fit`.
+
+        Returns
+        -------
+        self
+        """
+        is_first = not self.__sklearn_is_fitted__()
+        counts, _ = read_counts(X, self.n_jobs, min_rows=int(is_first))
+        if is_first:
+            return self._start(X, self._empty_state().partial_fit(counts, y))
+        self._check_columns(X)
+        so_far = attrs.evolve(
+            self._empty_state(),
+            accumulator=self.state_.accumulator,
+            feature_names=self.state_.feature_names,
+        )
+        self.state_ = so_far.partial_fit(counts, y)
+        return self
+
+    def transform(self, X: Matrix) -> SparseMatrix:
+        """Weigh counts.
+
+        Parameters
+        ----------
+        X : array or sparse matrix of shape (n_samples, n_features)
+
+        Returns
+        -------
+        CSR matrix of shape (n_samples, n_features)
+            Of float32 if `X` is, and otherwise of float64.
+        """
+        weighting = self._state.weighting
         counts, dtype = read_counts(X, self.n_jobs, min_rows=0)
         self._check_columns(X)
         return weighted_matrix(weighting, counts, dtype, self.n_jobs)
 
-    def get_feature_names_out(self, input_features: Any = None) -> Array:
-        """The names of the input's columns, or `terms` if it has none."""
-        check_is_fitted(self)
-        terms = self._weighting.corpus.terms
-        if input_features is None and terms is not None and not hasattr(self, "feature_names_in_"):
-            input_features = terms
-        names: Array = OneToOneFeatureMixin.get_feature_names_out(self, input_features)
+    def get_feature_names_out(self, input_features: Iterable[str] | None = None) -> Array:
+        """Give the names of the input's columns, or `terms` if they had none.
+
+        Parameters
+        ----------
+        input_features : sequence of str of shape (n_features,), default=None
+            Names to give instead. They must equal `feature_names_in_`, if there is one.
+
+        Returns
+        -------
+        ndarray of str objects of shape (n_features,)
+        """
+        given = self._state.terms if input_features is None else input_features
+        names: Array = OneToOneFeatureMixin.get_feature_names_out(self, given)
         return names
 
-    def _check_columns(self, X: Any) -> None:
-        is_plain = _is_csr(X) and not hasattr(self, "feature_names_in_")
-        if not (is_plain and X.shape[1] == self.n_features_in_):
-            validate_data(self, X, reset=False, skip_check_array=True)
+    def _empty_state(self) -> WeighterState:
+        return WeighterState.empty(self.scheme, self.pos_label, self.terms, self.n_jobs)
 
-    def _learn(self, counts: SparseRows, y: Any) -> tuple[Accumulator[Statistics], Weighting]:
-        accumulator, derive = self._add(Accumulator(), counts, y)
-        return accumulator, derive()
-
-    def _add(
-        self, accumulator: Accumulator[Statistics], counts: SparseRows, y: Any
-    ) -> tuple[Accumulator[Statistics], partial[Weighting]]:
-        check_n_jobs(self.n_jobs)
-        scheme = parse(self.scheme)
-        required = RequiredStatistics((scheme,))
-        required.check_pos_label(self.pos_label)
-        terms = self._checked_terms(scheme, counts.n_columns)
-        accumulator = accumulator.add(required.gather(counts, y, self.n_jobs))
-        return accumulator, partial(
-            _derive, scheme, accumulator, terms, self.pos_label, self.n_jobs
-        )
-
-    def _keep(
-        self,
-        X: Any,
-        accumulator: Accumulator[Statistics],
-        fitted: Weighting | Deferred[Weighting],
-        reset: bool = True,
-    ) -> Self:
-        if reset:
-            validate_data(self, X, skip_check_array=True)
-        self._accumulator, self._fitted = accumulator, fitted
+    def _start(self, X: Any, state: WeighterState) -> Self:
+        validate_data(self, X, skip_check_array=True)
+        if hasattr(self, "feature_names_in_"):
+            state = attrs.evolve(state, feature_names=tuple(self.feature_names_in_))
+        self.state_ = state
         return self
 
-    def _checked_terms(self, scheme: Scheme, width: int) -> tuple[str, ...] | None:
-        if self.terms is None:
-            for part in scheme.parts:
-                if part.traits.needs_terms:
-                    raise ValueError(
-                        f"{part.entry.name!r} reads the terms' strings: pass them as terms=, "
-                        "or use TermVectorizer."
-                    )
-            return None
-        terms = self.terms.tolist() if isinstance(self.terms, np.ndarray) else self.terms
-        if isinstance(terms, str | dict | set | frozenset) or not all(
-            issubclass(kind, str) for kind in set(map(type, terms))
-        ):
-            raise TypeError("terms must be a sequence of strings, in the order of the columns.")
-        if len(terms) != width:
-            raise ValueError(f"terms has {len(terms)} strings, but X has {width} columns.")
-        return tuple(terms)
-
-
-def _derive(
-    scheme: Scheme,
-    accumulator: Accumulator[Statistics],
-    terms: Sequence[str] | None,
-    pos_label: Any,
-    n_jobs: int | None,
-) -> Weighting:
-    return Weighting.fit(scheme, CorpusStatistics(accumulator.merged(), terms), pos_label, n_jobs)
+    def _check_columns(self, X: Any) -> None:
+        is_plain = _is_csr(X) and self.state_.feature_names is None
+        if not (is_plain and X.shape[1] == self.n_features_in_):
+            validate_data(self, X, reset=False, skip_check_array=True)

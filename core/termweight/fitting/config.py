@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Any
 
 import attrs
@@ -14,7 +15,7 @@ from termweight.fitting.pruning import Pruning
 from termweight.fitting.term_statistics import TermStatistics
 from termweight.schemes.grammar import parse, parse_ranking
 from termweight.schemes.requirements import RequiredStatistics
-from termweight.schemes.scheme import Scheme
+from termweight.schemes.scheme import DEFAULT_SCHEME, Scheme
 from termweight.schemes.weighting import Weighting
 from termweight.statistics.accumulator import Accumulator
 from termweight.statistics.corpus import CorpusStatistics
@@ -25,6 +26,25 @@ from termweight.text.extractor import FeatureExtractor
 from termweight.text.lexicon import Lexicon
 from termweight.text.options import TextOptions
 from termweight.text.vocabulary import Vocabulary
+
+_TEXT_DEFAULTS = attrs.asdict(TextOptions(), recurse=False)
+# Every parameter of `TermVectorizer`.
+DEFAULTS: Mapping[str, Any] = {
+    "scheme": DEFAULT_SCHEME,
+    **_TEXT_DEFAULTS,
+    **attrs.asdict(Pruning(), recurse=False),
+    "pos_label": None,
+    "dtype": np.float64,
+    "n_jobs": None,
+}
+
+
+def parameters_of(vectorizer: object) -> dict[str, Any]:
+    return {name: getattr(vectorizer, name) for name in DEFAULTS}
+
+
+def text_options(parameters: Mapping[str, Any]) -> TextOptions:
+    return TextOptions(**{name: parameters[name] for name in _TEXT_DEFAULTS if name in parameters})
 
 
 @attrs.frozen(eq=False)
@@ -39,26 +59,32 @@ class VectorizerConfig:
     n_jobs: int | None
 
     @staticmethod
-    def from_attributes(
-        vectorizer: Any, extractor: FeatureExtractor | None = None
+    def from_parameters(
+        parameters: Mapping[str, Any], extractor: FeatureExtractor | None = None
     ) -> VectorizerConfig:
-        check_n_jobs(vectorizer.n_jobs)
-        scheme = parse(vectorizer.scheme)
-        select = None if vectorizer.select is None else parse_ranking(vectorizer.select)
-        pruning = Pruning(vectorizer.min_df, vectorizer.max_df, vectorizer.max_features, select)
-        extractor = extractor or FeatureExtractor.from_options(
-            TextOptions.from_attributes(vectorizer)
-        )
+        """From any of `TermVectorizer`'s parameters. An `extractor` replaces the text options."""
+        if unknown := parameters.keys() - DEFAULTS.keys():
+            raise TypeError(f"A vectoriser has no parameter {min(unknown)!r}.")
+        given = {**DEFAULTS, **parameters}
+        check_n_jobs(given["n_jobs"])
+        scheme = parse(given["scheme"])
+        select = None if given["select"] is None else parse_ranking(given["select"])
+        pruning = Pruning(given["min_df"], given["max_df"], given["max_features"], select)
+        extractor = extractor or FeatureExtractor.from_options(text_options(parameters))
         config = VectorizerConfig(
             extractor,
             pruning if extractor.fixed is None else Pruning(),
             scheme,
-            vectorizer.pos_label,
-            _float_type(vectorizer.dtype),
-            vectorizer.n_jobs,
+            given["pos_label"],
+            _float_type(given["dtype"]),
+            given["n_jobs"],
         )
         config.requirements().check_pos_label(config.pos_label)
         return config
+
+    @staticmethod
+    def from_attributes(vectorizer: object) -> VectorizerConfig:
+        return VectorizerConfig.from_parameters(parameters_of(vectorizer))
 
     def requirements(self, *schemes: Scheme) -> RequiredStatistics:
         """What to gather for pruning and for these schemes, or for the config's own."""
@@ -94,16 +120,13 @@ class VectorizerConfig:
         del lexicon  # the last merge needs its memory
         return TermStatistics(terms, accumulator.merged(), fixed is not None)
 
-    def prune(self, tally: TermStatistics) -> tuple[TermStatistics, Array]:
+    def prune(self, statistics: TermStatistics) -> tuple[TermStatistics, Array]:
         """The surviving terms, and the columns that they had."""
-        return self.pruning.apply(tally, self.extractor.options, self.pos_label, self.n_jobs)
+        return self.pruning.apply(statistics, self.extractor.options, self.pos_label, self.n_jobs)
 
     def weighting(self, pruned: TermStatistics) -> Weighting:
         corpus = CorpusStatistics(pruned.statistics, pruned.terms)
         return Weighting.fit(self.scheme, corpus, self.pos_label, self.n_jobs)
-
-    def derive(self, accumulator: Accumulator[TermStatistics]) -> Weighting:
-        return self.weighting(self.prune(accumulator.merged())[0])
 
     def keep_columns(self, parts: list[SparseRows], columns: Array, n_terms: int) -> None:
         """Cut each part of the counts of `n_terms` terms to these columns, freeing the old one."""

@@ -12,7 +12,7 @@ from termweight.text.vocabulary import Vocabulary
 
 @attrs.frozen(eq=False)
 class TermStatistics:
-    """`terms` names the statistics' columns. If `is_fixed`, every tally has the same ones."""
+    """`terms` names the statistics' columns. If `is_fixed`, all batches have the same ones."""
 
     terms: Vocabulary
     statistics: Statistics
@@ -31,8 +31,8 @@ class TermStatistics:
             return TermStatistics(self.terms, merged, self.is_fixed)
         lexicon = Lexicon()
         first, *rest = (
-            tally.statistics.renumbered(lexicon.add(tally.terms.spans), len(lexicon))
-            for tally in (self, *others)
+            each.statistics.renumbered(lexicon.add(each.terms.spans), len(lexicon))
+            for each in (self, *others)
         )
         return TermStatistics(Vocabulary(lexicon.spans()), first.merge(*rest))
 

@@ -1,23 +1,30 @@
-"""Saving a fitted model as one file of plain data, and loading it."""
+"""Saving a fitted model as one file of plain data, and loading it, without scikit-learn."""
 
 from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable
+import zlib
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from numbers import Real
 from typing import Any, NamedTuple
 
+import attrs
+
 from termweight._support.errors import TermweightError
-from termweight._support.files import StrPath
-from termweight.estimators.base import not_fitted
-from termweight.estimators.classifier import TermClassifier
-from termweight.estimators.vectorizer import TermVectorizer
-from termweight.estimators.weighter import TermWeighter
 from termweight.io.models.classifier import read_classifier, write_classifier
-from termweight.io.models.container import Unreadable, damaged, read_document, write_document
+from termweight.io.models.container import (
+    File,
+    Unreadable,
+    check_file,
+    damaged,
+    encode,
+    read_document,
+    write_pieces,
+)
 from termweight.io.models.fields import Field
-from termweight.io.models.parameters import read_estimator, write_estimator
+from termweight.io.models.parameters import EstimatorSpec, read_parameters, write_parameters
 from termweight.io.models.transformers import (
     read_vectorizer,
     read_weighter,
@@ -25,80 +32,130 @@ from termweight.io.models.transformers import (
     write_weighter,
 )
 
-__all__ = ["load", "save"]
+__all__ = ["EstimatorSpec", "SavedModel", "load_model", "save_model", "saved_size"]
 
-_DEFAULT_MAX_BYTES = 2**31
-
-
-class _Kind(NamedTuple):
-    cls: type
-    write: Callable[[Any], dict[str, Any]]
-    read: Callable[[Field, Any], None]
+DEFAULT_MAX_BYTES = 2**31
 
 
-_KINDS = {
-    "TermClassifier": _Kind(TermClassifier, write_classifier, read_classifier),
-    "TermVectorizer": _Kind(TermVectorizer, write_vectorizer, read_vectorizer),
-    "TermWeighter": _Kind(TermWeighter, write_weighter, read_weighter),
+class _Codec(NamedTuple):
+    """Both functions are also given the parameters, so that nothing need be stored twice."""
+
+    write: Callable[[Any, Mapping[str, Any]], dict[str, Any]]
+    read: Callable[[Field, Mapping[str, Any]], Any]
+    is_compressed: bool = False
+
+
+_CODECS = {
+    "TermClassifier": _Codec(
+        lambda model, _: write_classifier(model),
+        lambda field, _: read_classifier(field, field.version),
+        is_compressed=True,
+    ),
+    "TermVectorizer": _Codec(write_vectorizer, read_vectorizer),
+    "TermWeighter": _Codec(write_weighter, read_weighter),
 }
+KINDS = tuple(_CODECS)
 
 
-def save(model: TermClassifier | TermVectorizer | TermWeighter, path: StrPath) -> None:
-    """Write a fitted model to one file of plain data. The same model gives the same bytes.
+@attrs.frozen(eq=False)
+class SavedModel:
+    """What a model file holds.
 
-    An existing file is replaced only once the new one is whole. `n_jobs` is not saved.
-
-    Raises
-    ------
-    TypeError
-        If the model, or a part of it, is not plain data: a function, or an estimator that is
-        not linear.
-    ValueError
-        If it is not fitted, or has a factor that is neither installed nor registered.
+    Attributes
+    ----------
+    kind : str
+        The name of the estimator's class, such as "TermVectorizer".
+    parameters : mapping
+        Its constructor's arguments; one that is left out has its default. They are plain data,
+        with an `EstimatorSpec` in place of a nested estimator.
+    state : object
+        The estimator's `state_`.
+    reading : mapping of str to str or list of str
+        How the command line read the training file, so that it can read others alike.
     """
-    kind = _KINDS.get(type(model).__name__)
-    if kind is None or type(model) is not kind.cls:
-        raise TypeError(
-            f"save(model, path) takes one of {', '.join(_KINDS)} itself, not a "
-            f"{type(model).__name__}. From a Pipeline or a search, pass the step or the "
-            "best_estimator_."
-        )
-    if not model.__sklearn_is_fitted__():
-        raise not_fitted(model)
-    fitted = kind.write(model)
-    write_document({**write_estimator(model), "fitted": fitted}, path)
+
+    kind: str
+    parameters: Mapping[str, Any]
+    state: Any
+    reading: Mapping[str, Any] = attrs.field(factory=dict)
 
 
-def load(path: StrPath, *, max_bytes: float = _DEFAULT_MAX_BYTES) -> Any:
-    """Read a model that `save` wrote. No code that the file names is imported or run.
+def save_model(saved: SavedModel, file: File) -> None:
+    """Write a model. If it can't be saved, nothing is written.
 
     Parameters
     ----------
-    path : str or path
-    max_bytes : int, default=2 GiB
-        A file that unpacks to more is refused before it is read.
+    saved : SavedModel
+    file : str, path or binary file object
+    """
+    check_file(file, "write")
+    write_pieces(_encode(saved), file)
+
+
+def saved_size(saved: SavedModel) -> int:
+    """Measure a model's file without writing it.
+
+    Parameters
+    ----------
+    saved : SavedModel
 
     Returns
     -------
-    TermClassifier, TermVectorizer or TermWeighter
+    int
+        The exact number of bytes that `save_model` writes.
+    """
+    return sum(map(len, _encode(saved)))
 
-    Raises
-    ------
-    TermweightError
-        If the file is damaged, newer, too large or not a model, or a plugin is missing.
-    ImportError
-        If it needs an extra that is not installed.
+
+def load_model(file: File, *, max_bytes: float = DEFAULT_MAX_BYTES) -> SavedModel:
+    """Read a model of any format so far.
+
+    Parameters
+    ----------
+    file : str, path or binary file object
+    max_bytes : int, default=2 GiB
+        A file that would unpack to more is refused.
+
+    Returns
+    -------
+    SavedModel
     """
     if not (isinstance(max_bytes, Real) and max_bytes > 0):
         raise ValueError(f"max_bytes must be a number above 0, not {max_bytes!r}.")
-    name = os.fspath(path)
+    check_file(file, "read")
+    with naming_file(file):
+        document = Field(*read_document(file, max_bytes))
+        kind, parameters = document["class"].choice(KINDS), read_parameters(document["parameters"])
+        state = _CODECS[kind].read(document["fitted"], parameters)
+        notes = document["reading"].members() if "reading" in document else {}
+        return SavedModel(kind, parameters, state, {k: _read_names(v) for k, v in notes.items()})
+
+
+def _read_names(field: Field) -> str | list[str]:
+    if type(field.raw) is list:
+        return [each.of_type(str) for each in field.elements()]
+    return field.of_type(str)
+
+
+@contextmanager
+def naming_file(file: File) -> Iterator[None]:
+    """Report what is wrong with a file's contents as a `TermweightError` that names the file."""
     try:
-        document = Field(*read_document(name, max_bytes))
-        kind = _KINDS[document["class"].choice(_KINDS)]
-        model = read_estimator(document, kind.cls)
-        kind.read(document["fitted"], model)
-    except (ValueError, TypeError, OverflowError, RecursionError, re.error) as error:
+        yield
+    except OSError:
+        raise  # a file that is open only for writing gives an error that is a ValueError too
+    except (ValueError, TypeError, OverflowError, RecursionError, re.error, zlib.error) as error:
         # The checks of options, labels and terms that a fit makes serve a file's too.
         reason = error if isinstance(error, Unreadable) else damaged(str(error).rstrip("."))
+        name = file if isinstance(file, str | os.PathLike) else getattr(file, "name", "the file")
         raise TermweightError(f"Cannot load {name}: {reason}") from error
-    return model
+
+
+def _encode(saved: SavedModel) -> list[Any]:
+    codec = _CODECS[saved.kind]
+    fitted = codec.write(saved.state, saved.parameters)
+    parameters = write_parameters(saved.parameters)
+    document = {"class": saved.kind, "parameters": parameters, "fitted": fitted}
+    if saved.reading:
+        document["reading"] = dict(saved.reading)
+    return encode(document, codec.is_compressed)

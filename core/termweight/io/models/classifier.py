@@ -7,7 +7,6 @@ from typing import Any
 import attrs
 import numpy as np
 
-from termweight.estimators.classifier import TermClassifier
 from termweight.estimators.classifying.answers import Answers
 from termweight.estimators.classifying.blending import Blend
 from termweight.estimators.classifying.class_weighting import ClassWeighting
@@ -20,11 +19,10 @@ from termweight.io.models.schemes import read_scheme, read_weighting, write_sche
 from termweight.io.models.tables import (
     read_layout,
     read_statistics,
-    read_terms,
     write_layout,
     write_statistics,
-    write_terms,
 )
+from termweight.io.models.terms import read_terms, write_terms
 from termweight.io.models.text import read_extractor, write_extractor
 from termweight.io.models.values import NUMERIC_TYPES, read_value, write_value
 from termweight.schemes.requirements import RequiredStatistics
@@ -36,8 +34,7 @@ from termweight.statistics.sparse import SparseRows
 _FORMS = ("single", "dense", "sparse", "set", "tuple", "list")
 
 
-def write_classifier(classifier: TermClassifier) -> dict[str, Any]:
-    model = classifier._model
+def write_classifier(model: Model) -> dict[str, Any]:
     targets = model.panels[0].members[0].targets
     return {
         "classes": write_value(model.answers.classes, "the labels"),
@@ -52,7 +49,7 @@ def write_classifier(classifier: TermClassifier) -> dict[str, Any]:
     }
 
 
-def read_classifier(field: Field, classifier: TermClassifier) -> None:
+def read_classifier(field: Field, version: int) -> Model:
     classes, form = read_value(field["classes"]), field["form"].choice(_FORMS)
     field.require(isinstance(classes, np.ndarray), "has no array of classes")
     n_classes = len(classes)
@@ -68,7 +65,7 @@ def read_classifier(field: Field, classifier: TermClassifier) -> None:
     field.require(panels, "has no panel")
     blend = _read_blend(field["blend"], sum(len(panel.members) for panel in panels), n_classes)
     calibration = _read_blend(field["calibration"], 1, n_classes)
-    classifier._fitted = Model(panels, blend, calibration, answers)
+    return Model(panels, blend, calibration, answers)
 
 
 def _write_blend(blend: Blend) -> dict[str, Any]:
@@ -82,7 +79,7 @@ def _read_blend(field: Field, n_members: int, n_classes: int) -> Blend:
 def _write_panel(panel: Panel) -> dict[str, Any]:
     return {
         "text": write_extractor(panel.lens),
-        "terms": write_terms(panel.terms),
+        "terms": write_terms(panel.terms, front_coded=True),
         "statistics": write_statistics(panel.members[0].weighting.corpus.statistics),
         "members": list(map(_write_member, panel.members)),
     }

@@ -8,11 +8,12 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from termweight._support.arrays import Array, FloatArray
+from termweight._support.arrays import Array
 from termweight.io.models.container import ARRAY_TYPE, ArrayStore, damaged
 
 Kind = TypeVar("Kind")
 LARGEST_WHOLE_NUMBER = 2**53
+INTEGERS = ("|u1", "|i1", "<u2", "<i2", "<u4", "<i4", "<i8")
 
 
 class Field:
@@ -24,6 +25,18 @@ class Field:
         self.raw = raw
         self.path = path
         self._arrays = arrays
+
+    @property
+    def version(self) -> int:
+        """The format's."""
+        return self._arrays.version
+
+    def reserve(self, n_bytes: int) -> None:
+        """Count bytes that are about to be unpacked against the caller's `max_bytes`."""
+        self._arrays.reserve(n_bytes)
+
+    def __contains__(self, key: str) -> bool:
+        return key in self.of_type(dict)
 
     def require(self, holds: object, fault: str) -> None:
         if not holds:
@@ -51,7 +64,7 @@ class Field:
 
     def elements(self) -> list[Field]:
         values = enumerate(self.of_type(list))
-        return [Field(value, self._arrays, f"{self.path}[{place}]") for place, value in values]
+        return [Field(value, self._arrays, f"{self.path}[{index}]") for index, value in values]
 
     def choice(self, choices: Collection[str]) -> str:
         if self.of_type(str) not in choices:
@@ -70,15 +83,17 @@ class Field:
         for found, wanted in zip(lengths, shape, strict=True):
             fits = type(found) is int and found >= 0 and wanted in (None, found)
             self.require(fits, "has a wrong shape")
-        array = self._arrays.take(np.dtype(name), tuple(lengths), self["offset"].whole_number())
+        sizes = [n.whole_number() for n in self["zlib"].elements()] if "zlib" in self else None
+        offset = self["offset"].whole_number()
+        array = self._arrays.take(np.dtype(name), tuple(lengths), offset, sizes)
         if array is None:
             raise damaged(f"{self.path} lies outside the file's arrays")
         if array.dtype.kind == "U":
             self.require(array.view(np.uint32).max(initial=0) <= sys.maxunicode, "is not text")
         return array
 
-    def floats(self, *shape: int | None) -> FloatArray:
-        array = self.array(["<f8"], *shape)
+    def floats(self, *shape: int | None, types: Collection[str] = ("<f8",)) -> Array:
+        array = self.array(types, *shape)
         self.require(np.isfinite(array).all(), "holds NaN or infinity")
         return array
 
@@ -90,5 +105,5 @@ class Field:
         return array
 
     def indices(self, length: int | None, size: int) -> Array:
-        """Places among `size` things."""
-        return self.bounded(["<i4"], length, 0, size - 1)
+        """Indices among `size` things, as int32, whatever type of integer they are stored as."""
+        return self.bounded(INTEGERS, length, 0, min(size, 2**31) - 1).astype(np.int32, copy=False)

@@ -5,22 +5,15 @@ from __future__ import annotations
 import math
 from typing import Any
 
-import attrs
-import numpy as np
-
-from termweight._support.arrays import FloatArray
 from termweight._support.errors import SchemeError
 from termweight.io.models.container import Unreadable
 from termweight.io.models.fields import Field
+from termweight.io.models.probe import check_probe, write_probe
 from termweight.schemes.grammar import parse
 from termweight.schemes.registry import REGISTERED, default_registry
 from termweight.schemes.scheme import Part, Scheme, spell
 from termweight.schemes.weighting import Weighting
 from termweight.statistics.corpus import CorpusStatistics
-from termweight.statistics.sparse import SparseRows
-
-_PROBE_COUNTS = np.array([2.0, 1.0, 5.0])
-_PROBE_TOLERANCE = 1e-9
 
 
 def write_scheme(scheme: Scheme) -> dict[str, Any]:
@@ -66,28 +59,11 @@ def read_scheme(field: Field) -> Scheme:
 
 
 def write_weighting(weighting: Weighting) -> dict[str, Any]:
-    return {"global_weights": weighting.global_weights, "probe": _probe(weighting)}
+    return {"global_weights": weighting.global_weights, "probe": write_probe(weighting)}
 
 
 def read_weighting(field: Field, scheme: Scheme, corpus: CorpusStatistics) -> Weighting:
     field.require(corpus.n_seen_terms, "has no term that a document holds")
     weighting = Weighting(scheme, corpus, field["global_weights"].floats(corpus.statistics.n_terms))
-    now = _probe(weighting).tolist()
-    pairs = zip(now, field["probe"].floats(len(now)).tolist(), strict=True)
-    if not all(math.isclose(*pair, rel_tol=_PROBE_TOLERANCE, abs_tol=1e-14) for pair in pairs):
-        applied = attrs.evolve(scheme, global_parts=())
-        raise Unreadable(
-            f"{str(applied)!r} no longer gives the values that it gave when the model was saved. "
-            "Install the version of its plugin that was used then, or fit again."
-        )
+    check_probe(field["probe"], weighting)
     return weighting
-
-
-def _probe(weighting: Weighting) -> FloatArray:
-    """The local factors and the normaliser on one made-up row. Unlike the global factors, they
-    run again after loading, so a change in them must be noticed."""
-    width = len(weighting.global_weights)
-    counts = _PROBE_COUNTS[:width]
-    row = SparseRows(np.array([0, len(counts)]), np.arange(len(counts)), counts, width, True)
-    values = np.concatenate([weighting.local_weights(row), weighting.divisors(row, counts / 2)])
-    return np.where(np.isfinite(values), values, 0.0)

@@ -1,4 +1,4 @@
-"""Terms, sparse tables and corpus statistics, each in one canonical order."""
+"""Sparse tables and corpus statistics, each in one canonical order."""
 
 from __future__ import annotations
 
@@ -18,7 +18,6 @@ from termweight.schemes.weighting import COUNTS_PER_BLOCK
 from termweight.statistics.gathering import Statistics
 from termweight.statistics.labels import is_missing, sorted_classes
 from termweight.statistics.sparse import SparseRows
-from termweight.text.vocabulary import Vocabulary
 
 _NUMBERS = ("<i4", "<f8")
 # Far above any sum of allowed counts, and far enough below infinity for any merging.
@@ -26,29 +25,13 @@ _LARGEST_STATISTIC = 1e150
 _MOST_COLUMNS = 2**31 - 1
 
 
-def write_terms(terms: Vocabulary) -> dict[str, Array]:
-    utf8, lengths = terms.to_utf8()
-    return {"utf8": np.frombuffer(utf8, np.uint8), "lengths": lengths}
-
-
-def read_terms(field: Field, count: int | None = None) -> Vocabulary:
-    utf8 = field["utf8"].array(["|u1"], None).tobytes()
-    terms = Vocabulary.from_utf8(utf8, field["lengths"].array(["<u4"], count))
-    if not utf8.isascii():
-        utf8.decode("utf-8", "surrogatepass")
-        first_bytes = terms.spans.buffer[terms.spans.starts]
-        field.require(not (first_bytes & 0xC0 == 0x80).any(), "cuts a character in two")
-    terms.lexicon  # noqa: B018 - building it refuses a repeated term
-    return terms
-
-
 def write_layout(table: SparseRows) -> dict[str, Array]:
     """Of a table with sorted rows."""
     return {"indptr": table.indptr, "indices": table.indices}
 
 
-def read_layout(field: Field, n_rows: int | None, width: int) -> tuple[Array, Array]:
-    indices = field["indices"].indices(None, width)
+def read_layout(field: Field, n_rows: int | None, n_columns: int) -> tuple[Array, Array]:
+    indices = field["indices"].indices(None, n_columns)
     indptr = field["indptr"].array(["<i8"], None if n_rows is None else n_rows + 1)
     covers = len(indptr) and indptr[0] == 0 and indptr[-1] == len(indices)
     field.require(covers and (indptr[:-1] <= indptr[1:]).all(), "has rows out of place")
@@ -86,20 +69,20 @@ def _sorted(table: SparseRows) -> SparseRows:
 
     def sort(span: tuple[int, int]) -> None:
         block = table.rows(*span).sorted_floats()
-        place = slice(table.indptr[span[0]], table.indptr[span[1]])
-        indices[place], data[place] = block.indices, block.data
+        cells = slice(table.indptr[span[0]], table.indptr[span[1]])
+        indices[cells], data[cells] = block.indices, block.data
 
     run(sort, blocks(table.indptr, COUNTS_PER_BLOCK), None)
     return SparseRows(table.indptr, indices, data, table.n_columns, is_sorted=True)
 
 
 def read_statistics(field: Field, required: RequiredStatistics) -> Statistics:
-    """They must hold all that the required's schemes read."""
+    """They must hold all that is required."""
     n_documents = field["n_documents"].whole_number()
     df = field["overall"]["documents"].bounded(_NUMBERS, None, 0, n_documents)
     field.require(len(df) <= _MOST_COLUMNS, "has too many terms")
     held = set(field["overall"].members({"documents", *OPTIONAL_STATISTICS}))
-    names, by_class, width = sorted(held - {"documents"}), field["by_class"], len(df)
+    names, by_class, n_columns = sorted(held - {"documents"}), field["by_class"], len(df)
     lacking = sorted(required.reads - held)
     if required.needs_labels and by_class.is_null:
         lacking.append("labels")
@@ -109,23 +92,23 @@ def read_statistics(field: Field, required: RequiredStatistics) -> Statistics:
             "A plugin has changed since the model was saved."
         )
     seen = (df > 0).nonzero()[0].astype(np.int32)
-    dense = {"documents": df} | _read_optional(field["overall"], names, width)
-    if len(seen) < width:
+    dense = {"documents": df} | _read_optional(field["overall"], names, n_columns)
+    if len(seen) < n_columns:
         dense = {name: values[seen] for name, values in dense.items()}
-    overall = _tables((np.array([0, len(seen)]), seen), dense, width)
+    overall = _tables((np.array([0, len(seen)]), seen), dense, n_columns)
     if by_class.is_null:
         return Statistics(n_documents, overall, {}, (), np.zeros(0, np.int64))
     classes = tuple(read_values(by_class["classes"]))
     are_labels = not any(map(is_missing, classes)) and classes == sorted_classes(classes)
     by_class.require(are_labels, "has classes that are not distinct and in order")
     sizes = by_class["sizes"].bounded(["<i8"], len(classes), 0, n_documents)
-    layout = read_layout(by_class, len(classes), width)
+    layout = read_layout(by_class, len(classes), n_columns)
     n_cells = len(layout[1])
     cells = {
         "documents": by_class["values"]["documents"].bounded(_NUMBERS, n_cells, 1, n_documents)
     }
     cells |= _read_optional(by_class["values"], names, n_cells)
-    return Statistics(n_documents, overall, _tables(layout, cells, width), classes, sizes)
+    return Statistics(n_documents, overall, _tables(layout, cells, n_columns), classes, sizes)
 
 
 def _read_optional(field: Field, names: list[str], length: int) -> dict[str, Array]:
@@ -137,6 +120,8 @@ def _read_optional(field: Field, names: list[str], length: int) -> dict[str, Arr
 
 
 def _tables(
-    layout: tuple[Array, Array], values: Mapping[str, Array], width: int
+    layout: tuple[Array, Array], values: Mapping[str, Array], n_columns: int
 ) -> dict[str, SparseRows]:
-    return {name: SparseRows(*layout, data, width, is_sorted=True) for name, data in values.items()}
+    return {
+        name: SparseRows(*layout, data, n_columns, is_sorted=True) for name, data in values.items()
+    }

@@ -10,7 +10,7 @@ from typing import Any
 import attrs
 
 from termweight.io.models.fields import LARGEST_WHOLE_NUMBER, Field
-from termweight.io.models.tables import read_terms, write_terms
+from termweight.io.models.terms import read_terms, write_terms
 from termweight.io.models.values import read_value, write_value
 from termweight.text.extractor import FeatureExtractor
 from termweight.text.options import TextOptions
@@ -23,15 +23,15 @@ _OPTIONS = tuple(name for name in attrs.fields_dict(TextOptions) if name not in 
 _NO_WORD_OPTIONS: dict[str, Any] = {"token_pattern": None, "min_length": 1, "stem": False}
 
 
-def write_extractor(lens: FeatureExtractor) -> dict[str, Any]:
-    extractor, analyzer = lens, lens.analyzer
+def write_extractor(extractor: FeatureExtractor) -> dict[str, Any]:
+    analyzer = extractor.analyzer
     options = {name: getattr(extractor.options, name) for name in _OPTIONS}
     options["ngram_range"] = analyzer.ngram_range  # the given list may have been changed since
     return {
         "options": {name: write_value(value, name) for name, value in options.items()},
         "stop_words": write_terms(analyzer.stop_words) if analyzer.stop_words else None,
         "has_fixed_terms": extractor.fixed is not None,
-        "opening": lens.analyzer.opening,
+        "opening": analyzer.opening,
         "stemmer": _stemmer_version() if analyzer.stem_language else None,
     }
 
