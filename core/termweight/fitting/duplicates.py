@@ -177,6 +177,8 @@ def _similar_pairs(words: Any, weights: FloatArray, threshold: float) -> tuple[A
     rows = np.flatnonzero((shareable >= threshold * totals) & (shareable > 0))
     if len(rows) < 2:
         return rows[:0], rows[:0]
+    # Among rows that a template gives the same hashes, copies then still stand together.
+    rows = rows[np.argsort(shareable[rows].astype(np.float32), kind="stable")]
     words, totals, shareable = words[rows], totals[rows], shareable[rows]
     left, right = _candidates(_min_hashes(words, weights))
     both, most = totals[left] + totals[right], np.minimum(shareable[left], shareable[right])
@@ -213,8 +215,8 @@ def _candidates(hashes: Array) -> tuple[Array, Array]:
     n_rows, pairs = hashes.shape[1], []
     by_row = np.ascontiguousarray(hashes.T)
     for start in range(_N_HASHES):
-        # Four keys find a copy among many similar rows. One key links all of those rows.
-        keys = np.array([7, 3, 1, 0] if start % 3 else [0])
+        # Many keys find a copy among many similar rows. One key links all of those rows.
+        keys = np.array([10, 8, 5, 3, 1, 0] if start % 3 else [0])
         order = np.lexsort(hashes[(start + keys) % _N_HASHES])
         ordered = by_row[order]
         close = np.flatnonzero((ordered[1:] == ordered[:-1]).sum(axis=1) >= _N_HASHES // 3)
@@ -231,4 +233,4 @@ def _components(n_rows: int, left: Array, right: Array) -> Array:
 
     links = sp.csr_matrix((np.ones(len(left), bool), (left, right)), (n_rows, n_rows))
     components = connected_components(links, directed=False)[1]
-    return np.unique(components, return_index=True)[1][components]
+    return np.asarray(np.unique(components, return_index=True)[1][components])
