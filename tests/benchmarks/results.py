@@ -17,8 +17,8 @@ from PIL import Image
 
 import termweight as tw
 from termweight.evaluation.output.layout import p_text, percent, points
-from termweight.evaluation.output.markup import as_markdown
 from termweight.evaluation.significance import holm
+from termweight.reports.markup import as_markdown
 from termweight.reports.tables import Table
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -105,7 +105,7 @@ def claims_table(tests):
             p_values = holm([each.p_value for each in results])
             proven = [gain for gain, p in zip(gains, p_values, strict=True) if p < 0.05]
             row += [points(statistics.median(gains)), tally(gains), tally(proven)]
-    return as_markdown(Table(header, rows, "<<"))
+    return as_markdown(Table(header, rows, "<<", is_code=True))
 
 
 def tally(gains):
@@ -122,7 +122,7 @@ def word_length_table(outcomes):
             for result in results:
                 row += [re.search(r"\d+", result.classifier)[0], percent(result.accuracy)]
             rows.append([*row, f"[{', '.join(map(percent, results[1].accuracy_interval))}]"])
-    return as_markdown(Table(header, rows, "<<<"))
+    return as_markdown(Table(header, rows, "<<<", is_code=True))
 
 
 def ranks_table(ranking):

@@ -14,7 +14,7 @@ from corpora import labelled_texts
 from markdown_it import MarkdownIt
 
 import termweight as tw
-from termweight.evaluation.output.markup import latex_text
+from termweight.reports.markup import latex_text
 
 AWKWARD = [
     "=1+1",
@@ -134,7 +134,7 @@ def test_the_suffix_chooses_the_format(comparison, tmp_path, name, start):
 
 
 def test_a_failed_write_leaves_the_old_file(comparison, tmp_path, monkeypatch):
-    monkeypatch.setitem(sys.modules, "termweight.evaluation.output.plots", None)
+    monkeypatch.setitem(sys.modules, "termweight.reports.figures", None)
     for name, error in [("old.xlsx", ValueError), ("old.png", ImportError)]:
         (tmp_path / name).write_text("old")
         with pytest.raises(error):

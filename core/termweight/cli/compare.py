@@ -96,7 +96,7 @@ def compare(
         if as_json:
             print_json(report.to_dict())
         else:
-            print_table(report._table())
+            print_table(report.tables()[0])
 
 
 def _compare(
@@ -114,7 +114,7 @@ def _compare(
 
 
 def _check_formats(paths: list[str], plot: str | None) -> None:
-    from termweight.evaluation.output.report import PLOT_FORMATS, check_format
+    from termweight.reports.report import PLOT_FORMATS, check_format
 
     if plot is not None and Path(plot).suffix.lower() not in PLOT_FORMATS:
         raise ValueError(f"Cannot draw {plot}. End its name with {', '.join(PLOT_FORMATS)}.")

@@ -29,7 +29,7 @@ def demo(as_json: AsJson = False) -> None:
         rows = [(label, ", ".join(terms)) for label, terms in classes.items()]
         print_table(Table(("class", f"heaviest terms under {scheme}"), rows, "<<"))
         typer.echo()
-    print_table(comparison._table())
+    print_table(comparison.tables()[0])
     typer.echo("\nNext, on your own documents: termweight compare FILE")
 
 

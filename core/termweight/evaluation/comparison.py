@@ -12,10 +12,10 @@ import numpy as np
 from termweight.estimators.classifying.targets import class_sizes
 from termweight.evaluation.metrics import check_metric
 from termweight.evaluation.output.layout import comparison_table
-from termweight.evaluation.output.report import Report
 from termweight.evaluation.result import Result, best_first, results_of
 from termweight.evaluation.splitting import Split
 from termweight.evaluation.trial import Trial, name_of_test
+from termweight.reports.report import Report
 from termweight.reports.tables import Table
 from termweight.schemes.grammar import parse
 from termweight.schemes.scheme import Scheme
@@ -119,8 +119,8 @@ class Comparison(Report):
 
         return plot_differences(self)
 
-    def _table(self) -> Table:
-        return comparison_table(self)
+    def tables(self) -> list[Table]:
+        return [comparison_table(self)]
 
     def _name_of(self, scheme: str | Scheme) -> str:
         names = list(dict.fromkeys(trial.scheme for trial in self._trials))

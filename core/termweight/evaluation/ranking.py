@@ -11,10 +11,10 @@ import numpy as np
 from termweight.evaluation.comparison import Comparison
 from termweight.evaluation.metrics import METRICS
 from termweight.evaluation.output.layout import ranking_table
-from termweight.evaluation.output.report import Report
 from termweight.evaluation.result import Result
 from termweight.evaluation.significance import Friedman, friedman, ranks
 from termweight.evaluation.trial import Setting
+from termweight.reports.report import Report
 from termweight.reports.tables import Table
 
 if TYPE_CHECKING:
@@ -114,8 +114,8 @@ class Ranking(Report):
 
         return plot_heat_map(self)
 
-    def _table(self) -> Table:
-        return ranking_table(self)
+    def tables(self) -> list[Table]:
+        return [ranking_table(self)]
 
 
 def _check_alike(comparisons: Any) -> None:

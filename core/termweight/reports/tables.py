@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import html
-import unicodedata
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import attrs
 
+# They end a number that is significantly above or below a baseline.
+ABOVE, BELOW = "↑", "↓"
 # Joiners shape the letters of several scripts, and emoji.
 _HARMLESS = "\u200c\u200d"
 
@@ -23,18 +24,22 @@ def display_width(text: str) -> int:
     """How many cells of a terminal the text takes."""
     if text.isascii():
         return len(text)
-    spacing = [c for c in text if unicodedata.category(c) not in ("Mn", "Me", "Cf")]
-    return sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in spacing)
+    from rich.cells import cell_len
+
+    return cell_len(text)
 
 
 @attrs.frozen
 class Table:
-    """Cells are strings, and stay text in either form.
+    """Cells are strings, and stay text in every form.
 
     Attributes
     ----------
     align : "<" or ">" for each column. Columns past its end are aligned right.
     title, notes : a line above the table, and lines below it.
+    bold : the (row, column) of each cell to stress, in the forms that can.
+    is_code : whether the first column holds code, such as schemes.
+    rules : the rows that begin a new block, which LaTeX sets off with a rule.
     """
 
     header: Sequence[str]
@@ -42,6 +47,9 @@ class Table:
     align: str = "<"
     title: str = ""
     notes: Sequence[str] = ()
+    bold: Collection[tuple[int, int]] = ()
+    is_code: bool = False
+    rules: Collection[int] = ()
 
     def to_text(self) -> str:
         grid = [list(map(visible, row)) for row in (self.header, *self.rows)]
@@ -50,7 +58,7 @@ class Table:
 
         def line(row: list[str]) -> str:
             cells = []
-            for cell, width, side in zip(row, widths, self._sides, strict=True):
+            for cell, width, side in zip(row, widths, self.sides, strict=True):
                 padding = " " * (width - display_width(cell))
                 cells.append(cell + padding if side == "left" else padding + cell)
             return "  ".join(cells).rstrip()
@@ -59,15 +67,15 @@ class Table:
         return "\n".join([*title, *map(line, grid), *map(visible, self.notes)])
 
     def to_html(self) -> str:
-        def line(row: Sequence[str], tag: str) -> str:
-            cells = (
-                f'<{tag} style="text-align:{side}">{_html_text(cell)}</{tag}>'
-                for cell, side in zip(row, self._sides, strict=True)
-            )
+        def line(row: Sequence[str], tag: str, number: int = -1) -> str:
+            cells = []
+            for column, (cell, side) in enumerate(zip(row, self.sides, strict=True)):
+                style = f"text-align:{side}" + ";font-weight:bold" * ((number, column) in self.bold)
+                cells.append(f'<{tag} style="{style}">{_html_text(cell)}</{tag}>')
             return f"<tr>{''.join(cells)}</tr>"
 
         title = f"<p><strong>{_html_text(self.title)}</strong></p>" if self.title else ""
-        body = "\n".join(line(row, "td") for row in self.rows)
+        body = "\n".join(line(row, "td", number) for number, row in enumerate(self.rows))
         notes = "".join(f"<p>{_html_text(note)}</p>" for note in self.notes)
         # The classes keep a notebook's MathJax from reading $x$ as a formula.
         return (
@@ -77,7 +85,8 @@ class Table:
         )
 
     @property
-    def _sides(self) -> list[str]:
+    def sides(self) -> list[str]:
+        """For each column, "left" or "right"."""
         return ["left" if c == "<" else "right" for c in self.align.ljust(len(self.header), ">")]
 
 

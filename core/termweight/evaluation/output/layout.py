@@ -103,7 +103,9 @@ def _table(rows: Sequence[Any], columns: list[Column], title: str, notes: list[s
         title += f", {rows[0].n_features} features"
     columns = names + columns
     cells = [[write(row) for _, write in columns] for row in rows]
-    return Table([heading for heading, _ in columns], cells, "<" * len(names), title, notes)
+    return Table(
+        [heading for heading, _ in columns], cells, "<" * len(names), title, notes, is_code=True
+    )
 
 
 def _span(interval: tuple[float, float] | None, write: Callable[[float], str]) -> str:

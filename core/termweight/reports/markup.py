@@ -1,0 +1,105 @@
+"""A table as Markdown or LaTeX, in which every cell stays text."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+from termweight.reports.tables import ABOVE, BELOW, Table, visible
+
+# An interval's bracket and an underscore within a word mean nothing, and stay readable.
+_MARKDOWN_SPECIAL = re.compile(
+    r"[\\`*<>|$&~^{]|\[(?![-+.\d]+, [-+.\d]+\]$)|(?<![^\W_])_|_(?![^\W_])"
+)
+_LATEX_COMMANDS = {
+    **{character: "\\" + character for character in "&%$#_{}"},
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "`": r"\textasciigrave{}",
+    '"': r"\texttt{\char34}",
+}
+_LATEX_LIGATURE = re.compile(r"([-,'])(?=\1)")
+_LATEX_ARROWS = str.maketrans({ABOVE: r"$\uparrow$", BELOW: r"$\downarrow$"})
+_LATEX_MARKS = {ABOVE: r"\rlap{$^\uparrow$}", BELOW: r"\rlap{$^\downarrow$}"}
+_LATEX_LABEL = re.compile(r"[\w:.-]+", re.ASCII)
+_BREAKS_CODE = re.compile(r"[`\\]")
+_MINUS = re.compile(r"(?:^|(?<=[\[ ]))-(?=\d+\.\d)")
+
+
+def markdown_text(text: str) -> str:
+    return _MARKDOWN_SPECIAL.sub(lambda match: "\\" + match[0], visible(text))
+
+
+def latex_text(text: str) -> str:
+    return _LATEX_LIGATURE.sub(r"\1{}", visible(text).translate(str.maketrans(_LATEX_COMMANDS)))
+
+
+def as_markdown(table: Table) -> str:
+    """A GitHub table, between its title and its notes."""
+
+    def line(cells: Iterable[str]) -> str:
+        return f"| {' | '.join(cells)} |"
+
+    def cell(text: str, row: int, column: int) -> str:
+        if table.is_code and not column and text and not _BREAKS_CODE.search(visible(text)):
+            return "`" + text.replace("|", r"\|") + "`"
+        return f"**{markdown_text(text)}**" if (row, column) in table.bold else markdown_text(text)
+
+    grid = [
+        line(map(markdown_text, table.header)),
+        line(":--" if side == "left" else "--:" for side in table.sides),
+        *(line(cell(t, r, c) for c, t in enumerate(row)) for r, row in enumerate(table.rows)),
+    ]
+    parts = [markdown_text(table.title), "\n".join(grid), *map(markdown_text, table.notes)]
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def as_latex(table: Table, caption: str | None = None, label: str | None = None) -> str:
+    """A `table` float that shrinks to fit the line, with its notes in the caption.
+
+    `caption` takes the title's place. Like the cells, it is text and not LaTeX.
+    """
+
+    def cell(text: str, row: int, column: int) -> str:
+        if table.is_code and not column:
+            return rf"\texttt{{{latex_text(text)}}}"
+        # A mark hangs to the right of its number, so that the digits stay in line.
+        mark = _LATEX_MARKS.get(text[-1:], "") if table.sides[column] == "right" else ""
+        written = _MINUS.sub("$-$", latex_text(text[:-1] if mark else text))
+        return (rf"\textbf{{{written}}}" if (row, column) in table.bold else written) + mark
+
+    def line(cells: Iterable[str]) -> str:
+        # After a line break or a rule, LaTeX would read [ or * as that command's option.
+        return re.sub(r"^(?=\s*[\[*])", "{}", " & ".join(cells)) + r" \\"
+
+    if label is not None and not _LATEX_LABEL.fullmatch(label):
+        raise ValueError(f"A table's label takes letters, digits and : . _ - only, not {label!r}.")
+    title = table.title if caption is None else caption
+    sentences = [title + "." * (title[-1:] not in ".?!"), *table.notes]
+    words = latex_text(" ".join(filter(None, sentences)))
+    body = [
+        "\\midrule\n" * (r in table.rules) + line(cell(t, r, c) for c, t in enumerate(row))
+        for r, row in enumerate(table.rows)
+    ]
+    lines = [
+        r"% Needs \usepackage{booktabs,graphicx}",
+        r"\begin{table}",
+        r"\centering",
+        rf"\caption{{{words.translate(_LATEX_ARROWS)}}}",
+        *([rf"\label{{{label}}}"] if label else []),
+        r"\smallskip",
+        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+        rf"\begin{{tabular}}{{{''.join(side[0] for side in table.sides)}}}",
+        r"\toprule",
+        line(map(latex_text, table.header)),
+        r"\midrule",
+        *body,
+        r"\bottomrule",
+        r"\end{tabular}}",
+        r"\end{table}",
+    ]
+    return "\n".join(lines) + "\n"
