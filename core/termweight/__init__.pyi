@@ -25,6 +25,7 @@ from .schemes.registry import Registry as Registry
 from .schemes.registry import factors as factors
 from .schemes.registry import register as register
 from .schemes.scheme import Scheme as Scheme
+from .statistics.all_terms import AllTerms as AllTerms
 from .statistics.document_views import Counts as Counts
 from .statistics.document_views import Rows as Rows
 from .statistics.term_views import Contingency as Contingency

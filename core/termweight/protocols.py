@@ -1,26 +1,28 @@
 """What a factor is: one method, and traits that tell the engine what to prepare for it.
 
-The protocols are structural. The base classes add nothing but default traits; a class that
-inherits from none gets the defaults of `Traits`.
+The protocols are structural. The base classes only set traits, and a trait that a class doesn't
+set has its default from `Traits`.
 """
 
 from __future__ import annotations
 
+import math
 from collections.abc import Collection
-from typing import TYPE_CHECKING, ClassVar, Literal, Protocol, TypeAlias, runtime_checkable
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, runtime_checkable
 
 import attrs
+
+from termweight.statistics.traits import OPTIONAL_STATISTICS as OPTIONAL_STATISTICS
+from termweight.statistics.traits import Kind, Traits
 
 if TYPE_CHECKING:
     from termweight._support.arrays import FloatArray
     from termweight.statistics.document_views import Counts, Rows
     from termweight.statistics.term_views import Contingency
 
-Kind: TypeAlias = Literal["local", "global", "normaliser"]
 METHODS: dict[Kind, str] = {"local": "weigh", "global": "score", "normaliser": "divisor"}
-
-# Document frequencies are always gathered. These cost more, so a factor asks for them.
-OPTIONAL_STATISTICS = frozenset({"tokens", "max_tf", "tf_log_tf"})
+_NORM_ORDERS = (0, 1, 2, math.inf)
+_DEFAULTS = {field.name: field.default for field in attrs.fields(Traits) if field.name != "kind"}
 
 
 @runtime_checkable
@@ -28,7 +30,18 @@ class LocalFactor(Protocol):
     """Weighs a term within one document."""
 
     def weigh(self, c: Counts, /) -> FloatArray:
-        """One value for each stored count, of shape (counts,)."""
+        """Weigh each stored count of some documents.
+
+        Parameters
+        ----------
+        c : Counts
+            A block of documents.
+
+        Returns
+        -------
+        ndarray of shape (n_counts,)
+            The local weights.
+        """
 
 
 @runtime_checkable
@@ -36,7 +49,18 @@ class GlobalFactor(Protocol):
     """Weighs a term across the training corpus."""
 
     def score(self, t: Contingency, /) -> FloatArray:
-        """Of shape (terms,), or (classes, terms) if the factor is `per_class`."""
+        """Score some terms from their statistics.
+
+        Parameters
+        ----------
+        t : Contingency
+            A block of terms. A factor without labels may read only what `Terms` has.
+
+        Returns
+        -------
+        ndarray of shape (n_terms,) or (n_classes, n_terms)
+            The scores, with a row for each class if the factor is `per_class`.
+        """
 
 
 @runtime_checkable
@@ -44,66 +68,57 @@ class Normaliser(Protocol):
     """Scales each weighted document."""
 
     def divisor(self, r: Rows, /) -> FloatArray:
-        """What to divide each row by, of shape (rows,)."""
+        """Say what to divide each of some weighted documents by.
+
+        Parameters
+        ----------
+        r : Rows
+            A block of documents.
+
+        Returns
+        -------
+        ndarray of shape (n_rows,)
+            The divisors.
+        """
 
 
-class _DefaultTraits:
-    needs_labels: ClassVar[bool] = False
-    needs_terms: ClassVar[bool] = False
-    per_class: ClassVar[bool] = False
-    signed: ClassVar[bool] = False
-    tf_only: ClassVar[bool] = False
-    reads: ClassVar[Collection[str]] = ()
+class _Factor:
+    needs_labels: ClassVar[bool]
+    needs_terms: ClassVar[bool]
+    per_class: ClassVar[bool]
+    signed: ClassVar[bool]
+    tf_only: ClassVar[bool]
+    norm_order: ClassVar[float | None]
+    reads: ClassVar[Collection[str]]
 
 
-class CountFactor(_DefaultTraits):
+for _trait, _default in _DEFAULTS.items():
+    setattr(_Factor, _trait, () if _trait == "reads" else _default)
+
+
+class CountFactor(_Factor):
     """Base of a local factor: define ``weigh(self, c: Counts)``."""
 
 
-class TermFactor(_DefaultTraits):
+class TermFactor(_Factor):
     """Base of a global factor without labels: define ``score(self, t: Terms)``."""
 
 
-class AllClassFactor(_DefaultTraits):
+class AllClassFactor(_Factor):
     """Base of a factor with one score per term from all classes: ``score(t: Contingency)``."""
 
     needs_labels: ClassVar[bool] = True
 
 
-class PerClassFactor(_DefaultTraits):
+class PerClassFactor(_Factor):
     """Base of a factor with one score per class and term: ``score(t: Contingency)``."""
 
     needs_labels: ClassVar[bool] = True
     per_class: ClassVar[bool] = True
 
 
-class RowNormaliser(_DefaultTraits):
+class RowNormaliser(_Factor):
     """Base of a normaliser: define ``divisor(self, r: Rows)``."""
-
-
-@attrs.frozen
-class Traits:
-    """What a factor's class declares, as class attributes of the same names.
-
-    Attributes
-    ----------
-    kind : which protocol the class follows, told by its method.
-    needs_labels : it reads statistics by class. Global factors only.
-    needs_terms : it reads the terms' strings or lengths.
-    per_class : it gives one score per class and term, which the core pools.
-    signed : it may be negative.
-    tf_only : a local factor that reads nothing of a document but `tf`. The engine then
-        tabulates it for small counts.
-    reads : which of "tokens", "max_tf" and "tf_log_tf" it needs gathered.
-    """
-
-    kind: Kind
-    needs_labels: bool = False
-    needs_terms: bool = False
-    per_class: bool = False
-    signed: bool = False
-    tf_only: bool = False
-    reads: frozenset[str] = frozenset()
 
 
 def traits_of(cls: type) -> Traits:
@@ -116,11 +131,8 @@ def traits_of(cls: type) -> Traits:
             f"{cls.__name__} must define exactly one of weigh (a local factor), "
             "score (a global factor) and divisor (a normaliser)"
         )
-    flags = {
-        name: getattr(cls, name, False)
-        for name in ("needs_labels", "needs_terms", "per_class", "signed", "tf_only")
-    }
-    reads = getattr(cls, "reads", ())
+    flags: dict[str, Any] = {name: getattr(cls, name, default) for name, default in _DEFAULTS.items()}
+    reads, norm_order = flags.pop("reads"), flags.pop("norm_order")
     if not all(isinstance(flag, bool) for flag in flags.values()):
         raise TypeError(
             f"the traits of {cls.__name__} must be True or False, and class attributes rather "
@@ -134,4 +146,10 @@ def traits_of(cls: type) -> Traits:
     flags["needs_labels"] |= flags["per_class"]
     if flags["needs_labels"] and kinds != ["global"]:
         raise TypeError(f"{cls.__name__} is not a global factor, so it can't read labels")
-    return Traits(kinds[0], reads=frozenset(reads), **flags)
+    if norm_order is not None and (kinds != ["normaliser"] or norm_order not in _NORM_ORDERS):
+        raise TypeError(f"{cls.__name__}.norm_order is for normalisers: 0, 1, 2 or math.inf")
+    # A subclass with a divisor of its own is no longer the norm that its base declared.
+    nearest = next((c for c in cls.__mro__ if {"norm_order", "divisor"} & set(vars(c))), cls)
+    if "norm_order" not in vars(nearest):
+        norm_order = None
+    return Traits(kinds[0], norm_order=norm_order, reads=frozenset(reads), **flags)

@@ -14,7 +14,7 @@ def at_least_half(x: tw.FloatArray) -> tw.FloatArray:
     return np.maximum(x, 0.5)
 
 
-def ratio(x: tw.FloatArray, y: tw.FloatArray) -> tw.FloatArray:
+def ratio(x: tw.FloatArray | float, y: tw.FloatArray) -> tw.FloatArray:
     """x / y with 0 / 0 = 0, for an x that is 0 wherever y is."""
     return x / _one_for_zero(y)
 
@@ -26,6 +26,16 @@ def log(x: tw.FloatArray, base: float) -> tw.FloatArray:
 def log_or_zero(x: tw.FloatArray) -> tw.FloatArray:
     """ln x, or 0 where x is 0. This makes 0·log 0 = 0."""
     return np.log(_one_for_zero(x))
+
+
+def log2_or_zero(x: tw.FloatArray) -> tw.FloatArray:
+    """The same, in bits."""
+    return np.log2(_one_for_zero(x))
+
+
+def rate_gap(t: tw.Contingency) -> tw.FloatArray:
+    """a / (a + b) − c / (c + d)."""
+    return t.a / t.n_k - t.c / (t.N - t.n_k)
 
 
 def sum_k(x: tw.FloatArray) -> tw.FloatArray:

@@ -3,7 +3,7 @@ import math
 import attrs
 
 import termweight as tw
-from termweight_plugins._maths import entropy, ratio, shares, without_noise
+from termweight_plugins._maths import entropy, rate_gap, ratio, shares, without_noise
 
 
 def _concentration(p: tw.FloatArray, K: float) -> tw.FloatArray:
@@ -40,6 +40,22 @@ class BalancedConcentration(tw.AllClassFactor):
         return _concentration(shares(ratio(t.F_k, t.T_k)), t.K)
 
 
+@attrs.frozen
+class Eccd(tw.PerClassFactor):
+    """Entropy-based category coverage difference: (a / (a + b) − c / (c + d))·`dc`.
+
+    Origin: Largeron et al. 2011.
+    Empty cells: 0·log 0 = 0.
+    Checked: no; the formula is from a single third-party implementation.
+    """
+
+    signed = True
+    reads = ("tokens",)
+
+    def score(self, t: tw.Contingency) -> tw.FloatArray:
+        return rate_gap(t) * DistributionalConcentration().score(t)
+
+
 @tw.hookimpl
 def termweight_factors() -> dict[str, type]:
-    return {"dc": DistributionalConcentration, "bdc": BalancedConcentration}
+    return {"dc": DistributionalConcentration, "bdc": BalancedConcentration, "eccd": Eccd}

@@ -2,18 +2,22 @@ import attrs
 import numpy as np
 
 import termweight as tw
+from termweight_plugins._parameters import non_negative
 
 
 @attrs.frozen
 class InverseClassFrequency(tw.AllClassFactor):
-    """Inverse class frequency: ln(K / kf). It erases the terms found in every class.
+    """Inverse class frequency: ln(K / kf) + plus. With no `plus`, it erases the terms that occur
+    in every class.
 
-    Origin: Wang & Zhang 2013; survey eq 34.
+    Origin: Wang & Zhang 2013; survey eq 34. With plus = 1, Ren & Sohrab 2013.
     Checked: yes.
     """
 
+    plus: float = attrs.field(default=0.0, validator=non_negative)
+
     def score(self, t: tw.Contingency) -> tw.FloatArray:
-        return np.log(t.K / t.kf)
+        return np.log(t.K / t.kf) + self.plus
 
 
 @attrs.frozen

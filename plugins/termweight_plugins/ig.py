@@ -4,7 +4,7 @@ import attrs
 import numpy as np
 
 import termweight as tw
-from termweight_plugins._maths import entropy, log_or_zero, ratio, shares
+from termweight_plugins._maths import entropy, log_or_zero, rate_gap, ratio, shares
 
 
 @attrs.frozen
@@ -42,6 +42,21 @@ class GainRatio(InformationGain):
         return super().score(t) / entropy(shares(np.stack([t.n_k, t.N - t.n_k])))
 
 
+@attrs.frozen
+class SignedIg(InformationGain):
+    """Signed information gain: `ig`, negated where a / (a + b) < c / (c + d).
+
+    Origin: Moreo et al.
+    Empty cells: 0·log 0 = 0.
+    Checked: yes.
+    """
+
+    signed = True
+
+    def score(self, t: tw.Contingency) -> tw.FloatArray:
+        return np.copysign(super().score(t), rate_gap(t))
+
+
 @tw.hookimpl
 def termweight_factors() -> dict[str, type]:
-    return {"ig": InformationGain, "gr": GainRatio}
+    return {"ig": InformationGain, "gr": GainRatio, "signed_ig": SignedIg}

@@ -20,8 +20,8 @@ class LogCountRatio(tw.PerClassFactor):
     signed = True
 
     def score(self, t: tw.Contingency) -> tw.FloatArray:
-        p, sum_p = t.a + self.alpha, t.a_total + self.alpha * t.V
-        q, sum_q = t.c + self.alpha, t.c_total + self.alpha * t.V
+        p, sum_p = t.a + self.alpha, t.vocabulary.sum(lambda v: v.a) + self.alpha * t.V
+        q, sum_q = t.c + self.alpha, t.vocabulary.sum(lambda v: v.c) + self.alpha * t.V
         return np.log((p / sum_p) / (q / sum_q))
 
 

@@ -1,3 +1,5 @@
+import math
+
 import attrs
 import numpy as np
 
@@ -12,6 +14,8 @@ class Euclidean(tw.RowNormaliser):
     Checked: yes; tested against scikit-learn and gensim.
     """
 
+    norm_order = 2
+
     def divisor(self, r: tw.Rows) -> tw.FloatArray:
         return r.norm(r.weights)
 
@@ -23,6 +27,8 @@ class Manhattan(tw.RowNormaliser):
     Origin: scikit-learn's `norm="l1"`.
     Checked: yes; tested against scikit-learn.
     """
+
+    norm_order = 1
 
     def divisor(self, r: tw.Rows) -> tw.FloatArray:
         return r.sum(np.abs(r.weights))
@@ -36,6 +42,8 @@ class Largest(tw.RowNormaliser):
     Checked: yes; tested against scikit-learn.
     """
 
+    norm_order = math.inf
+
     def divisor(self, r: tw.Rows) -> tw.FloatArray:
         return r.max(np.abs(r.weights))
 
@@ -47,6 +55,8 @@ class Unnormalised(tw.RowNormaliser):
     Origin: SMART n.
     Checked: yes; tested against scikit-learn and gensim.
     """
+
+    norm_order = 0
 
     def divisor(self, r: tw.Rows) -> tw.FloatArray:
         return np.ones_like(r.u)

@@ -64,7 +64,23 @@ def test_the_most_extreme_parameters_accepted_give_finite_weights(entry):
 @pytest.mark.parametrize("n_classes", [2, 3, 7, 11])
 @pytest.mark.parametrize(
     "name",
-    ["chi2", "cc", "ig", "gr", "bns", "mi", "delta_idf", "gss", "dc", "bdc", "kl", "ite(b0=0)"],
+    [
+        "chi2",
+        "cc",
+        "ig",
+        "gr",
+        "bns",
+        "mi",
+        "delta_idf",
+        "gss",
+        "dc",
+        "bdc",
+        "kl",
+        "ite(b0=0)",
+        "fisher",
+        "signed_ig",
+        "eccd",
+    ],
 )
 def test_a_term_spread_evenly_scores_exactly_zero(name, n_classes):
     counts = np.tile([[0.1, 0.3], [0.7, 0], [0, 0]], (n_classes, 1))

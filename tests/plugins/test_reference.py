@@ -12,6 +12,7 @@ import termweight as tw
 OTHER_VALUES = {
     "k": 0.3, "base": 10, "k1": 2, "b": 0.4, "delta": 0.2, "plus": 1.5, "power": 0.5, "alpha": 3,
     "z": 0.6, "lam": 5, "b0": 0.1, "eps": 0.7, "slope": 0.6, "clip": 0.2,
+    "c": 7, "mu": 30, "gamma": 4,
 }  # fmt: skip
 TERMS = ["a", "of", "né", "ne\u0301e", "two words", "किताब", *("x" * n for n in range(3, 15))]
 SHAPES = ["binary", "multi-class", "multi-label"]

@@ -7,7 +7,7 @@ The term is "tiger", the document is the first, and the positive class is "x":
     tf = 3, dl = 10, u = 3, maxtf = 5
 """
 
-from math import log, log2, log10, sqrt
+from math import e, log, log2, log10, pi, sqrt
 
 import numpy as np
 import pytest
@@ -35,9 +35,15 @@ IG = (
     + 3 * log2(3 * 17 / (10 * 8))
     + 7 * log2(7 * 17 / (10 * 9))
 ) / 17
-# With z = 1, p is 5.5/8 for the class and 3.5/11 for the rest.
-LO = 5.5 / 8 - sqrt(5.5 / 8 * 2.5 / 8 / 8)
-HI = 3.5 / 11 + sqrt(3.5 / 11 * 7.5 / 11 / 11)
+# At the confidence of z = 0.5244005, which is 70% on one side, Student's t is 0.5533809
+# for the class's 6 degrees of freedom, and 0.5434802 for the rest's 9.
+T6, T9 = 0.5533809, 0.5434802
+P_IN, P_OUT = (5 + T6**2 / 2) / (7 + T6**2), (3 + T9**2 / 2) / (10 + T9**2)
+LO = P_IN - T6 * sqrt(P_IN * (1 - P_IN) / (7 + T6**2))
+HI = P_OUT + T9 * sqrt(P_OUT * (1 - P_OUT) / (10 + T9**2))
+X = 3 * log2(1 + 43 / 17 / 10)
+# F_k is 11, 6, 4 for "of" and 2, 0, 8 for "zoo".
+M = (80 / 12 + 173 / 21 + 68 / 10) / 43
 
 WEIGHTS = {
     "tf": 3,
@@ -55,6 +61,9 @@ WEIGHTS = {
     "bm25_tf": 2.2 * 3 / (3 + 1.2 * B),
     "bm25l_tf": 2.2 * (3 / B + 0.5) / (1.2 + 3 / B + 0.5),
     "bm25plus_tf": 2.2 * 3 / (3 + 1.2 * B) + 1,
+    "dph": 0.7**2 / 4 * (3 * log2(0.3 * 43 / 12) + log2(2 * pi * 3 * 0.7) / 2),
+    "pl2": (X * log2(X * 17 / 12) + (12 / 17 - X) * log2(e) + log2(2 * pi * X) / 2) / (X + 1),
+    "dirichlet": log2(1 + 3 * 43 / (2500 * 12)) + log2(2500 / 2510),
 }
 SCORES = {
     "idf": log(17 / 8),
@@ -85,7 +94,17 @@ SCORES = {
     "nb": log((6 / (6 + 8 + 2)) / (4 / (4 + 11 + 5))),
     "gss": 29 / 289,
     "qf": log2(6),
-    "conf(z=1)": log2(2 * LO / (LO + HI)) ** 2,
+    "conf(z=0.5244005)": log2(2 * LO / (LO + HI)) ** 2,
+    "iadf": log(18 / (1 + (8 - 10) ** 2 / 3)),
+    "cred": 0.5 + (80 + M) / 145,
+    "fightin_words": (log(8.01 / 13.02) - log(4.01 / 18.02)) / sqrt(1 / 8.01 + 1 / 4.01),
+    "ctfidf": 8 / 21 * log(1 + 43 / 36),
+    "fisher": (7 * (8 / 7 - 12 / 17) ** 2 + 10 * (0.4 - 12 / 17) ** 2) / (16 - 64 / 7 + 6 - 1.6),
+    "signed_ig": IG,
+    "eccd": (5 / 7 - 3 / 10) * (1 - bits(8, 4) / log2(3)),
+    "vrf": log(6) / log(4),
+    "idfc_rf": log2(2 + 5 / 5 * 3),
+    "icf(plus=1)": log(1.5) + 1,
     "igm": 1 + 7 * 5 / 11,
     "igm_imp": 1 + 7 * 5 / (11 + log10(7 / 5)),
     "mono": 1 + 7 * 5 / 7 * 7 / 10,
@@ -123,7 +142,9 @@ def test_local_factor(name):
 
 @pytest.mark.parametrize("name", SCORES)
 def test_global_factor(name):
-    assert weight(f"binary*{name}|none") == pytest.approx(SCORES[name], rel=1e-9)
+    assert weight(f"binary*{name}|none") == pytest.approx(
+        SCORES[name], rel=1e-6 if "conf" in name else 1e-9
+    )
 
 
 @pytest.mark.parametrize("name", DIVISORS)

@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import termweight as tw
 from termweight.schemes import global_weights, weighting
 from termweight.schemes.pooling import pool
+from termweight.statistics import class_table
 from termweight.statistics.corpus import CorpusStatistics
 
 RANDOM = np.random.RandomState(0)
@@ -43,8 +44,8 @@ def test_class_weights_are_those_of_each_class_as_the_positive_one():
     scheme = "rf*chi2^0.5"
     corpus = CorpusStatistics(tw.TermWeighter(scheme).fit(COUNTS, LABELS).statistics_)
     expected = [tw.scorer(scheme, pos_label=label)(COUNTS, LABELS) for label in "abc"]
-    table, places = global_weights.class_weights(tw.parse(scheme).global_parts, corpus)
-    assert_array_equal(table[:, places], expected)
+    table, columns = global_weights.class_weights(tw.parse(scheme).global_parts, corpus)
+    assert_array_equal(table[:, columns], expected)
 
 
 @pytest.mark.parametrize("count", [1, 1023, 1024, 2.5, 1e30])
@@ -53,11 +54,12 @@ def test_counts_in_and_beyond_the_table(count):
     assert weights.data.tolist() == [2, np.sqrt(count)]
 
 
-@pytest.mark.parametrize("scheme", ["mtf*nb_sum|pivoted_unique", "logtf*entropy*bdc*miusv"])
+@pytest.mark.parametrize("scheme", ["mtf*nb_sum|pivoted_unique", "logtf*entropy*bdc*miusv*iadf"])
 def test_block_sizes_change_nothing(monkeypatch, scheme):
     whole = tw.TermWeighter(scheme).fit_transform(COUNTS, LABELS)
     monkeypatch.setattr(weighting, "COUNTS_PER_BLOCK", 50)
-    monkeypatch.setattr(global_weights, "CELLS_PER_BLOCK", 20)
+    monkeypatch.setattr(global_weights, "TERMS_PER_BLOCK", 20)
+    monkeypatch.setattr(class_table, "CELLS_PER_BLOCK", 20)
     cut = tw.TermWeighter(scheme).fit_transform(COUNTS, LABELS)
     assert_array_equal(cut.toarray(), whole.toarray())
 

@@ -7,19 +7,20 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import xlogy
 
-from termweight.protocols import OPTIONAL_STATISTICS
 from termweight.statistics import grouping
 from termweight.statistics.accumulator import Accumulator
 from termweight.statistics.corpus import CorpusStatistics
 from termweight.statistics.counts import as_counts
 from termweight.statistics.gathering import gather
 from termweight.statistics.labels import as_labels
+from termweight.statistics.traits import OPTIONAL_STATISTICS
 
 DENSE = {
     "documents": lambda rows: (rows > 0).sum(axis=0),
     "tokens": lambda rows: rows.sum(axis=0),
     "max_tf": lambda rows: rows.max(axis=0, initial=0),
     "tf_log_tf": lambda rows: xlogy(rows, rows).sum(axis=0),
+    "tf_squared": lambda rows: (rows**2).sum(axis=0),
 }
 
 
@@ -85,7 +86,7 @@ def test_only_what_is_read_is_gathered_and_unlike_statistics_do_not_merge():
 
 
 @pytest.mark.parametrize("multi_label", [False, True])
-def test_twins_are_exactly_the_terms_with_equal_statistics(multi_label):
+def test_representatives_are_exactly_the_terms_with_equal_statistics(multi_label):
     counts, labels = sample(2, multi_label, (5, 600))
     statistics = gathered(counts, labels)
     tables = [*statistics.overall.values(), *statistics.by_class.values()]

@@ -1,9 +1,12 @@
 """A plain implementation of every formula: one number at a time, with no code of termweight's."""
 
 import unicodedata
-from math import e, log, log2, log10, sqrt
-from statistics import NormalDist
+from functools import cache
+from math import e, log, log2, log10, pi, sqrt
+from statistics import NormalDist, fmean
 from types import SimpleNamespace
+
+from scipy.stats import t as students_t
 
 
 def half(x):
@@ -42,6 +45,23 @@ def bm25l_tf(v, k1=1.2, b=0.75, delta=0.5):
     return (k1 + 1) * (x + delta) / (k1 + x + delta)
 
 
+def dph(v):
+    f = v.tf / v.dl
+    if f == 1 or not v.ctf:
+        return 0
+    information = v.tf * log2(f * v.T / v.ctf) + log2(2 * pi * v.tf * (1 - f)) / 2
+    return (1 - f) ** 2 / (v.tf + 1) * information
+
+
+def pl2(v, c=1):
+    x, lam = v.tf * log2(1 + c * v.T / v.N / v.dl), v.ctf / v.N
+    return lam and (x * log2(x / lam) + (lam - x) * log2(e) + log2(2 * pi * x) / 2) / (x + 1)
+
+
+def dirichlet(v, mu=2500):
+    return v.ctf and log2(1 + v.tf * v.T / (mu * v.ctf)) + log2(mu / (v.dl + mu))
+
+
 LOCAL = {
     "tf": lambda v: v.tf,
     "binary": lambda v: 1,
@@ -55,6 +75,9 @@ LOCAL = {
     "log_avg_tf": lambda v, base=2: s(v.tf, base) / s(v.dl / v.u, base),
     "sw_tf": lambda v: (v.tf + 1) / (v.dl + v.u),
     "mtf": mtf,
+    "dph": dph,
+    "pl2": pl2,
+    "dirichlet": dirichlet,
     "bm25_tf": bm25_tf,
     "bm25l_tf": bm25l_tf,
     "bm25plus_tf": lambda v, k1=1.2, b=0.75, delta=1: bm25_tf(v, k1, b) + delta,
@@ -71,6 +94,11 @@ def wordlen(v, power=3):
     return log(length) ** power if length > 1 else 0
 
 
+def iadf(v):
+    dfs = [each.df for each in v.vocabulary]
+    return log((v.N + 1) / (1 + (v.df - fmean(dfs)) ** 2 / len(dfs)))
+
+
 UNSUPERVISED = {
     "idf": lambda v, base=e, plus=0: log(v.N / v.df, base) + plus,
     "smooth_idf": lambda v: log((1 + v.N) / (1 + v.df)) + 1,
@@ -82,6 +110,7 @@ UNSUPERVISED = {
     "bm25_idf": lambda v: log(1 + (v.N - v.df + 0.5) / (v.df + 0.5)),
     "entropy": lambda v: 1 - bits(shares(v.column)) / log2(v.N + 1),
     "wordlen": wordlen,
+    "iadf": iadf,
 }
 
 
@@ -104,19 +133,47 @@ def mi(a, b, c, d, v):
 
 
 def nb(a, b, c, d, v, alpha=1):
-    inside = sum(each[0] + alpha for each in v.cells_of_all_terms)
-    outside = sum(each[2] + alpha for each in v.cells_of_all_terms)
+    inside = sum(each.cells[v.k][0] + alpha for each in v.vocabulary)
+    outside = sum(each.cells[v.k][2] + alpha for each in v.vocabulary)
     return log(((a + alpha) / inside) / ((c + alpha) / outside))
+
+
+@cache
+def critical_value(z, n):
+    return z if n >= 30 else students_t.ppf(NormalDist().cdf(z), max(1, n - 1))
 
 
 def conf(a, b, c, d, v, z=1.96):
     def interval(x, n):
-        p = (x + z * z / 2) / (n + z * z)
-        h = z * sqrt(p * (1 - p) / (n + z * z))
+        q = critical_value(z, n)
+        p = (x + q * q / 2) / (n + q * q)
+        h = q * sqrt(p * (1 - p) / (n + q * q))
         return p - h, p + h
 
     lo, hi = interval(a, a + b)[0], interval(c, c + d)[1]
     return log2(2 * lo / (lo + hi)) ** 2 if lo > hi else 0
+
+
+def fightin_words(a, b, c, d, v, alpha=0.01):
+    x, y, A = v.F[v.k] + alpha, v.ctf - v.F[v.k] + alpha, alpha * len(v.vocabulary)
+    inside, outside = v.T_k[v.k], v.T - v.T_k[v.k]
+    return (log(x / (inside + A - x)) - log(y / (outside + A - y))) / sqrt(1 / x + 1 / y)
+
+
+def fisher(a, b, c, d, v):
+    groups = [
+        [tf for i, tf in enumerate(v.column) if (i in v.groups[v.k]) == side]
+        for side in (True, False)
+    ]
+    means = list(map(fmean, groups))
+    between = sum(len(g) * (m - v.ctf / v.N) ** 2 for g, m in zip(groups, means, strict=True))
+    return between / half(
+        sum((tf - m) ** 2 for g, m in zip(groups, means, strict=True) for tf in g)
+    )
+
+
+def dc(v):
+    return 1 - bits(shares(v.F)) / log2(v.K)
 
 
 PER_CLASS = {
@@ -139,6 +196,13 @@ PER_CLASS = {
     "gss": lambda a, b, c, d, v: (a * d - b * c) / v.N**2,
     "qf": lambda a, b, c, d, v: log2(1 + a),
     "conf": conf,
+    "fightin_words": fightin_words,
+    "ctfidf": lambda a, b, c, d, v: over(v.F[v.k], v.T_k[v.k]) * log(1 + v.T / v.K / v.ctf),
+    "fisher": fisher,
+    "signed_ig": lambda a, b, c, d, v: ig(a, b, c, d, v) * (-1 if a * d < b * c else 1),
+    "eccd": lambda a, b, c, d, v: (a / (a + b) - c / (c + d)) * dc(v),
+    "vrf": lambda a, b, c, d, v: log(1 + a) / log(1 + max(1, c)),
+    "idfc_rf": lambda a, b, c, d, v: log2(2 + max(a, c) / (2 + min(a, c)) * sqrt(b + d)),
 }
 
 
@@ -176,15 +240,24 @@ def miusv(v, eps=0.1):
     )
 
 
+def cred(v, gamma=1):
+    def s(F):
+        return over(sum(x * x for x in F), sum(F) ** 2)
+
+    m = sum(sum(w.F) * s(w.F) for w in v.vocabulary) / sum(sum(w.F) for w in v.vocabulary)
+    return 0.5 + (sum(x * x for x in v.F) + gamma * m) / (sum(v.F) ** 2 + gamma)
+
+
 ALL_CLASS = {
     "igm": lambda v, lam=7: 1 + lam * ranked(v)[0][0] / moment(v),
     "igm_imp": igm_imp,
     "mono": mono,
-    "icf": lambda v: log(v.K / v.kf),
+    "icf": lambda v, plus=0: log(v.K / v.kf) + plus,
     "smooth_icf": lambda v: log2(1 + v.K / v.kf),
     "icsdf": lambda v: 1 + log(v.K / sum(a / (a + b) for a, b, _, _ in v.cells)),
     "ite": ite,
-    "dc": lambda v: 1 - bits(shares(v.F)) / log2(v.K),
+    "dc": dc,
+    "cred": cred,
     "bdc": lambda v: 1 - bits(shares(list(map(over, v.F, v.T_k)))) / log2(v.K),
     "kl": kl,
     "dfs": lambda v: sum(a / (a + c) / (1 + b / (a + b) + c / (c + d)) for a, b, c, d in v.cells),
@@ -232,6 +305,8 @@ class Reference:
         }
         self.members = {k: members[k] for k in sorted(members) if len(members[k]) < self.N}
         self.columns = [self._column(j) for j in range(len(terms))]
+        for column in self.columns:
+            column.vocabulary = [each for each in self.columns if each.df]
 
     def _column(self, j):
         column = [row[j] for row in self.counts]
@@ -248,6 +323,7 @@ class Reference:
             df=df,
             ctf=sum(column),
             cells=cells,
+            groups=groups,
             kf=sum(cell[0] > 0 for cell in cells),
             F=[sum(column[i] for i in group) for group in groups],
             m=[max(column[i] for i in group) for group in groups],
@@ -268,8 +344,7 @@ class Reference:
 
     def per_class(self, name, label, **parameters):
         k = list(self.members).index(label)
-        everyone = [v.cells[k] for v in self.columns if v.df]
-        views = [SimpleNamespace(cells_of_all_terms=everyone, **vars(v)) for v in self.columns]
+        views = [SimpleNamespace(k=k, **vars(v)) for v in self.columns]
         return [PER_CLASS[name](*v.cells[k], v, **parameters) if v.kf else 0 for v in views]
 
     def pooled(self, name, pooling, **parameters):

@@ -45,6 +45,14 @@ def refuse_the_default(self, k=0):
     raise ValueError("k must be above 0")
 
 
+def share_of_block(t):
+    return t.a / (1 + t.a.sum(axis=1, keepdims=True))
+
+
+def plus_largest(of_block):
+    return lambda t: t.df + of_block.max()
+
+
 def number_of_each(values):
     return np.arange(1.0, len(values) + 1)
 
@@ -66,6 +74,11 @@ specimen("HiddenTokens", "declared_reads", Term, lambda t: t.ctf)
 specimen("HiddenLabels", "declared_reads", Term, lambda t: t.kf)
 specimen("HiddenTerms", "declared_reads", Term, lambda t: t.letters)
 specimen("NotOnlyTf", "declared_reads", Local, lambda c: c.tf / c.dl, tf_only=True)
+specimen("HiddenSquares", "declared_reads", Term, lambda t: t.tf_squared)
+specimen("HiddenClassSquares", "declared_reads", PerClass, lambda t: t.tf_squared_k)
+specimen("HiddenInSum", "declared_reads", Term, lambda t: t.df / t.vocabulary.sum(lambda v: v.ctf))
+specimen("SumsTwice", "vocabulary", Term, lambda t: t.df / t.vocabulary.sum(lambda v: v.df.sum()))
+specimen("SumOfShares", "vocabulary", PerClass, lambda t: t.a * t.vocabulary.max(share_of_block))
 specimen("Misspelt", "runs", PerClass, lambda t: t.tp)
 specimen("Scalar", "shape", Local, lambda c: 1.0)
 specimen("Transposed", "shape", PerClass, lambda t: t.a.T)
@@ -79,11 +92,17 @@ specimen("UnseenTerm", "finite", Local, lambda c: c.tf / c.df)
 specimen("OneDocument", "finite", Term, lambda t: t.df / np.log(t.N))
 specimen("EmptyClass", "finite", PerClass, lambda t: t.F_k / t.T_k, reads=TOKENS)
 specimen("HugeCorpus", "finite", Term, lambda t: np.exp(t.df))
+specimen("NoVariance", "finite", Term, lambda t: 1 / (t.tf_squared - t.df), reads=("tf_squared",))
+specimen("TermOfNoClass", "finite", AllClass, lambda t: t.kf * t.vocabulary.sum(lambda v: 1 / v.kf))
 specimen("Negative", "sign", PerClass, lambda t: t.a - t.c)
 specimen("NegativeBelowOne", "sign", Local, lambda c: 1 + np.log(c.tf))
+specimen("Cancels", "nonzero", PerClass, lambda t: t.a + t.b - t.n_k)
+specimen("FlooredAway", "nonzero", Local, lambda c: np.maximum(0, -c.tf))
+specimen("WrongNorm", "declared_norm", Norm, lambda r: r.norm(r.weights), norm_order=1)
 specimen("SignedSum", "positive_divisor", Norm, lambda r: r.sum(r.weights))
 specimen("ZeroDivisor", "positive_divisor", Norm, lambda r: r.u - 1)
 specimen("IdleTokens", "needless_traits", Term, lambda t: t.df, reads=TOKENS)
+specimen("IdleSquares", "needless_traits", Term, lambda t: t.df, reads=("tf_squared",))
 specimen("IdleTerms", "needless_traits", Term, lambda t: t.df, needs_terms=True)
 specimen("IdleLabels", "needless_traits", AllClass, lambda t: t.df)
 specimen("Remembers", "stateless", AllClass, None, score=remember_the_first_corpus)
@@ -96,6 +115,7 @@ specimen("FirstClass", "class_names", AllClass, lambda t: t.a[0])
 specimen("TieToFirst", "class_names", AllClass, lambda t: t.n_k[t.a.argmax(axis=0), 0])
 specimen("BlockTotal", "block_size", PerClass, lambda t: t.a / (1 + t.a.sum(1, keepdims=True)))
 specimen("BlockLargest", "block_size", Local, lambda c: c.tf / c.tf.max())
+specimen("BlockInSum", "block_size", Term, lambda t: t.df / t.vocabulary.sum(plus_largest(t.df)))
 specimen("BlockMean", "block_size", Norm, lambda r: r.u / r.u.mean())
 specimen("Squeezes", "finite", Term, lambda t: t.df.squeeze())
 specimen("LastDigits", "batches", Term, lambda t: t.ctf.view(np.int64) % 2, reads=TOKENS)

@@ -11,3 +11,7 @@ class SchemeError(TermweightError):
 
 class FactorError(TermweightError):
     """A factor broke its protocol. The message names the factor and its package."""
+
+
+class EmptyVocabularyError(ValueError):
+    """The documents hold no term, or none that survives pruning."""

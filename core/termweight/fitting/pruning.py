@@ -9,9 +9,10 @@ import attrs
 import numpy as np
 
 from termweight._support.arrays import Array
+from termweight._support.errors import EmptyVocabularyError
 from termweight.fitting.term_statistics import TermStatistics
-from termweight.schemes.global_weights import global_weights
 from termweight.schemes.scheme import Scheme
+from termweight.schemes.selection import highest, select_terms
 from termweight.statistics.corpus import CorpusStatistics
 from termweight.text.options import TextOptions
 
@@ -52,31 +53,33 @@ class Pruning:
 
     def apply(
         self,
-        tally: TermStatistics,
+        gathered: TermStatistics,
         options: TextOptions,
         pos_label: Any = None,
         n_jobs: int | None = None,
     ) -> tuple[TermStatistics, Array]:
         """The surviving terms in order, and the columns that they had. A fixed vocabulary stays."""
-        if not tally.statistics.n_documents:
+        if not gathered.statistics.n_documents:
             raise ValueError("There are no documents to fit.")
-        if tally.is_fixed:
-            if not len(tally.statistics.overall["documents"].indices):
-                raise ValueError("No term of the given vocabulary occurs in the documents.")
-            return tally, np.arange(len(tally.terms))
-        columns = tally.terms.in_order(self._within_bounds(tally, options), n_jobs)
-        tally = tally.select(columns)
+        if gathered.is_fixed:
+            if not len(gathered.statistics.overall["documents"].indices):
+                raise EmptyVocabularyError(
+                    "No term of the given vocabulary occurs in the documents."
+                )
+            return gathered, np.arange(len(gathered.terms))
+        columns = gathered.terms.in_order(self._within_bounds(gathered, options), n_jobs)
+        gathered = gathered.select(columns)
         if self.max_features is None or len(columns) <= self.max_features:
-            return tally, columns
-        corpus = CorpusStatistics(tally.statistics, tally.terms)
-        scores = (
-            global_weights(self.select, corpus, pos_label, n_jobs) if self.select else corpus.ctf
-        )
-        best = _best(scores, self.max_features)
-        return tally.select(best), columns[best]
+            return gathered, columns
+        corpus = CorpusStatistics(gathered.statistics, gathered.terms)
+        if self.select:
+            best = select_terms(self.select, corpus, self.max_features, pos_label, n_jobs)
+        else:
+            best = highest(corpus.ctf, self.max_features)
+        return gathered.select(best), columns[best]
 
-    def _within_bounds(self, tally: TermStatistics, options: TextOptions) -> Array:
-        df, n_documents = tally.statistics.per_term("documents"), tally.statistics.n_documents
+    def _within_bounds(self, gathered: TermStatistics, options: TextOptions) -> Array:
+        df, n_documents = gathered.statistics.per_term("documents"), gathered.statistics.n_documents
         if not df.any():
             raise _no_terms(options)
 
@@ -90,25 +93,17 @@ class Pruning:
         if not len(columns):
             kept = {f"min_df={self.min_df}": common, f"max_df={self.max_df}": rare}
             causes = [setting for setting, terms in kept.items() if not terms.any()] or kept
-            raise ValueError(
+            raise EmptyVocabularyError(
                 f"After pruning, no terms remain: {' and '.join(causes)} removed all "
                 f"{np.count_nonzero(df)} terms of the {n_documents} documents."
             )
         return columns
 
 
-def _best(scores: Array, count: int) -> Array:
-    """The places of the highest scores, ascending. Of equal ones, the first are taken."""
-    threshold = np.partition(scores, -count)[-count]
-    chosen = scores > threshold
-    chosen[np.flatnonzero(scores == threshold)[: count - np.count_nonzero(chosen)]] = True
-    return np.flatnonzero(chosen)
-
-
-def _no_terms(options: TextOptions) -> ValueError:
+def _no_terms(options: TextOptions) -> EmptyVocabularyError:
     harmless = ("lowercase", "language", "stem")
     suspects = [name for name in options.differences(TextOptions()) if name not in harmless]
     cause = f", or none that survives {' and '.join(suspects)}" if suspects else ""
-    return ValueError(
+    return EmptyVocabularyError(
         f"No term was found (an empty vocabulary): the documents hold no word{cause}."
     )

@@ -7,28 +7,32 @@ from typing import Any
 import numpy as np
 
 from termweight._support.arrays import Array, FloatArray
+from termweight._support.errors import SchemeError
 from termweight._support.threads import run
-from termweight.schemes.pooling import pool
+from termweight.schemes.pooling import ROUND_ROBIN, pool
 from termweight.schemes.scheme import DEFAULT_POOLING, Part, Scheme
 from termweight.statistics.corpus import CorpusStatistics
 from termweight.statistics.term_views import Contingency
 
-CELLS_PER_BLOCK = 1 << 15
-# With thousands of classes, narrower blocks would spend their time outside numpy's loops.
-NARROWEST_BLOCK = 32
+TERMS_PER_BLOCK = 1 << 15
 
 
 def global_weights(
     scheme: Scheme, corpus: CorpusStatistics, pos_label: Any = None, n_jobs: int | None = None
 ) -> FloatArray:
     """The product of the global factors, one value per term."""
+    if scheme.is_round_robin:
+        raise SchemeError(
+            f"The suffix _{ROUND_ROBIN} selects terms and gives no weights, so {str(scheme)!r} "
+            "can't weigh them. Pass the factor as select=, or pool it with a suffix such as _max."
+        )
     weights = np.ones(corpus.statistics.n_terms)
     for part in scheme.global_parts:
-        terms, places = _terms_to_score([part], corpus)
+        terms, columns = _terms_to_score([part], corpus)
         blocks = _in_blocks(terms, part.traits.needs_labels, corpus)
         values = run(partial(_values, part, corpus, pos_label), blocks, n_jobs)
         with np.errstate(all="ignore"):
-            weights *= np.concatenate([[0.0], *values]).take(places)
+            weights *= np.concatenate([[0.0], *values]).take(columns)
     if not np.isfinite(weights).all():
         raise ValueError(f"The global factors of {str(scheme)!r} overflow on these counts.")
     return weights
@@ -37,20 +41,20 @@ def global_weights(
 def class_weights(
     parts: Sequence[Part], corpus: CorpusStatistics, n_jobs: int | None = None
 ) -> tuple[FloatArray, Array]:
-    """The product of per-class factors: class k's of term t is `table[k, places[t]]`."""
-    terms, places = _terms_to_score(parts, corpus)
+    """The product of per-class factors: class k's of term t is `table[k, columns[t]]`."""
+    terms, columns = _terms_to_score(parts, corpus)
     table = np.ones((len(corpus.by_class.classes), 1 + len(terms)))
     table[:, 0] = 0
 
     def fill(block: Array) -> None:
-        columns = slice(places[block[0]], places[block[-1]] + 1)
+        span = slice(columns[block[0]], columns[block[-1]] + 1)
         for part in parts:
             values = part.raised(score_block(part, corpus, block))
             with np.errstate(all="ignore"):
-                table[:, columns] *= values
+                table[:, span] *= values
 
     run(fill, _in_blocks(terms, True, corpus), n_jobs)
-    return table, places
+    return table, columns
 
 
 def score_block(part: Part, corpus: CorpusStatistics, terms: Array) -> FloatArray:
@@ -84,14 +88,13 @@ def _values(part: Part, corpus: CorpusStatistics, pos_label: Any, terms: Array) 
 
 
 def _in_blocks(terms: Array, by_class: bool, corpus: CorpusStatistics) -> list[Array]:
-    width = CELLS_PER_BLOCK
     if by_class:
-        width = max(NARROWEST_BLOCK, width // len(corpus.by_class.classes))
-    return [terms[start : start + width] for start in range(0, len(terms), width)]
+        return corpus.by_class.in_blocks(terms)
+    return [terms[at : at + TERMS_PER_BLOCK] for at in range(0, len(terms), TERMS_PER_BLOCK)]
 
 
 def _terms_to_score(parts: Sequence[Part], corpus: CorpusStatistics) -> tuple[Array, Array]:
-    """The terms that factors must see, and each term's place among them from 1; 0 if unseen."""
+    """The terms that factors must see, and each term's number among them from 1; 0 if unseen."""
     scored = is_seen(parts[0], corpus)
     representatives: Array | slice = slice(None)
     if all(part.traits.needs_labels and not part.traits.needs_terms for part in parts):

@@ -11,7 +11,7 @@ import re
 from typing import NamedTuple
 
 from termweight._support.errors import SchemeError
-from termweight.schemes.pooling import POOLINGS, split_pooling
+from termweight.schemes.pooling import ROUND_ROBIN, SUFFIXES, split_pooling
 from termweight.schemes.registry import Entry, Registry, Value, contested, default_registry
 from termweight.schemes.scheme import DEFAULT_LOCAL, DEFAULT_NORMALISER, Part, Scheme
 from termweight.schemes.suggestions import nearest, nearest_factor, unknown_name
@@ -28,6 +28,18 @@ _CONSTANTS: dict[str, Value] = {"e": math.e, "true": True, "false": False}
 
 def parse(scheme: str | Scheme, registry: Registry | None = None) -> Scheme:
     """Read a scheme string. A `Scheme` is returned as it is.
+
+    Parameters
+    ----------
+    scheme : str or Scheme
+        A string such as "logtf*rf_max", of at most 1,000 characters.
+    registry : Registry, default=None
+        Where to look up the names, if not among the installed and registered factors.
+
+    Returns
+    -------
+    Scheme
+        Frozen, comparable and picklable. `str` gives its canonical form.
 
     Raises
     ------
@@ -57,6 +69,8 @@ def parse_ranking(ranking: str | Scheme) -> Scheme:
         raise SchemeError(
             f'Terms are ranked by global factors alone, such as "chi2_max", not by {ranking!r}.'
         )
+    if scheme.is_round_robin and len(scheme.global_parts) > 1:
+        raise SchemeError(f"A factor with _{ROUND_ROBIN} ranks terms alone, not as in {ranking!r}.")
     return scheme
 
 
@@ -191,7 +205,7 @@ class _Parser:
         if after_normaliser:
             return self._error(token, "A scheme ends with its one normaliser, which has no power.")
         message = f"Expected '*', '|' or the end, but found {token.text!r}."
-        if token.kind == "name" and token.text.lstrip("_") in POOLINGS:
+        if token.kind == "name" and token.text.lstrip("_") in SUFFIXES:
             return self._error(token, f"{message} A suffix joins the name: bns_max(clip=0.001).")
         if token.kind == "name":
             return self._error(token, message, f"*{token.text}")

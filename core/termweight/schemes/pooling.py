@@ -15,12 +15,17 @@ POOLINGS: dict[str, Callable[[FloatArray, FloatArray], FloatArray]] = {
     "wmean": lambda scores, sizes: (scores * (sizes / sizes.sum())).sum(axis=0),
     "absmax": lambda scores, sizes: np.abs(scores).max(axis=0),
 }
+# A suffix like theirs, for rankings only: the classes take turns to choose terms.
+ROUND_ROBIN = "round_robin"
+SUFFIXES = (*POOLINGS, ROUND_ROBIN)
 
 
 def split_pooling(name: str) -> tuple[str, str | None]:
     """A name without its pooling suffix, and that suffix if it has one."""
-    stem, _, suffix = name.rpartition("_")
-    return (stem, suffix) if stem and suffix in POOLINGS else (name, None)
+    for suffix in SUFFIXES:
+        if name[1:].endswith(f"_{suffix}"):
+            return name.removesuffix(f"_{suffix}"), suffix
+    return name, None
 
 
 def pool(scores: FloatArray, class_sizes: FloatArray, pooling: str) -> FloatArray:

@@ -12,8 +12,9 @@ from typing import TypeAlias
 import attrs
 
 from termweight._support.errors import SchemeError
-from termweight.protocols import Traits, traits_of
+from termweight.protocols import traits_of
 from termweight.schemes.discovery import GROUP, package_of, provided_by
+from termweight.statistics.traits import Traits
 
 Value: TypeAlias = bool | int | float
 REGISTERED = "tw.register"

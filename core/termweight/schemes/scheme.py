@@ -3,19 +3,27 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any
 
 import attrs
 import numpy as np
 
 from termweight._support.arrays import FloatArray
 from termweight._support.errors import FactorError
-from termweight.protocols import METHODS, Traits
+from termweight.protocols import METHODS
+from termweight.schemes.pooling import ROUND_ROBIN
 from termweight.schemes.registry import Entry, Value
+from termweight.statistics.traits import Traits
+
+if TYPE_CHECKING:
+    from termweight.statistics.view import View
 
 DEFAULT_SCHEME = "sublinear_tf*smooth_idf"
 DEFAULT_LOCAL, DEFAULT_NORMALISER, DEFAULT_POOLING = "tf", "l2", "max"
+
+# For each class and its arguments, the size of block above which `block_check` tries it again.
+_trusted_up_to: dict[tuple[type, object], int] = {}
 
 
 def spell(value: Value) -> str:
@@ -61,10 +69,29 @@ class Part:
     def fault(self, problem: str) -> FactorError:
         return FactorError(f"The factor {self.entry.name!r} of {self.entry.provider} {problem}.")
 
-    def evaluate(self, view: object, shape: tuple[int, ...]) -> FloatArray:
+    @property
+    def method(self) -> Callable[[Any], Any]:
+        return getattr(self.factor, METHODS[self.traits.kind])  # type: ignore[no-any-return]
+
+    def evaluate(self, view: View, shape: tuple[int, ...]) -> FloatArray:
+        """As `values`, and refuse a factor whose values depend on where the block ends."""
+        values = self.values(view, shape)
+        factor = self.entry.cls, self.arguments
+        if values.size > _trusted_up_to.get(factor, 0):
+            from termweight.schemes import block_check  # parsing alone must not import numba
+
+            is_new = factor not in _trusted_up_to
+            verdict = block_check.verdict(self.method, self.traits, view, values, is_new)
+            if verdict is False:
+                raise self.fault(block_check.ADVICE[self.traits.kind])
+            if verdict:
+                _trusted_up_to[factor] = 2 * values.size
+        return values
+
+    def values(self, view: View, shape: tuple[int, ...]) -> FloatArray:
         """Call the factor, and hold it to finite numbers of this shape."""
         try:
-            result = np.asarray(getattr(self.factor, METHODS[self.traits.kind])(view))
+            result = np.asarray(self.method(view))
         except Exception as error:
             raise self.fault(f"failed: {type(error).__name__}: {error}") from error
         if result.shape != shape:
@@ -122,6 +149,11 @@ class Scheme:
     def stays_per_class(self) -> bool:
         """Whether some per-class factor has no pooling suffix."""
         return any(part.stays_per_class for part in self.parts)
+
+    @property
+    def is_round_robin(self) -> bool:
+        """Whether it is a ranking in which the classes take turns to choose terms."""
+        return any(part.pooling == ROUND_ROBIN for part in self.global_parts)
 
     @property
     def reads(self) -> frozenset[str]:

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from termweight._support.arrays import Array, FloatArray, read_only
 from termweight._support.compiled import at, kernel
+from termweight.statistics.gathering import Statistics
 
-if TYPE_CHECKING:
-    from termweight.statistics.gathering import Statistics
+CELLS_PER_BLOCK = 1 << 15
+# With thousands of classes, narrower blocks would spend their time outside numpy's loops.
+_FEWEST_TERMS_PER_BLOCK = 32
 
 
 class ClassTable:
@@ -32,6 +34,11 @@ class ClassTable:
         self._totals: dict[str, FloatArray] = {}
         self.kf = np.diff(self._columns["documents"].indptr)
 
+    def in_blocks(self, terms: Array) -> list[Array]:
+        """The terms, cut so that the cells of each block fit the processor's cache."""
+        size = max(_FEWEST_TERMS_PER_BLOCK, CELLS_PER_BLOCK // len(self.classes))
+        return [terms[start : start + size] for start in range(0, len(terms), size)]
+
     def block(self, name: str, terms: Array) -> FloatArray:
         """One statistic, dense, of shape (classes, terms)."""
         columns = self._columns[name]
@@ -51,7 +58,7 @@ class ClassTable:
     def representatives(self) -> Array:
         """For each term, the first term whose statistics are the same in every respect.
 
-        Most terms are rare and so have many representatives, which a factor need score only once.
+        Most terms are rare and so share their statistics, which a factor need score only once.
         """
         layout = self._columns["documents"]
         cells = _side_by_side([each.data for each in self._columns.values()])
@@ -60,6 +67,11 @@ class ClassTable:
         representatives = np.empty(len(overall), np.int32)
         _find_representatives(layout.indptr, layout.indices, cells, overall, slots, representatives)
         return representatives
+
+    @cached_property
+    def copies(self) -> Array:
+        """For each term, how many terms it is the representative of."""
+        return np.bincount(self.representatives, minlength=len(self.kf))
 
 
 def _side_by_side(columns: list[Array]) -> Array:
@@ -77,9 +89,9 @@ def _refuse_too_few(present: int, usable: int) -> None:
 
 @kernel
 def _fill(indptr: Array, classes: Array, values: Array, terms: Array, dense: Array) -> None:
-    for place in range(len(terms)):
-        for i in range(indptr[terms[place]], indptr[terms[place] + 1]):
-            dense[at(classes[at(i)]), at(place)] = values[at(i)]
+    for j in range(len(terms)):
+        for i in range(indptr[terms[j]], indptr[terms[j] + 1]):
+            dense[at(classes[at(i)]), at(j)] = values[at(i)]
 
 
 @kernel

@@ -5,13 +5,13 @@ from __future__ import annotations
 import unicodedata
 from collections.abc import Sequence
 from functools import cached_property
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from termweight._support.arrays import Array, FloatArray, read_only
 from termweight._support.caching import Caching
 from termweight.statistics.class_table import ClassTable
+from termweight.statistics.formulas import FormulaCache
 from termweight.statistics.gathering import Statistics
 
 
@@ -27,9 +27,8 @@ class CorpusStatistics(Caching):
         return ClassTable(self.statistics)
 
     @cached_property
-    def formula_values(self) -> WeakKeyDictionary[object, FloatArray]:
-        """What the functions that factors pass to `per_term` gave."""
-        return WeakKeyDictionary()
+    def formulas(self) -> FormulaCache:
+        return FormulaCache()
 
     @cached_property
     def df(self) -> FloatArray:
@@ -42,6 +41,10 @@ class CorpusStatistics(Caching):
     @cached_property
     def tf_log_tf(self) -> FloatArray:
         return self.statistics.per_term("tf_log_tf")
+
+    @cached_property
+    def tf_squared(self) -> FloatArray:
+        return self.statistics.per_term("tf_squared")
 
     @cached_property
     def n_seen_terms(self) -> int:
@@ -77,6 +80,6 @@ class CorpusStatistics(Caching):
         for code_point in np.flatnonzero(ignored):
             character = chr(code_point)
             ignored[code_point] = character.isspace() or unicodedata.category(character)[0] == "M"
-        places = np.flatnonzero(ignored[code_points])
-        owners = np.searchsorted(self.characters.cumsum(), places, side="right")
+        positions = np.flatnonzero(ignored[code_points])
+        owners = np.searchsorted(self.characters.cumsum(), positions, side="right")
         return self.characters - np.bincount(owners, minlength=len(self.characters))

@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from termweight._support.arrays import Array, FloatArray, read_only
+from termweight.statistics.all_terms import AllTerms
 from termweight.statistics.term_views import Terms
 from termweight.statistics.view import Undeclared, View, quantity
 
 if TYPE_CHECKING:
-    from termweight.protocols import Traits
     from termweight.statistics.corpus import CorpusStatistics
     from termweight.statistics.sparse import SparseRows
+    from termweight.statistics.traits import Traits
 
 
 class _Documents(View):
@@ -23,18 +25,32 @@ class _Documents(View):
         self._block = block
         self.tf: FloatArray = block.data
 
-    def per_term(self, formula: Callable[[Terms], FloatArray]) -> FloatArray:
-        """`formula` for each count's term, or 0 for a term that no training document holds.
+    @property
+    def vocabulary(self) -> AllTerms[Terms]:
+        """For a sum, mean, minimum or maximum over all the training terms."""
+        return AllTerms(self._corpus, self._traits, partial(Terms, self._corpus, self._traits))
 
-        It is worked out once for each term, and kept for as long as the function lives.
+    def per_term(self, formula: Callable[[Terms], FloatArray]) -> FloatArray:
+        """Work out a function once for each training term, and look it up for each count.
+
+        Parameters
+        ----------
+        formula : callable
+            From a `Terms` view to an array of shape (n_terms,).
+
+        Returns
+        -------
+        ndarray of shape (n_counts,)
+            The value of each count's term, or 0 if no training document holds the term.
         """
-        known = self._corpus.formula_values
-        if formula not in known:
-            seen = np.flatnonzero(self._corpus.df)
-            values = np.zeros(len(self._corpus.df))
-            values[seen] = formula(Terms(self._corpus, self._traits, seen))
-            known[formula] = values
-        return self._of_columns(known[formula])
+        corpus = self._corpus
+
+        def compute() -> FloatArray:
+            seen, values = np.flatnonzero(corpus.df), np.zeros(len(corpus.df))
+            values[seen] = formula(Terms(corpus, self._traits, seen))
+            return values
+
+        return self._of_columns(corpus.formulas.get(self._traits, formula, compute))
 
     def _of_columns(self, values: Array) -> Array:
         self._refuse_if_tf_only()
@@ -60,15 +76,48 @@ class Rows(_Documents):
         self.weights = read_only(weights)
 
     def sum(self, values: FloatArray) -> FloatArray:
-        """Each row's sum of `values`."""
+        """Add up each row's values.
+
+        Parameters
+        ----------
+        values : ndarray of shape (n_counts,)
+            A value for each stored count.
+
+        Returns
+        -------
+        ndarray of shape (n_rows,)
+            The sums.
+        """
         return self._block.row_sums(values)
 
     def max(self, values: FloatArray) -> FloatArray:
-        """Each row's largest of `values`."""
+        """Find each row's largest value.
+
+        Parameters
+        ----------
+        values : ndarray of shape (n_counts,)
+            A value for each stored count.
+
+        Returns
+        -------
+        ndarray of shape (n_rows,)
+            The largest values.
+        """
         return self._block.row_maxima(values)
 
     def norm(self, values: FloatArray) -> FloatArray:
-        """Each row's Euclidean length of `values`, safe from overflow and underflow."""
+        """Find each row's Euclidean length, safe from overflow and underflow.
+
+        Parameters
+        ----------
+        values : ndarray of shape (n_counts,)
+            A value for each stored count.
+
+        Returns
+        -------
+        ndarray of shape (n_rows,)
+            The lengths.
+        """
         return self._block.row_norms(values)
 
     @quantity
@@ -101,7 +150,18 @@ class Counts(_Documents):
         return Rows(self._corpus, self._traits, self._block, self.tf)
 
     def spread(self, values: FloatArray) -> FloatArray:
-        """Repeat each document's value for each of its counts."""
+        """Repeat each document's value for each of its counts.
+
+        Parameters
+        ----------
+        values : ndarray of shape (n_rows,)
+            A value for each document.
+
+        Returns
+        -------
+        ndarray of shape (n_counts,)
+            The value of each count's document.
+        """
         indptr = self._block.indptr
         return values.repeat(indptr[1:] - indptr[:-1])
 
@@ -119,3 +179,22 @@ class Counts(_Documents):
     def maxtf(self) -> FloatArray:
         """The document's largest count."""
         return self.spread(self.rows.maxtf)
+
+
+def isolate_divisor(view: Rows, position: int) -> tuple[Rows, slice]:
+    """One row, in a view of its own."""
+    row = view._block.rows(position, position + 1)
+    weights = view.weights[slice(*view._block.indptr[position : position + 2])]
+    return Rows(view._corpus, view._traits, row, weights), slice(position, position + 1)
+
+
+def isolate_weight(view: Counts, position: int) -> tuple[Counts, slice]:
+    """The document of one count in a view of its own, or the count alone if that must suffice."""
+    block, start, stop = view._block, position, position + 1
+    if not view._traits.tf_only:
+        row = block.indptr.searchsorted(position, side="right") - 1
+        start, stop = block.indptr[row : row + 2]
+    counts = slice(start, stop)
+    cells = np.array([0, stop - start]), block.indices[counts], block.data[counts]
+    alone = type(block)(*cells, block.n_columns, is_sorted=True)
+    return Counts(view._corpus, view._traits, alone), counts

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import attrs
 import numpy as np
@@ -13,11 +13,20 @@ from termweight.statistics.grouping import Reduction, merge_rows, merging, reduc
 from termweight.statistics.labels import Labels, sorted_classes
 from termweight.statistics.sparse import SparseRows, positions_of
 
-_REDUCTIONS = {
-    "documents": Reduction.COUNT,
-    "tokens": Reduction.SUM,
-    "max_tf": Reduction.MAX,
-    "tf_log_tf": Reduction.SUM,
+
+class Statistic(NamedTuple):
+    """A value for each count, and how those of a term's documents are reduced to one."""
+
+    of_count: Callable[[Array], Array]
+    reduction: Reduction
+
+
+STATISTICS = {
+    "documents": Statistic(lambda tf: tf, Reduction.COUNT),
+    "tokens": Statistic(lambda tf: tf, Reduction.SUM),
+    "max_tf": Statistic(lambda tf: tf, Reduction.MAX),
+    "tf_log_tf": Statistic(lambda tf: np.log(tf, dtype=np.float64) * tf, Reduction.SUM),
+    "tf_squared": Statistic(lambda tf: np.square(tf, dtype=np.float64), Reduction.SUM),
 }
 
 
@@ -112,7 +121,8 @@ def gather(
         labels.check_length(len(counts))
     overall, by_class = {}, {}
     for name in ("documents", *sorted(reads)):
-        values, how = _values(counts, name), _REDUCTIONS[name]
+        of_count, how = STATISTICS[name]
+        values = SparseRows(counts.indptr, counts.indices, of_count(counts.data), counts.n_columns)
         if labels is not None:
             groups = labels.membership.indptr, labels.membership.indices
             by_class[name] = reduce_groups(values, *groups, how, n_jobs)
@@ -124,18 +134,12 @@ def gather(
     return Statistics(len(counts), overall, by_class, labels.classes, labels.class_sizes)
 
 
-def _values(counts: SparseRows, name: str) -> SparseRows:
-    if name != "tf_log_tf":
-        return counts
-    values = np.log(counts.data, dtype=np.float64)
-    values *= counts.data
-    return SparseRows(counts.indptr, counts.indices, values, counts.n_columns)
-
-
 def _merge_rows(
     parts: Sequence[Mapping[str, SparseRows]], groups: Sequence[Array]
 ) -> dict[str, SparseRows]:
     return {
-        name: merge_rows([part[name] for part in parts], groups, merging(_REDUCTIONS[name]))
+        name: merge_rows(
+            [part[name] for part in parts], groups, merging(STATISTICS[name].reduction)
+        )
         for name in parts[0]
     }

@@ -57,7 +57,7 @@ class Labels:
     @property
     def class_sizes(self) -> Array:
         """How many documents each class holds, of shape (classes,)."""
-        return np.diff(self.membership.indptr).astype(np.int64)
+        return np.asarray(np.diff(self.membership.indptr), np.int64)
 
     @property
     def class_indices(self) -> Array:

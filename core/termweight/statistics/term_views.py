@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from termweight._support.arrays import FloatArray
+from termweight._support.arrays import Array, FloatArray
+from termweight.statistics.all_terms import AllTerms
+from termweight.statistics.independence import isolate_term
 from termweight.statistics.view import Undeclared, View, quantity
 
 if TYPE_CHECKING:
@@ -15,6 +18,16 @@ if TYPE_CHECKING:
 
 class Terms(View):
     """A block of terms without labels. Arrays have shape (terms,), and `df` is never 0."""
+
+    @property
+    def vocabulary(self) -> AllTerms[Self]:
+        """For a sum, mean, minimum or maximum over all terms, not only this block's."""
+        return AllTerms(self._corpus, self._traits, partial(type(self), self._corpus, self._traits))
+
+
+def isolate_score(view: Terms, position: int) -> tuple[Terms, Array]:
+    """The term of one of a global factor's values, in a view of its own."""
+    return isolate_term(partial(type(view), view._corpus, view._traits), view._columns, position)
 
 
 class Contingency(Terms):
@@ -68,12 +81,12 @@ class Contingency(Terms):
     @quantity
     def a_total(self) -> FloatArray:
         """Σ a over all the corpus's terms."""
-        return self._table.totals("documents")
+        return self.vocabulary.sum(lambda t: t.a)
 
     @quantity
     def c_total(self) -> FloatArray:
         """Σ c over all the corpus's terms."""
-        return self._corpus.total_df - self.a_total
+        return self.vocabulary.sum(lambda t: t.c)
 
     @quantity
     def F_k(self) -> FloatArray:
@@ -86,6 +99,12 @@ class Contingency(Terms):
         """The class's tokens. Reads "tokens"."""
         self._reading("tokens")
         return self._table.totals("tokens")
+
+    @quantity
+    def tf_squared_k(self) -> FloatArray:
+        """Σ tf² over the class's documents. Reads "tf_squared"."""
+        self._reading("tf_squared")
+        return self._table.block("tf_squared", self._columns)
 
     @quantity
     def max_tf(self) -> FloatArray:

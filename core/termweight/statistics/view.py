@@ -10,8 +10,8 @@ import numpy as np
 from termweight._support.arrays import Array, FloatArray
 
 if TYPE_CHECKING:
-    from termweight.protocols import Traits
     from termweight.statistics.corpus import CorpusStatistics
+    from termweight.statistics.traits import Traits
 
 Value = TypeVar("Value")
 
@@ -103,6 +103,11 @@ class View:
     def tf_log_tf(self) -> FloatArray:
         """Σ tf·ln tf over the training documents. Reads "tf_log_tf"."""
         return self._of_columns(self._reading("tf_log_tf").tf_log_tf)
+
+    @quantity
+    def tf_squared(self) -> FloatArray:
+        """Σ tf² over the training documents. Reads "tf_squared"."""
+        return self._of_columns(self._reading("tf_squared").tf_squared)
 
     @quantity
     def terms(self) -> Array:

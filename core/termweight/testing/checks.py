@@ -51,6 +51,12 @@ CHECKS = (
         essential=True,
     ),
     Check(
+        "vocabulary",
+        contract.passes_sound_formulas,
+        "Leave the reducing to `vocabulary`, and read only the function's own argument.",
+        essential=True,
+    ),
+    Check(
         "runs",
         contract.runs,
         "The method gets a view, and may read only the quantities that the view lists.",
@@ -77,11 +83,23 @@ CHECKS = (
         applies=lambda entry: entry.traits.kind != "normaliser",
     ),
     Check(
+        "nonzero",
+        contract.is_not_always_zero,
+        "Look for cells that cancel, a floor that hides a wrong sign, or a default of 0.",
+        applies=lambda entry: entry.traits.kind != "normaliser",
+    ),
+    Check(
         "positive_divisor",
         contract.gives_positive_divisors,
         "A divisor must be above 0 unless the row is all zeros. Weights may be negative, "
         "so take `np.abs(r.weights)`.",
         applies=lambda entry: entry.traits.kind == "normaliser",
+    ),
+    Check(
+        "declared_norm",
+        contract.is_the_declared_norm,
+        "Remove `norm_order`, or correct it: the engine uses it in place of the method.",
+        applies=lambda entry: entry.traits.norm_order is not None,
     ),
     Check(
         "needless_traits",
@@ -123,7 +141,7 @@ CHECKS = (
         "block_size",
         invariance.ignores_block_size,
         "A view holds only some terms or documents, so don't reduce across them. Use the "
-        "corpus totals (N, T, V, T_k, a_total), `axis=0` for classes, and `rows` for documents.",
+        "corpus totals, `vocabulary` for all terms, `axis=0` for classes and `rows` for documents.",
     ),
     Check(
         "batches",

@@ -8,11 +8,12 @@ from contextlib import contextmanager
 import attrs
 import numpy as np
 
-from termweight.protocols import Traits
 from termweight.schemes.catalogue import describe
 from termweight.schemes.grammar import parse
 from termweight.schemes.pooling import POOLINGS
 from termweight.schemes.scheme import DEFAULT_LOCAL, Part
+from termweight.statistics.all_terms import BadFormula
+from termweight.statistics.traits import Traits
 from termweight.statistics.view import Undeclared
 from termweight.testing.samples import ordinary_samples
 from termweight.testing.subject import Fault, Subject, require_same
@@ -42,6 +43,11 @@ def leaves_input_untouched(subject: Subject) -> None:
 
 def declares_what_it_reads(subject: Subject) -> None:
     if refusal := _refusal(subject):
+        raise Fault(refusal)
+
+
+def passes_sound_formulas(subject: Subject) -> None:
+    if refusal := _refusal(subject, BadFormula):
         raise Fault(refusal)
 
 
@@ -83,12 +89,25 @@ def declares_its_sign(subject: Subject) -> None:
             raise Fault(f"it gives {least:.3g} on {sample.description}")
 
 
+def is_not_always_zero(subject: Subject) -> None:
+    if not any(subject.values(sample).any() for sample in subject.samples):
+        raise Fault("it gives 0 everywhere, so it would empty every document")
+
+
 def gives_positive_divisors(subject: Subject) -> None:
     for sample in subject.samples:
         divisors, has_weights = subject.values(sample), (sample.documents * sample.scales).any(1)
         bad = (divisors < 0) | ((divisors == 0) & has_weights)
         if bad.any():
             raise Fault(f"it gives the divisor {divisors[bad][0]:.3g} on {sample.description}")
+
+
+def is_the_declared_norm(subject: Subject) -> None:
+    order = subject.traits.norm_order
+    for sample in ordinary_samples():
+        norms = np.linalg.norm(sample.documents * sample.scales, order, axis=1)
+        declared = norms if order else np.ones_like(norms)
+        require_same(declared, subject.values(sample), "its divisors differ from that norm")
 
 
 def reads_what_it_declares(subject: Subject) -> None:
@@ -123,12 +142,12 @@ def is_documented(subject: Subject) -> None:
         raise Fault("its class has no docstring")
 
 
-def _refusal(subject: Subject) -> str | None:
-    """What the views say if the factor reads something that its traits don't ask for."""
+def _refusal(subject: Subject, kind: type[Exception] = Undeclared) -> str | None:
+    """What the views say, if they refuse the factor with this kind of error."""
     try:
         runs(subject)
     except Exception as error:
-        return str(error) if isinstance(error, Undeclared) else None
+        return str(error) if isinstance(error, kind) else None
     return None
 
 

@@ -63,8 +63,8 @@ def _through_the_engine(subject: Subject, sample: Sample) -> FloatArray:
     """The engine scores terms with the same statistics once, and tabulates `tf_only` factors."""
     plain, corpus = parse(DEFAULT_LOCAL, subject.registry), sample.corpus()
     if subject.traits.per_class:
-        table, places = class_weights([subject.part], corpus)
-        return table.take(places, axis=1)
+        table, columns = class_weights([subject.part], corpus)
+        return table.take(columns, axis=1)
     if subject.traits.kind == "global":
         return global_weights(attrs.evolve(plain, global_parts=[subject.part]), corpus)
     weighting = Weighting.fit(attrs.evolve(plain, local_parts=[subject.part]), corpus)

@@ -8,12 +8,12 @@ import attrs
 import numpy as np
 
 from termweight._support.arrays import Array, FloatArray
-from termweight.protocols import OPTIONAL_STATISTICS
 from termweight.statistics.corpus import CorpusStatistics
 from termweight.statistics.counts import LARGEST_COUNT, SMALLEST_COUNT, as_counts
 from termweight.statistics.gathering import Statistics, gather
 from termweight.statistics.labels import as_labels
 from termweight.statistics.sparse import SparseRows
+from termweight.statistics.traits import OPTIONAL_STATISTICS
 
 _TERMS = (
     "the",
@@ -25,8 +25,8 @@ _TERMS = (
     "猫",
     "👍",
     "x" * 300,
-    "rare",
-    "twin",
+    "NASA",
+    "2024",
     "unseen",
 )
 
@@ -112,13 +112,13 @@ def _copied(statistics: Statistics, copies: int) -> Statistics:
 
 
 def _sample(description: str, counts: Array, membership: Array, copies: int = 1) -> Sample:
-    width = counts.shape[1]
+    n_terms = counts.shape[1]
     counts = np.pad(counts, ((0, 0), (0, 1)))
     largest = max(1.0, counts.max())
-    new = [np.ones(width + 1), np.eye(width + 1)[-1], np.eye(width + 1)[0] * largest]
+    new = [np.ones(n_terms + 1), np.eye(n_terms + 1)[-1], np.eye(n_terms + 1)[0] * largest]
     documents = np.vstack([counts[counts.any(axis=1)], *new])
-    terms = np.array(_TERMS[:width] + _TERMS[-1:], object)
-    scales = np.append(np.resize([1.0, -2.0, 0.5], width), 0.0)
+    terms = np.array(_TERMS[:n_terms] + _TERMS[-1:], object)
+    scales = np.append(np.resize([1.0, -2.0, 0.5], n_terms), 0.0)
     return Sample(description, counts, membership, documents, terms, scales, copies=copies)
 
 

@@ -10,13 +10,13 @@ import attrs
 import numpy as np
 
 from termweight._support.arrays import FloatArray
-from termweight.protocols import METHODS, Traits
 from termweight.schemes.global_weights import is_seen
 from termweight.schemes.registry import Entry, Registry
 from termweight.schemes.scheme import Part
 from termweight.statistics.counts import as_counts
 from termweight.statistics.document_views import Counts, Rows
 from termweight.statistics.term_views import Contingency
+from termweight.statistics.traits import Traits
 from termweight.statistics.view import View
 from termweight.testing.samples import Sample, extreme_samples, one_document, ordinary_samples
 
@@ -32,7 +32,7 @@ class Block(NamedTuple):
 
     view: View
     shape: tuple[int, ...]
-    place: Any
+    index: Any
 
 
 @attrs.frozen(slots=False)
@@ -58,7 +58,7 @@ class Subject:
 
     def call(self, view: View) -> Any:
         """Whatever the factor returns or raises."""
-        return getattr(self.part.factor, METHODS[self.traits.kind])(view)
+        return self.part.method(view)
 
     def blocks(self, sample: Sample, size: int = _WHOLE) -> Iterator[Block]:
         """The sample, `size` terms or documents at a time."""
@@ -81,8 +81,8 @@ class Subject:
     def values(self, sample: Sample, size: int = _WHOLE) -> FloatArray:
         """Of shape (documents, terms), (classes, terms), (terms,) or (documents,)."""
         values = np.zeros(self._shape(sample))
-        for view, shape, place in self.blocks(sample, size):
-            values[place] = self.part.evaluate(view, shape)
+        for view, shape, index in self.blocks(sample, size):
+            values[index] = self.part.values(view, shape)
         return values
 
     def _shape(self, sample: Sample) -> tuple[int, ...]:

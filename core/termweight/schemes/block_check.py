@@ -1,0 +1,127 @@
+"""Refusing a factor whose value for one term or document depends on the others in its block.
+
+Nobody can be relied on to run the conformance checks first. So each factor is tried once, on a
+small made-up corpus, and again on real data whenever it meets a much larger block than before.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+from typing import Any
+
+import numpy as np
+
+from termweight._support.arrays import Array, FloatArray
+from termweight.statistics.corpus import CorpusStatistics
+from termweight.statistics.document_views import Counts, Rows, isolate_divisor, isolate_weight
+from termweight.statistics.gathering import STATISTICS, Statistics
+from termweight.statistics.grouping import Reduction
+from termweight.statistics.independence import is_independent
+from termweight.statistics.sparse import SparseRows
+from termweight.statistics.term_views import Contingency, isolate_score
+from termweight.statistics.traits import Traits
+from termweight.statistics.view import View
+
+ADVICE = {
+    "global": (
+        "gives a term a score that depends on the other terms of its block, which is not the "
+        "whole vocabulary. Reduce only over classes, with `axis=0`. For a quantity of all terms, "
+        "write `t.vocabulary.sum(lambda v: v.a)` in place of `t.a.sum(axis=1, keepdims=True)`, "
+        "or use `t.vocabulary.mean`, `.min` or `.max`"
+    ),
+    "local": (
+        "gives a count a weight that depends on the other documents of its block. For a quantity "
+        "of the count's own document, write `c.maxtf`, `c.dl` or `c.spread(c.rows.sum(values))` "
+        "in place of `c.tf.max()` or `values.sum()`, and don't declare `tf_only`. For one of the "
+        "corpus, use `c.avgdl` or `c.vocabulary.max(lambda v: v.df)`"
+    ),
+    "normaliser": (
+        "gives a row a divisor that depends on the other rows of its block. For a quantity of the "
+        "row, write `r.sum(values)`, `r.max(values)` or `r.norm(values)`. For one of the corpus, "
+        "write `r.avgdl` or `r.mean_u` in place of `r.dl.mean()` or `r.u.mean()`"
+    ),
+}
+_ISOLATE: dict[str, Callable[[Any, int], tuple[View, Array | slice]]] = {
+    "global": isolate_score,
+    "local": isolate_weight,
+    "normaliser": isolate_divisor,
+}
+_TERMS = ("the", "Zebra", "2024", "é", "two words", "x" * 30)
+_COUNTS = np.array(
+    [
+        [1, 0, 0, 0, 0, 0],
+        [2, 1, 0, 3, 0, 0],
+        [90, 7, 0, 1, 0, 0],
+        [1, 0, 1, 0, 0, 0],
+        [5, 0, 0, 2, 12, 0],
+        [1, 1, 0, 0, 1, 1],
+    ],
+    np.int32,
+)
+_CLASS_SIZES = (3, 2, 1), (4, 2)
+
+
+def verdict(
+    method: Callable[[Any], Any], traits: Traits, view: View, values: FloatArray, is_new: bool
+) -> bool | None:
+    """Whether a factor's method, which gave `values` for `view`, is independent of its block.
+
+    None means that it is for this block, but that it can't take the made-up corpus.
+    """
+    verdicts = [_verdict(method, traits, view, values)]
+    if is_new:
+        verdicts += [_verdict(method, traits, made_up) for made_up in _made_up_views(traits)]
+    return False if False in verdicts else None if None in verdicts else True
+
+
+def _verdict(
+    method: Callable[[Any], Any], traits: Traits, view: View, values: FloatArray | None = None
+) -> bool | None:
+    """Whether the method is independent of this block, or None if it can't take the block."""
+    # A plugin may raise anything. To refuse made-up data is no fault, but to take a block and
+    # refuse one of its members is to depend on the others.
+    try:
+        if values is None:
+            with np.errstate(all="ignore"):
+                values = np.asarray(method(view), np.float64)
+        return is_independent(method, values, partial(_ISOLATE[traits.kind], view))
+    except Exception:
+        return None if values is None else False
+
+
+def _made_up_views(traits: Traits) -> Iterator[View]:
+    corpus = CorpusStatistics(_made_up_statistics(_CLASS_SIZES[0]), _TERMS)
+    rows, terms = _sparse(_COUNTS.astype(np.float64), _COUNTS > 0), np.arange(len(_TERMS))
+    if traits.kind == "local":
+        yield Counts(corpus, traits, rows)
+    elif traits.kind == "normaliser":
+        yield Rows(corpus, traits, rows, rows.data * (1 + rows.indices) / math.pi)
+    else:
+        yield Contingency(corpus, traits, terms)
+    if traits.needs_labels:
+        binary = CorpusStatistics(_made_up_statistics(_CLASS_SIZES[1]), _TERMS)
+        yield Contingency(binary, traits, terms)
+
+
+@cache
+def _made_up_statistics(class_sizes: tuple[int, ...]) -> Statistics:
+    """Without `gather`, whose kernels a process that only predicts would have to load for this."""
+
+    def tables(sizes: tuple[int, ...]) -> dict[str, SparseRows]:
+        starts, found = np.cumsum([0, *sizes[:-1]]), {}
+        for name, (of_count, how) in STATISTICS.items():
+            values = np.zeros(_COUNTS.shape, of_count(_COUNTS[0, :1]).dtype)
+            values[_COUNTS > 0] = 1 if how is Reduction.COUNT else of_count(_COUNTS[_COUNTS > 0])
+            totals = (np.maximum if how is Reduction.MAX else np.add).reduceat(values, starts)
+            found[name] = _sparse(totals.astype(values.dtype), np.add.reduceat(_COUNTS, starts) > 0)
+        return found
+
+    overall, classes = tables((len(_COUNTS),)), tuple(range(len(class_sizes)))
+    return Statistics(len(_COUNTS), overall, tables(class_sizes), classes, np.array(class_sizes))
+
+
+def _sparse(values: Array, stored: Array) -> SparseRows:
+    indptr = np.append(0, stored.sum(axis=1).cumsum())
+    return SparseRows(indptr, stored.nonzero()[1], values[stored], len(_TERMS), is_sorted=True)

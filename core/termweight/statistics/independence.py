@@ -1,0 +1,59 @@
+"""Finding out whether a function's value for a term or document depends on the rest of its block.
+
+Blocks are cut wherever it suits the engine, so such a value would be wrong without any sign.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numpy as np
+
+from termweight._support.arrays import Array, FloatArray
+
+_ALL_ARE_TRIED_UP_TO = 16
+# Wide enough for a function that rounds to float32, or whose sums change their order.
+_RELATIVE_ROUNDING, _ROUNDING_OF_LARGEST, _ROUNDING_OF_ZERO = 1e-6, 1e-9, 1e-14
+
+
+View = TypeVar("View")
+# For a position among a block's values: a view of only the term or document that it belongs to,
+# and the positions in the block of that view's values.
+Isolate = Callable[[int], tuple[View, Array | slice]]
+
+
+def is_independent(
+    function: Callable[[View], Any], values: FloatArray, isolate: Isolate[View]
+) -> bool:
+    """Whether members of a block get their `values`, which `function` gave, when alone too."""
+    largest = np.abs(values[np.isfinite(values)]).max(initial=0)
+    margin = max(_ROUNDING_OF_LARGEST * largest, _ROUNDING_OF_ZERO)
+    for position in _positions_to_try(values):
+        alone, positions = isolate(position)
+        expected = values[..., positions]
+        with np.errstate(all="ignore"):
+            found = np.asarray(function(alone), np.float64)
+            if found.shape != expected.shape or not (
+                np.array_equal(found, expected)
+                or np.allclose(found, expected, _RELATIVE_ROUNDING, margin, equal_nan=True)
+            ):
+                return False
+    return True
+
+
+def isolate_term(
+    view_of: Callable[[Array], View], terms: Array, position: int
+) -> tuple[View, Array]:
+    """The term twice, since numpy adds up a lone column in another order and rounds otherwise."""
+    positions = np.array([position, position])
+    return view_of(terms[positions]), positions
+
+
+def _positions_to_try(values: FloatArray) -> set[int]:
+    """The extremes, which clipping and scaling change first, and a few from all over."""
+    size = values.shape[-1]
+    if size <= _ALL_ARE_TRIED_UP_TO:
+        return set(range(size))
+    extremes = int(values.argmin()) % size, int(values.argmax()) % size
+    return {*extremes, 0, size // 3, 2 * size // 3, size - 1}
