@@ -8,7 +8,7 @@ from sklearn.datasets import load_svmlight_file
 
 import termweight as tw
 from termweight.cli.vectorizing import vectorizer_options
-from termweight.io.corpus import Corpus
+from termweight.io.corpus import CorpusFile
 
 
 def assert_close(found, expected):
@@ -50,9 +50,9 @@ def test_flags_give_the_library_result(run, pets, flags, options):
 
 
 def test_svm_is_written_batch_by_batch(run, pets, monkeypatch):
-    batches = Corpus.batches
-    monkeypatch.setattr(Corpus, "batches", lambda corpus: batches(corpus, 100))
-    monkeypatch.delattr(Corpus, "read")
+    batches = CorpusFile.batches
+    monkeypatch.setattr(CorpusFile, "batches", lambda corpus: batches(corpus, 100))
+    monkeypatch.delattr(CorpusFile, "read")
     piped = Path("pets.csv").read_bytes()
     assert run("weigh - -o a.svm -s sqrt_tf*igm --min-df 4", stdin=piped).status == 0
     weights, numbers = load_svmlight_file("a.svm", zero_based=False)

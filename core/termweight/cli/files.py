@@ -1,7 +1,7 @@
 """Opening a command's inputs, and checking its outputs before the work starts."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,15 +9,17 @@ from termweight.cli.options import Keywords
 from termweight.cli.printing import note
 
 if TYPE_CHECKING:
-    from termweight.io.corpus import Corpus
+    from termweight.io.corpus import CorpusFile
     from termweight.io.readers.records import Labelled
 
 
-def open_reported(path: str, reading: Keywords, labelled: "Labelled" = True) -> "Corpus":
+def open_reported(
+    path: str, reading: Keywords, labelled: "Labelled" = True, extra: Sequence[str] = ()
+) -> "CorpusFile":
     """Open a corpus, and say which columns were taken."""
     from termweight.io.corpus import open_corpus
 
-    corpus = open_corpus(path, labelled=labelled, **reading)
+    corpus = open_corpus(path, labelled=labelled, extra=extra, **reading)
     note(corpus.description)
     return corpus
 

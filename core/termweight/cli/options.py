@@ -23,8 +23,8 @@ AsJson = Annotated[bool, option("Print JSON.", None, "--json")]
 ModelFile = Annotated[str, argument("A file that train wrote.", "MODEL")]
 Seed = Annotated[int | None, option("Seeds all that is random. Default: 0.", "N")]
 FILE_HELP = (
-    "CSV, TSV, JSON Lines, fastText lines (each perhaps gzipped), Parquet, a folder per class, "
-    "or - for standard input."
+    "CSV, TSV, JSON, JSON Lines, fastText lines (each perhaps gzipped), Excel, Parquet, "
+    "a folder per class, or - for standard input."
 )
 
 
@@ -56,18 +56,24 @@ def with_options(**groups: Callable[..., Keywords]) -> Callable[[Command], Comma
 
 def file_options(
     text: Annotated[
-        str | None, option("The text column: a name, or a number from 1.", "COLUMN")
+        list[str] | None, option("A text column's name, or number from 1. Repeatable.", "COLUMN")
     ] = None,
     label: Annotated[
-        str | None, option("The label column: a name, or a number from 1.", "COLUMN")
+        list[str] | None, option("The label column. Repeat it for several 0/1 columns.", "COLUMN")
     ] = None,
+    label_separator: Annotated[
+        str | None, option("Splits a cell into labels. '' keeps cells whole.", "TEXT")
+    ] = None,
+    sheet: Annotated[str | None, option("A workbook's sheet: a name or a number.", "NAME")] = None,
     encoding: Annotated[str | None, option("Such as latin-1. Default: utf-8.", "NAME")] = None,
     format: Annotated[
-        str | None, option("csv, tsv, jsonl, fasttext, lines, parquet or folder.", "NAME")
+        str | None,
+        option("csv, tsv, jsonl, json, excel, fasttext, lines, parquet or folder.", "NAME"),
     ] = None,
     header: Annotated[
         bool | None, option("Whether a table has a header.", None, "--header/--no-header")
     ] = None,
 ) -> Keywords:
     """Keywords for `open_corpus`."""
-    return given(text=text, label=label, encoding=encoding, format=format, header=header)
+    columns = given(text=text or None, label=label or None, label_separator=label_separator)
+    return columns | given(sheet=sheet, encoding=encoding, format=format, header=header)

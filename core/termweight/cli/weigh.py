@@ -18,7 +18,7 @@ from termweight.cli.printing import echo, note, print_json, progress
 from termweight.cli.vectorizing import make_vectorizer, vectorizer_options, word_files
 
 if TYPE_CHECKING:
-    from termweight.io.corpus import Corpus, Label
+    from termweight.io.corpus import CorpusFile, Label
 
 
 @with_options(reading=file_options, options=vectorizer_options)
@@ -84,7 +84,7 @@ def _classes(labels: "list[Label] | None") -> set[str]:
     return {name for each in distinct for name in ([each] if isinstance(each, str) else each)}
 
 
-def _unseen_classes(corpus: "Corpus", trained: set[str]) -> set[str]:
+def _unseen_classes(corpus: "CorpusFile", trained: set[str]) -> set[str]:
     unseen = {name for _, labels in corpus.batches() for name in _classes(labels)} - trained
     if unseen and trained:
         note(

@@ -2,135 +2,149 @@
 
 import os
 import re
+from collections.abc import Sequence
 from pathlib import PurePath
 from typing import Any
 
 import attrs
 
 from termweight._support.files import StrPath
-from termweight.io.readers.delimited import open_delimited
-from termweight.io.readers.dialects import DELIMITERS, is_table, sample_table
-from termweight.io.readers.folders import open_folder
-from termweight.io.readers.json_lines import open_json_lines
+from termweight.io.readers.delimited import delimited_table
+from termweight.io.readers.folders import open_class_files, open_folder
+from termweight.io.readers.json_records import json_table
 from termweight.io.readers.lines import has_fasttext_label, open_fasttext, open_lines
-from termweight.io.readers.parquet import open_parquet
-from termweight.io.readers.records import Batch, Corpus, Label, Labelled, Request
-from termweight.io.readers.source import Source, open_source
+from termweight.io.readers.parquet import parquet_table
+from termweight.io.readers.records import Batch, Columns, CorpusFile, Label, Labelled, Request
+from termweight.io.readers.source import NO_DOCUMENTS, Source, open_source
+from termweight.io.readers.tables import open_table
+from termweight.io.readers.workbooks import workbook_table
 
-__all__ = ["FORMATS", "Corpus", "Label", "open_corpus", "read_corpus"]
+__all__ = ["FORMATS", "Columns", "CorpusFile", "Label", "open_corpus", "read_corpus"]
 
-FORMATS = ("csv", "tsv", "jsonl", "fasttext", "lines", "parquet", "folder")
+FORMATS = ("csv", "tsv", "jsonl", "json", "excel", "fasttext", "lines", "parquet", "folder")
+ColumnNames = str | int | Sequence[str | int] | None
+Corpus = CorpusFile
 
-_OPENERS = {
-    "jsonl": open_json_lines,
-    "fasttext": open_fasttext,
-    "lines": open_lines,
-    "parquet": open_parquet,
-    "folder": open_folder,
-}
-_SUFFIXES = {
-    ".csv": "csv",
-    ".tsv": "tsv",
-    ".tab": "tsv",
-    ".json": "jsonl",
-    ".jsonl": "jsonl",
-    ".ndjson": "jsonl",
-    ".parquet": "parquet",
-}
-_UNREAD_SUFFIXES = {".7z", ".bz2", ".ods", ".tar", ".tgz", ".xls", ".xlsx", ".xz", ".zip", ".zst"}
+_SUFFIXES = {"tab": "tsv", "ndjson": "jsonl"} | {name: name for name in FORMATS[:4]}
+_SUFFIXES |= {"parquet": "parquet"} | dict.fromkeys(("xlsx", "xlsm", "xlsb", "ods"), "excel")
 _JSON_START = re.compile(r'\s*(\[\s*)?(\{\s*"[^"]*"\s*:|[\[{]\s*$)')
 
 
 def open_corpus(
     path: StrPath,
     *,
-    text: str | int | None = None,
-    label: str | int | None = None,
+    text: ColumnNames = None,
+    label: ColumnNames = None,
     encoding: str = "utf-8",
     labelled: Labelled = True,
     format: str | None = None,
     header: bool | None = None,
-) -> Corpus:
+    label_separator: str | None = None,
+    sheet: str | int | None = None,
+    extra: ColumnNames = None,
+    expected: ColumnNames = None,
+) -> CorpusFile:
     """Open a corpus, to be read a record at a time and as often as needed.
 
     Parameters
     ----------
     path : a file, a folder, or "-" for standard input.
-    text, label : a column's name, or its number from 1. By default, the obvious column.
+    text, label : a column's name or its number from 1, or a list of them. By default, the obvious
+        column. Several texts are joined by a newline. Several label columns must hold 0 or 1.
     encoding : the file's text encoding. It is never guessed.
     labelled : True to require labels, "optional" to take them if there are any, or False to leave
-        them unread. With False a pipe is read once, as its records arrive; otherwise it is first
-        copied to a temporary file.
+        them unread. With False a pipe is read once, as its records arrive.
     format : one of `FORMATS`. By default it follows from the file's name and first lines.
-    header : whether a CSV or TSV file has a header. By default it follows from the first rows.
+    header : whether a table has a header. By default it follows from the first rows.
+    label_separator : what stands between the labels in one cell. "" keeps every cell as it is.
+    sheet : a sheet of a workbook, or an array in a JSON object, by its name or its number from 1.
+    extra : more columns, which `read_columns` gives.
+    expected : the text columns to take if the file has them and `text` is not given.
 
     Returns
     -------
-    Corpus : an iterable of `(text, label)`, whose `description` says how the file is read.
+    CorpusFile : an iterable of `(text, label)`, whose `description` says how the file is read.
     """
     if format is not None and format not in FORMATS:
         raise ValueError(f"Unknown format {format!r}. Choose from {', '.join(FORMATS)}.")
     if labelled not in (True, False, "optional"):
         raise ValueError(f"labelled must be True, False or 'optional', not {labelled!r}.")
-    path = os.fspath(path)
-    request = Request(text, label, labelled, header)
+    path, sheet = os.fspath(path), None if sheet is None else str(sheet)
+    text, label, extra, expected = map(_as_names, (text, label, extra, expected))
+    request = Request(text, label, extra, expected, labelled, header, label_separator, sheet)
     if path != "-" and os.path.isdir(path):
         source = Source(path, encoding)
-        if format not in (None, "folder"):
+        if format not in (None, "folder", "lines"):
             raise source.error(f"this is a folder, not a {format} file. Name a file in it.")
-        corpus = open_folder(source, request)
+        corpus = (open_class_files if format == "lines" else open_folder)(source, request)
     else:
         source = open_source(path, encoding, live=not labelled and format != "parquet")
         corpus = _open_file(source, request, format)
     if request.describes_table and corpus.format in ("fasttext", "folder", "lines"):
         raise source.error(
-            f"it is read as {corpus.description}, which has no columns. Leave out --text, "
-            "--label and --header, or name another format with --format."
+            f"it is read as {corpus.description}, which has no columns. Leave out the options "
+            "that name columns or a header, or name another format with --format."
         )
+    if sheet is not None and corpus.format not in ("excel", "json"):
+        raise source.error("it is not a workbook. Leave out --sheet.")
     if labelled and next(iter(corpus), None) is None:
-        raise source.no_documents()
+        raise source.error(NO_DOCUMENTS)
     several = "; several labels a document" if corpus.multilabel else ""
     description = f"{source.name}: {corpus.description}{several}"
     return attrs.evolve(corpus, description=description, source=source)
 
 
 def read_corpus(path: StrPath, **options: Any) -> Batch:
-    """Read a whole corpus: its texts, and its labels or None. The options are `open_corpus`'s."""
+    """Read a whole corpus.
+
+    Parameters
+    ----------
+    path, **options : as for `open_corpus`.
+
+    Returns
+    -------
+    texts : list of str, of length n_documents.
+    labels : list of str or of frozenset, of length n_documents. None if they are not read.
+    """
     return open_corpus(path, **options).read()
 
 
-def _open_file(source: Source, request: Request, format: str | None) -> Corpus:
+def _as_names(names: ColumnNames) -> tuple[str, ...]:
+    return (str(names),) if isinstance(names, str | int) else tuple(map(str, names or ()))
+
+
+def _open_file(source: Source, request: Request, format: str | None) -> CorpusFile:
     if format == "folder":
         raise source.error("this is not a folder. Leave out --format.")
     taken = format or _evident_format(source)
-    if taken in ("parquet", "lines"):
-        return _OPENERS[taken](source, request)
-    if not any(map(str.strip, source.preview())):
+    if taken == "parquet":
+        return open_table(source, parquet_table(source), request)
+    if taken == "excel":
+        return open_table(source, workbook_table(source, request), request)
+    if taken != "lines" and not source.first_line():
         if request.labelled:
-            raise source.no_documents()
+            raise source.error(NO_DOCUMENTS)
         if taken or request.describes_table:
-            return Corpus(lambda: iter(()), taken or "csv", "empty")
-    if taken in _OPENERS:
-        return _OPENERS[taken](source, request)
-    delimiters = "\t" if format == "tsv" else DELIMITERS
-    sample = sample_table(source, request, taken, delimiters)
-    needs_table = request.describes_table or (request.labelled is True and sample.regularity > 0)
-    if taken or needs_table or is_table(sample, request):
-        return open_delimited(source, sample, request)
+            return CorpusFile(lambda: iter(()), taken or "csv", "empty")
+    if taken == "fasttext":
+        return open_fasttext(source, request)
+    if taken in ("json", "jsonl"):
+        return open_table(source, json_table(source, request, taken), request)
+    if taken != "lines" and (table := delimited_table(source, request, format, taken)):
+        return open_table(source, table, request)
     return open_lines(source, request)
 
 
 def _evident_format(source: Source) -> str | None:
-    """The format that the first line or the name shows. None for a table or plain lines."""
-    if source.is_parquet():
-        return "parquet"
-    suffix = PurePath(source.name.lower().removesuffix(".gz")).suffix
-    if suffix in _UNREAD_SUFFIXES:
-        raise source.error(f"{suffix} files are not read. Unpack it, or save it as CSV.")
-    named = _SUFFIXES.get(suffix)
-    if named in ("parquet", "jsonl"):
+    """The format that the name or the first line shows. None for a table or plain lines."""
+    suffix = PurePath(source.name.lower().removesuffix(".gz")).suffix[1:]
+    if suffix in ("7z", "arff", "bz2", "tar", "tgz", "xz", "zip", "zst"):
+        raise source.error(f".{suffix} files are not read. Unpack it, or save it as CSV.")
+    named = source.binary_format() or _SUFFIXES.get(suffix)
+    if named not in (None, "csv", "tsv"):
         return named
-    first = next(filter(str.strip, source.preview()), "")
+    if (first := source.first_line()).lower().startswith("@relation "):
+        raise source.error("Weka's ARFF is not read. Save it as CSV.")
     if _JSON_START.match(first):
-        return "jsonl"
+        return "json"
     return "fasttext" if has_fasttext_label(first) else named

@@ -4,24 +4,41 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import zip_longest
-from statistics import fmean
 from typing import Any
 
 import attrs
 
-from termweight.io.readers.column_names import plain, role
+from termweight.io.readers.labels import is_flag, is_flag_mapping
 from termweight.io.readers.records import Request
-from termweight.io.readers.source import Source
 
 # A run with a letter in it, or two characters of a script that is written without spaces.
 _WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]{1,2}|[^\W\d_][^\s\u0e00-\u0eff\u3040-\u9fff]*")
-_FEW_ROWS = 20
-_MOST_LISTED = 30
+_WORD_OF_NAME = re.compile(r"[A-Z]?[^\W\d_A-Z]+|[A-Z]+(?![a-z])")
+_ROLES = {
+    "text": "abstract article body comment content description doc document message narrative "
+    "post query question review sentence sms text tweet utterance",
+    "label": "categories category class classes emotion genre intent label polarity sentiment "
+    "tag target topic y",
+    "bookkeeping": "date file filename fold guid id idx index key no number partition path row "
+    "set split subset time timestamp uid unnamed url uuid",
+}
+ROLE_OF_WORD = {w + s: role for role in _ROLES for w in _ROLES[role].split() for s in ("", "s")}
 
 
-def count_words(text: str) -> int:
+def plain(name: str) -> str:
+    """A name without its case, or the spaces and marks around it."""
+    return name.strip().strip("\ufeff\"'#").strip().casefold()
+
+
+def role(name: str) -> str | None:
+    """Text, label or bookkeeping, by a name's last word: `review_text`, `userId`."""
+    roles = [ROLE_OF_WORD.get(word.casefold()) for word in _WORD_OF_NAME.findall(name)] or [None]
+    return "label" if roles == ["label", "bookkeeping"] else roles[-1]  # `Class Index`
+
+
+def count_words(cell: Any) -> int:
     """Roughly how many words a cell starts with: enough to tell a name from a sentence."""
-    return len(_WORD.findall(text, 0, 200))
+    return len(_WORD.findall(cell, 0, 200)) if isinstance(cell, str) else 0
 
 
 @attrs.frozen(eq=False, slots=False)
@@ -31,135 +48,104 @@ class Column:
     index: int
     name: str
     cells: list[Any]
-    n_rows: int
+    is_mostly_filled: bool
 
     def __str__(self) -> str:
         return f"column {self.index + 1}" + (f" {self.name[:40]!r}" if self.name else "")
 
-    @property
-    def is_mostly_filled(self) -> bool:
-        return 2 * len(self.cells) >= self.n_rows
-
     @cached_property
     def words(self) -> float:
-        """The mean number of words in a cell."""
-        counts = [count_words(cell) if isinstance(cell, str) else 0 for cell in self.cells[:100]]
-        return fmean(counts or [0])
+        return sum(map(count_words, self.cells[:100])) / (len(self.cells[:100]) or 1)
 
     @cached_property
     def n_distinct(self) -> int:
-        lists = (cell if isinstance(cell, list) else [cell] for cell in self.cells)
-        return len({str(each) for cells in lists for each in cells})
+        return len(set(map(str, self.cells)))
 
     @property
     def repeats(self) -> bool:
-        if len(self.cells) <= _FEW_ROWS:
-            return self.n_distinct < len(self.cells)
-        return 2 * self.n_distinct <= len(self.cells)
-
-    @property
-    def could_be_labels(self) -> bool:
-        if not (self.cells and self.is_mostly_filled) or role(self.name) in ("text", "bookkeeping"):
-            return False
-        if self.repeats or isinstance(self.cells[0], list):
-            return True
-        # A few labels need not repeat, but then they must not look like ids or sentences.
-        has_digits = any(re.search(r"\d", str(cell)) for cell in self.cells)
-        return len(self.cells) <= _FEW_ROWS and not has_digits and self.words < 3
-
-
-@attrs.frozen
-class Choice:
-    """The columns taken, and a phrase that reports them."""
-
-    text: Column
-    label: Column | None
-    description: str
+        n_cells = len(self.cells)
+        return self.n_distinct < n_cells if n_cells <= 20 else 2 * self.n_distinct <= n_cells
 
 
 def as_columns(names: Sequence[str], rows: Sequence[Sequence[Any]]) -> list[Column]:
-    cells = zip_longest(names, *rows, fillvalue="")
-    return [
-        Column(index, name.strip(), [cell for cell in column if cell not in (None, "")], len(rows))
-        for index, (name, *column) in enumerate(cells)
-    ]
+    columns = []
+    for index, (name, *cells) in enumerate(zip_longest(names, *rows, fillvalue="")):
+        filled = [cell for cell in cells if cell not in (None, "")]
+        columns.append(Column(index, name.strip(), filled, 2 * len(filled) >= len(rows)))
+    return columns
 
 
-def choose_columns(source: Source, columns: list[Column], request: Request) -> Choice:
-    """Take the columns asked for, else the obvious ones, else raise an error that lists them."""
-    try:
-        label = None if request.label is None else _find(columns, request.label, "--label")
-        if request.text is None:
-            text = _only(_text_candidates([c for c in columns if c is not label]), "text")
-        else:
-            text = _find(columns, request.text, "--text")
-        if text is label:
-            raise LookupError(f"--text and --label both name {text}.")
-        if not request.labelled:
-            label = None
-        elif label is None:
-            candidates = _label_candidates([c for c in columns if c is not text])
-            if request.labelled is True or any(column.cells for column in candidates):
-                label = _only(candidates, "label")
-    except LookupError as error:
-        raise source.error(f"{error} The columns are: {_listing(columns)}.") from None
-    description = f"text from {text}" + (f", labels from {label}" if label else "")
-    if unread := [c for c in columns if c.cells and c not in (text, label)]:
-        description += f"; not read: {', '.join(map(str, unread[:3]))}"
-        description += f" and {len(unread) - 3} more" if len(unread) > 3 else ""
-    return Choice(text, label, description)
+def choose_columns(columns: list[Column], request: Request) -> tuple[list[Column], ...]:
+    """The text, label and extra columns. A LookupError says why they are not clear."""
+    texts, labels, extra = (
+        [_find(columns, name, option) for name in names]
+        for names, option in zip(request[:3], ("--text", "--label", "the column"), strict=True)
+    )
+    if twice := [each for each in texts + labels if (texts + labels).count(each) > 1]:
+        raise LookupError(f"two options both name {twice[0]}.")
+    others = [column for column in columns if column not in labels]
+    if not texts and all(len(_matches(others, name)) == 1 for name in request.expected):
+        texts = [_matches(others, name)[0] for name in request.expected]
+    texts = texts or _only(_text_candidates(others), "text")
+    if request.labelled and not labels:
+        labels = _label_candidates([c for c in columns if c not in texts + extra])
+        if request.labelled == "optional" and not any(column.cells for column in labels):
+            return texts, [], extra
+        _only(labels, "label")
+    return texts, labels if request.labelled else [], extra
 
 
-def _find(columns: list[Column], wanted: str | int, option: str) -> Column:
-    name = str(wanted)
-    found = (
+def _matches(columns: list[Column], name: str) -> list[Column]:
+    return (
         [column for column in columns if str(column.index + 1) == name]
         or [column for column in columns if column.name == name]
         or [column for column in columns if plain(column.name) == plain(name)]
     )
-    if not found:
+
+
+def _find(columns: list[Column], name: str, option: str) -> Column:
+    if not (found := _matches(columns, name)):
         raise LookupError(f"{option} {name!r} is not a column's name, or its number from 1.")
     if len(found) > 1:
         raise LookupError(f"several columns are named {name!r}. Give {option} a number.")
     return found[0]
 
 
-def _only(candidates: list[Column], what: str) -> Column:
-    if len(candidates) != 1:
-        raise LookupError(
-            f"it is not obvious which column holds the {what}. Name or number it with --{what}."
-        )
-    return candidates[0]
+def _only(candidates: list[Column], what: str) -> list[Column]:
+    if len(candidates) == 1:
+        return candidates
+    fix = f"Name or number it with --{what}"
+    if what == "text" or sum(all(map(is_flag, c.cells)) for c in candidates) > 1:
+        fix += f", or repeat --{what} for each of several {'0/1 ' * (what == 'label')}columns"
+    raise LookupError(f"it is not obvious which column holds the {what}. {fix}.")
 
 
 def _text_candidates(columns: list[Column]) -> list[Column]:
     if exact := [column for column in columns if plain(column.name) == "text"]:
         return exact
     columns = [column for column in columns if role(column.name) in ("text", None)]
-    named = [c for c in columns if role(c.name) == "text" and (c.words or not c.cells)]
     wordy = [c for c in columns if c.words and (c.name or c.is_mostly_filled)]
     # Labels may have several words too, but they vary less than texts do.
     most_distinct = max((column.n_distinct for column in wordy), default=0)
     varied = [c for c in wordy if not c.repeats or c.n_distinct == most_distinct]
-    sentences = [column for column in varied if column.words >= 3]
-    if named or sentences:
-        return [column for column in columns if column in named or column in sentences]
-    return [column for column in varied if column.words > 1] or varied
-
-
-def _label_candidates(columns: list[Column]) -> list[Column]:
+    named = [c for c in columns if role(c.name) and (c.words or not c.cells)]
     return (
-        [column for column in columns if plain(column.name) in ("label", "labels")]
-        or [column for column in columns if role(column.name) == "label"]
-        or [column for column in columns if column.could_be_labels]
+        [c for c in columns if c in named or (c in varied and c.words >= 3)]
+        or [column for column in varied if column.words > 1]
+        or varied
     )
 
 
-def _listing(columns: list[Column]) -> str:
-    def entry(column: Column) -> str:
-        name = f" {column.name[:40]!r}" if column.name else ""
-        example = f"such as {str(column.cells[0])[:30]!r}" if column.cells else "empty"
-        return f"{column.index + 1}{name} ({example})"
+def _label_candidates(columns: list[Column]) -> list[Column]:
+    unnamed = [c for c in columns if c.cells and c.is_mostly_filled and not role(c.name)]
+    return (
+        [column for column in columns if plain(column.name) in ("label", "labels")]
+        or [column for column in columns if role(column.name) == "label"]
+        or [column for column in unnamed if is_flag_mapping(column.cells[0])]
+        or [c for c in unnamed if c.repeats or isinstance(c.cells[0], list) or _are_few_names(c)]
+    )
 
-    more = f" and {len(columns) - _MOST_LISTED} more" if len(columns) > _MOST_LISTED else ""
-    return ", ".join(map(entry, columns[:_MOST_LISTED])) + more
+
+def _are_few_names(column: Column) -> bool:
+    """A few labels need not repeat, but then they must not look like ids or sentences."""
+    return len(column.cells) <= 20 and column.words < 3 and not re.search(r"\d", str(column.cells))

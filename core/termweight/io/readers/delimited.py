@@ -1,134 +1,123 @@
-"""CSV and TSV."""
+"""CSV and TSV. The delimiter and the quoting are found by reading the first rows with each."""
 
-from collections.abc import Iterator
+import csv
+from collections.abc import Iterable
+from functools import partial
 
-import attrs
+from termweight.io.readers.columns import ROLE_OF_WORD, as_columns, plain
+from termweight.io.readers.grids import NumberedRows, grid_table, usual_width
+from termweight.io.readers.header import find_named_header, names_one_column
+from termweight.io.readers.records import Request, take_sample
+from termweight.io.readers.source import MAX_RECORD_CHARACTERS, TOO_LONG, LiveSource, Source
+from termweight.io.readers.tables import Table
 
-from termweight.io.readers.columns import Choice, Column, as_columns, choose_columns
-from termweight.io.readers.dialects import DELIMITERS, Dialect, RowError, Sample
-from termweight.io.readers.header import Row, UnclearHeaderError, find_header, repeats_header
-from termweight.io.readers.records import Corpus, Record, Request
-from termweight.io.readers.source import LiveSource, Source
+_DELIMITERS = {"\t": "tab", ",": "comma", ";": "semicolon", "|": "bar"}
+_UNCLOSED = 'a quote is not closed where its field ends. Quote the field, and write " in it as "".'
 
 
-@attrs.frozen
-class _Table:
-    """A table whose documents start at `first_line`, and have `width` fields each."""
+class _Reading:
+    """A way to read the file, and the first rows that it gives."""
 
-    source: Source
-    dialect: Dialect
-    header: Row
-    first_line: int
-    width: int
+    def __init__(self, source: Source, delimiter: str, quoted: bool = True, padded: bool = False):
+        self.source, self.delimiter, self.padded = source, delimiter, padded
+        self.error: tuple[str, int] | None = None
+        self.parse = partial(
+            csv.reader,
+            delimiter=delimiter,
+            quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
+            skipinitialspace=padded,
+            strict=True,
+        )
+        self.sample = dict(take_sample(self.preview(), lambda row: sum(map(len, row[1]))))
+        self.rows = list(self.sample.values())
+        self.width = usual_width(self.rows)
+        self.regular = [row for row in self.rows if len(row) == self.width > 1]
+        self.regularity = len(self.regular) / (len(self.rows) + bool(self.error) or 1)
 
-    def rows(self, n_used: int) -> Iterator[tuple[int, Row]]:
-        """Each document's line and fields. Those past `n_used` must be empty."""
-        header, first_line, width = self.header, self.first_line, self.width
-        last_name = header[-1] if header else None
+    def numbered(self, lines: Iterable[str], *, strict: bool = True) -> NumberedRows:
+        """Each row, with the line on which it starts."""
+        reader, line = self.parse(lines), 1
         try:
-            for line, row in self.dialect.rows(self.source.lines()):
-                if line < first_line or (row[-1] == last_name and repeats_header(row, header)):
-                    continue
-                if len(row) != width:
-                    if row == [""]:
-                        continue
-                    raise self.wrong_width(len(row), width, line)
-                if n_used < width and any(map(str.strip, row[n_used:])):
-                    raise self.wrong_width(width, n_used, line)
+            for row in reader:
                 yield line, row
-        except RowError as error:
-            raise self.source.error(*error.args) from None
+                line = reader.line_num + 1
+        except csv.Error as error:
+            self.error = _UNCLOSED + f" If it is, {TOO_LONG}" * ("limit" in str(error)), line
+            if strict:
+                raise self.source.error(*self.error) from None
 
-    def wrong_width(self, found: int, expected: int, line: int) -> ValueError:
-        fix = "Add the missing field, put a text that has line breaks in quotes, or remove the row."
-        if found > expected:
-            fix = f"Put a text that has a {DELIMITERS[self.dialect.delimiter]} in quotes."
-        if expected == 1:
-            fix += " For one document a line, pass --format lines."
-        fields = "1 field" if found == 1 else f"{found} fields"
-        return self.source.error(f"this row has {fields}, not {expected}. {fix}", line)
+    def preview(self) -> NumberedRows:
+        rows = self.numbered(self.source.preview(), strict=False)
+        return ((line, row) for line, row in rows if any(map(str.strip, row)))
+
+    def has_column_of_names(self) -> bool:
+        """Whether some column looks like labels or ids, as no part of a cut sentence does."""
+        return any(c.repeats or c.words <= 1 for c in as_columns([], self.regular[:100]))
+
+    def progress(self, width: int) -> tuple[float, int]:
+        """The line at which the file stops being a table, and the number of rows before it."""
+        n_rows = 0
+        for line, row in self.preview():
+            if len(row) != width and n_rows:
+                return line, n_rows
+            n_rows += len(row) == width
+        return self.error[1] if self.error else float("inf"), n_rows
 
 
-def open_delimited(source: Source, sample: Sample, request: Request) -> Corpus:
+def delimited_table(
+    source: Source, request: Request, given: str | None, format: str | None
+) -> Table | None:
+    """The table, or None if a file of unknown format is only lines of prose."""
+    # The csv module has only this process-wide limit, so it is raised and never lowered.
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_CHARACTERS))
+    best = _best_reading(source, request, format, "\t" if given == "tsv" else _DELIMITERS)
+    has_labels = request.labelled is True and best.regularity > 0
+    if not (format or request.describes_table or has_labels or _is_table(best, request)):
+        return None
     # What has arrived of a pipe may end inside a quoted field.
-    if sample.error and not isinstance(source, LiveSource):
-        raise source.error(*sample.error.args)
-    try:
-        position = find_header(sample.rows, request)
-    except UnclearHeaderError:
-        raise source.error(
-            "it is not obvious whether the first row is a header or a document. "
-            "Say which with --header or --no-header."
-        ) from None
-    if position is None:
-        rows, table = sample.rows, _Table(source, sample.dialect, [], 1, sample.width)
-    else:
-        header, *rows = sample.rows[position:]
-        first_line = sample.lines[position] + 1
-        table = _Table(source, sample.dialect, header, first_line, _width(header, rows))
-    if not rows and request.labelled:
-        raise source.no_documents()
-    regular = [row for row in rows if len(row) == table.width]
-    if rows and not regular:
-        raise table.wrong_width(len(rows[0]), table.width, sample.lines[-len(rows)])
-    columns = as_columns(table.header[: table.width], regular)
-    choice = choose_columns(source, columns, request)
-    n_used = _n_used(columns, choice)
-    delimiter = sample.dialect.delimiter
-    start = "no header" if position is None else f"header on line {sample.lines[position]}"
-    return Corpus(
-        lambda: _records(source, table.rows(n_used), choice),
-        "tsv" if delimiter == "\t" else "csv",
-        f"{DELIMITERS[delimiter]}-separated, {start}; {choice.description}",
-        labelled=choice.label is not None,
-    )
+    if best.error and not isinstance(source, LiveSource):
+        raise source.error(*best.error)
+    title = f"{_DELIMITERS[best.delimiter]}-separated"
+    kind = "tsv" if best.delimiter == "\t" else "csv", title, "line"
+    return grid_table(source, request, best.sample, lambda: best.numbered(source.lines()), kind)
 
 
-def _width(header: Row, rows: list[Row]) -> int:
-    """The header's width, unless it alone, or all but it, ends with a spare delimiter."""
-    if len(rows) > 1 and all(row[len(header) :] == [""] for row in rows):
-        return len(header) + 1
-    if rows and not any(header[len(rows[0]) :]):
-        return min(len(header), len(rows[0]))
-    return len(header)
+def _best_reading(
+    source: Source, request: Request, format: str | None, marks: Iterable[str]
+) -> _Reading:
+    """The reading that gives a known header, or else the most regular table."""
+    usual, first = "," if format == "csv" else "\t", source.first_line()
+
+    def merit(each: _Reading) -> tuple[float, ...]:
+        is_usual, regularity = each.delimiter == usual, each.regularity
+        has_header = find_named_header(each.rows, request) is not None
+        # A few stray marks in a table of one column are not its delimiter.
+        regularity = regularity if is_usual or regularity >= 0.5 else -1
+        return has_header, regularity, each.has_column_of_names(), is_usual, each.padded
+
+    readings = [_Reading(source, mark) for mark in marks]
+    padded = [mark for mark in marks if 0 < first.count(mark) == first.count(mark + " ")]
+    readings += [_Reading(source, mark, padded=True) for mark in padded]
+    unquoted = _Reading(source, "\t", quoted=False)
+    best = max([*readings, unquoted], key=merit)
+    if best.rows and names_one_column(best.rows[0], request) and not merit(best)[0]:
+        best = _Reading(source, "\t" if format == "tsv" else ",")
+    if best.delimiter != "\t":
+        return best
+    if not any(line.startswith('"') or '\t"' in line for line in source.preview()):
+        return unquoted
+    # Spreadsheets quote between tabs; most corpora don't, and have stray quotes. The reading that
+    # gets further wins, then the one with more rows, so two stray quotes never swallow any.
+    return max(readings[0], unquoted, key=lambda each: each.progress(best.width))
 
 
-def _n_used(columns: list[Column], choice: Choice) -> int:
-    """How many fields may be filled.
-
-    A spreadsheet pads every row to the longest, so an extra field shows as a value in an unnamed
-    column that is otherwise empty. It shifts nothing if the text is the last field before it.
-    """
-    taken = choice.text, choice.label
-    last = max(c.index for c in columns if c.name or c.is_mostly_filled or c in taken)
-    return len(columns) if last == choice.text.index else last + 1
-
-
-def _records(source: Source, rows: Iterator[tuple[int, Row]], choice: Choice) -> Iterator[Record]:
-    text_at = choice.text.index
-    if choice.label is None:
-        yield from ((row[text_at], None) for _, row in rows)
-        return
-    label_at = choice.label.index
-    labels_of_texts: set[str] = set()
-    first = last = None
-    n_records = 0
-    for line, row in rows:
-        text, label = row[text_at], row[label_at].strip()
-        if not label:
-            raise source.error(
-                f"the label in {choice.label} is empty. Fill it in, or remove the row.", line
-            )
-        if text:
-            labels_of_texts.add(label)
-        last = line, label
-        first = first or last
-        n_records += 1
-        yield text, label
-    for line, label in filter(None, (first, last)):
-        if n_records > 3 and label not in labels_of_texts:
-            raise source.error(
-                f"this row has no text, and no text has its label {label[:40]!r}, so it looks "
-                "like a title or a total. Remove it.",
-                line,
-            )
+def _is_table(best: _Reading, request: Request) -> bool:
+    if best.rows and names_one_column(best.rows[0], request):
+        return True
+    if (position := find_named_header(best.rows, request)) is not None:
+        header = best.rows[position]
+        return not header[1].startswith(" ") or all(plain(c) in ROLE_OF_WORD for c in header)
+    rows = best.regular
+    if best.regularity < 0.8 or best.padded or (best.delimiter != "\t" and len(rows) < 2):
+        return False
+    return 2 * sum(row[1][:1] == " " for row in rows) <= len(rows) and best.has_column_of_names()

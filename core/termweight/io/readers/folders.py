@@ -1,60 +1,88 @@
-"""A folder per class, with one document in each file."""
+"""A folder for each class with a document in each file, or a file for each class."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from termweight.io.readers.records import Corpus, Record, Request
+from termweight.io.readers.lines import whole_lines
+from termweight.io.readers.records import CorpusFile, Record, Request
 from termweight.io.readers.source import MAX_RECORD_CHARACTERS, TOO_LONG, Source
 
-_SYSTEM_FILES = {"__macosx", "desktop.ini", "thumbs.db"}
+_HIDDEN = re.compile(r"\..*|__macosx|desktop\.ini|thumbs\.db", re.IGNORECASE | re.DOTALL)
+_SPLIT = re.compile(r"(.*[\W_])?(train|test|dev|val|valid|validation|eval)(ing)?([\W_].*)?", re.I)
+_PART = re.compile(r"(19|20)\d\d([\W_]\d\d)*|(fold|part|batch|split)[\W_]?\d+", re.IGNORECASE)
 
 
-def open_folder(root: Source, request: Request) -> Corpus:
-    classes, loose = _entries(Path(root.path))
-    if not classes and request.labelled is True:
-        raise root.error("found no labels. Put each class's files in a folder named after it.")
-    files = [file for folder in classes for file in _class_files(root, folder)] or loose
-    labelled = bool(request.labelled) and files is not loose
-    if request.labelled is True and not labelled:
-        raise root.no_documents()
+def open_folder(root: Source, request: Request) -> CorpusFile:
+    folders, loose = _entries(Path(root.path))
+    if request.labelled:
+        _check_classes(root, folders, request)
+    found = [(file, folder.name) for folder in folders for file in _files(folder)]
+    labelled = bool(request.labelled and found)
+    description = "a folder per class" if found else "one document a file"
+    if loose and found:
+        description += f"; not read: {len(loose)} outside them, such as {loose[0].name!r}"
+    found = found or [(file, "") for file in loose if request.labelled is not True]
+
+    def records() -> Iterator[Record]:
+        for file, name in found:
+            yield _read(Source(str(file), root.encoding)), name if labelled else None, ()
+
+    return CorpusFile(records, "folder", description, labelled, files=tuple(f for f, _ in found))
+
+
+def open_class_files(root: Source, request: Request) -> CorpusFile:
+    files = _entries(Path(root.path))[1]
+    stems_differ = len({file.stem for file in files}) == len(files)
 
     def records() -> Iterator[Record]:
         for file in files:
-            yield _read(Source(str(file), root.encoding)), file.parent.name if labelled else None
+            name = (file.stem if stems_differ else file.name) if request.labelled else None
+            source = Source(str(file), root.encoding)
+            lines = whole_lines(source, source.lines)
+            yield from ((line, name, ()) for line in lines if line.strip() or not name)
 
-    description = "one document a file" if files is loose else "a folder per class"
-    if loose and files is not loose:
-        description += f"; not read: {len(loose)} outside them, such as {loose[0].name!r}"
-    return Corpus(records, "folder", description, labelled, files=tuple(files))
+    description = "a file per class, one document a line"
+    return CorpusFile(records, "lines", description, bool(request.labelled))
+
+
+def _check_classes(root: Source, folders: list[Path], request: Request) -> None:
+    """Refuse folders that divide a corpus by something other than class."""
+    if not folders and request.labelled is True:
+        raise root.error(
+            "found no labels. If each file is a class, with a document on each line, pass "
+            "--format lines. Otherwise put each class's files in a folder named after it."
+        )
+    nested = [folder for folder in folders if _entries(folder)[0]]
+    splits = [folder for folder in folders if _SPLIT.fullmatch(folder.name)]
+    training = [folder for folder in splits if "train" in folder.name.lower()]
+    if training and len(splits) > 1:
+        fix = f"Name the training set alone: {str(training[0])!r}."
+        raise root.error(f"its folders are a training and a test set, not classes. {fix}")
+    if nested and (len(folders) == 1 or all(_PART.fullmatch(each.name) for each in folders)):
+        raise root.error(
+            f"{nested[0].name!r} holds the folder {_entries(nested[0])[0][0].name!r}, and does not "
+            f"look like a class. Name a folder of class folders, such as {str(nested[0])!r}."
+        )
 
 
 def _entries(folder: Path) -> tuple[list[Path], list[Path]]:
     """The folders and the files in a folder, in order of name, without hidden ones."""
-    folders: list[Path] = []
-    files: list[Path] = []
-    for entry in sorted(folder.iterdir(), key=lambda path: path.name):
-        if not entry.name.startswith(".") and entry.name.lower() not in _SYSTEM_FILES:
-            (folders if entry.is_dir() else files).append(entry)
-    return folders, files
+    entries = [each for each in folder.iterdir() if not _HIDDEN.fullmatch(each.name)]
+    entries.sort(key=lambda path: path.name)
+    # A link to a folder above would have its files read again and again.
+    folders = [
+        e for e in entries if e.is_dir() and not folder.resolve().is_relative_to(e.resolve())
+    ]
+    return folders, [each for each in entries if not each.is_dir()]
 
 
-def _class_files(root: Source, folder: Path) -> list[Path]:
+def _files(folder: Path) -> list[Path]:
     inner, files = _entries(folder)
-    if inner:
-        raise root.error(
-            f"{folder.name!r} holds the folder {inner[0].name!r}, so it is not clear which are "
-            f"the classes. Name the folder that holds the class folders, such as {str(folder)!r}."
-        )
-    return files
+    return files + [file for each in inner for file in _files(each)]
 
 
 def _read(source: Source) -> str:
     if not Path(source.path).is_file():
         raise source.error("this is not a file that can be read. Remove it from the folder.")
-    lines, size = [], 0
-    for line in source.lines():
-        lines.append(line)
-        size += len(line)
-        if size > MAX_RECORD_CHARACTERS:
-            raise source.error(f"{TOO_LONG}. Split the document.")
-    return "".join(lines)
+    return source.read(MAX_RECORD_CHARACTERS, TOO_LONG)

@@ -3,23 +3,17 @@
 import re
 from collections import Counter
 
-from termweight.io.readers.column_names import exact_role, plain, role
-from termweight.io.readers.columns import Column, as_columns, count_words
+from termweight.io.readers.columns import ROLE_OF_WORD, Column, as_columns, count_words, plain, role
 from termweight.io.readers.records import Request
 
 Row = list[str]
 
 _MOST_TITLE_ROWS = 20
-_MOST_WORDS_IN_A_NAME = 12
 _NUMBER = re.compile(r"\s*[-+]?\d+([.,]\d+)?\s*")
 
 
-class UnclearHeaderError(Exception):
-    """The first row could be a header or a document."""
-
-
 def find_header(rows: list[Row], request: Request) -> int | None:
-    """The position of the header among the first rows, or None if there is none."""
+    """The header's position among the first rows, or None. A LookupError if it is not clear."""
     if request.header is False or not rows:
         return None
     if (position := find_named_header(rows, request)) is not None:
@@ -33,17 +27,19 @@ def find_header(rows: list[Row], request: Request) -> int | None:
 
 def find_named_header(rows: list[Row], request: Request) -> int | None:
     """The position of a row that has the names asked for, or well-known ones."""
-    asked = {plain(str(name)) for name in (request.text, request.label) if name is not None}
-    asked = {name for name in asked if not name.isdecimal()}
-    first = [(k, row) for k, row in enumerate(rows[:_MOST_TITLE_ROWS]) if _n_filled(row) > 1]
+    names = (*(request.text or request.expected), *request.label, *request.extra)
+    asked = {plain(name) for name in names if not name.isdecimal()}
     likely = None
-    for position, row in first:
-        names, roles, below = set(map(plain, row)), set(map(exact_role, row)), rows[position + 1 :]
-        if {"text", "label"} <= roles or (asked and asked <= names):
+    for position, row in enumerate(rows[:_MOST_TITLE_ROWS]):
+        if _n_filled(row) < 2:
+            continue
+        cells, below = set(map(plain, row)), rows[position + 1 :]
+        roles = set(map(ROLE_OF_WORD.get, cells))
+        if {"text", "label"} <= roles or (asked and asked <= cells):
             return position
         if _recurs(row, below):
             break
-        if likely is None and ("text" in roles or "label" in names) and _are_short(row):
+        if likely is None and ("text" in roles or "label" in cells) and all(map(_is_short, row)):
             # One such word could be a short document, with other documents above it.
             under_titles = all(_n_filled(above) < _n_filled(row) for above in rows[:position])
             likely = position if under_titles or _stands_out(_columns(row, below)) else None
@@ -51,7 +47,7 @@ def find_named_header(rows: list[Row], request: Request) -> int | None:
 
 
 def names_one_column(row: Row, request: Request) -> bool:
-    return len(row) == 1 and plain(row[0]) in ("text", plain(str(request.text or "text")))
+    return len(row) == 1 and plain(row[0]) in map(plain, ("text", *request.text, *request.expected))
 
 
 def repeats_header(row: Row, header: Row) -> bool:
@@ -62,27 +58,24 @@ def repeats_header(row: Row, header: Row) -> bool:
 def _is_header(row: Row, below: list[Row]) -> bool:
     if row == [str(k) for k in range(len(row))]:  # pandas' names for unnamed columns
         return True
-    if _recurs(row, below) or max(map(count_words, row)) > _MOST_WORDS_IN_A_NAME:
-        return False
-    short = _are_short(row)
+    short = all(map(_is_short, row))
     if not (columns := _columns(row, below)):
-        return short and any(map(exact_role, row))
-    numeric = [c for c in columns if c.name and all(map(_NUMBER.fullmatch, c.cells))]
-    if any(_NUMBER.fullmatch(column.name) for column in numeric):
-        return False
+        return short and any(plain(cell) in ROLE_OF_WORD for cell in row)
     text = max(columns, key=lambda column: column.words)
-    if short and (numeric or role(text.name) == "text"):
-        return True
-    stands_out = _stands_out(columns)
-    shorter_than_documents = 5 * sum(map(_is_short, text.cells)) < len(text.cells)
-    if short and count_words(text.name) <= 1:
-        if stands_out or (len(row) > 1 and text.words >= 2):
-            return True
-    elif short and shorter_than_documents and stands_out:
-        return True
-    elif not stands_out and not (short and shorter_than_documents and len(below) > 1):
+    unlike_texts = short and 5 * sum(map(_is_short, text.cells)) < len(text.cells)
+    numeric = [c for c in columns if c.name and all(map(_NUMBER.fullmatch, c.cells))]
+    if count_words(text.name) > 12 or any(_NUMBER.fullmatch(c.name) for c in numeric):
         return False
-    raise UnclearHeaderError
+    if _recurs(row, below):  # A label column may be named after one of its classes.
+        return unlike_texts and (role(text.name) == "text" or bool(numeric))
+    stands_out, one_word = _stands_out(columns), short and count_words(text.name) <= 1
+    if (short and (numeric or role(text.name) == "text")) or (unlike_texts and stands_out):
+        return True
+    if one_word and (stands_out or (len(row) > 1 and text.words >= 2)):
+        return True
+    if one_word or stands_out or (unlike_texts and len(below) > 1):
+        raise LookupError
+    return False
 
 
 def _columns(row: Row, below: list[Row]) -> list[Column]:
@@ -100,27 +93,16 @@ def _is_title(row: Row, below: list[Row]) -> bool:
 def _recurs(row: Row, below: list[Row]) -> bool:
     """Whether a cell comes again in its column, as a label does and a name does not."""
     others = [each for each in below if not repeats_header(each, row)]
-    if len(others) < len(below) and (4 * len(others) < 3 * len(below) or not _are_short(row)):
+    if 4 * len(others) < 3 * len(below) or (others != below and not all(map(_is_short, row))):
         return True
-    cells = [cell.strip() for cell in row]
-    return any(
-        cell and cell == other.strip()
-        for each in others
-        if len(each) == len(row)
-        for cell, other in zip(cells, each, strict=True)
-    )
+    columns = as_columns(row, [each for each in others if len(each) == len(row)])
+    return any(c.name and c.name in map(str.strip, c.cells) for c in columns)
 
 
 def _stands_out(columns: list[Column]) -> bool:
     """Whether a value seen only once, as the first row's is, would be a surprise in some column."""
-    return any(
-        10 * (list(Counter(column.cells).values()).count(1) + 1) <= len(column.cells)
-        for column in columns
-    )
-
-
-def _are_short(row: Row) -> bool:
-    return all(map(_is_short, row))
+    n_single = (list(Counter(column.cells).values()).count(1) for column in columns)
+    return any(10 * (n + 1) <= len(c.cells) for n, c in zip(n_single, columns, strict=True))
 
 
 def _is_short(cell: str) -> bool:

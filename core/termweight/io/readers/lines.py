@@ -1,55 +1,79 @@
 """One document a line: plain, or with fastText's `__label__` words."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import islice
 
-from termweight.io.readers.records import Corpus, Label, Record, Request
-from termweight.io.readers.source import Source
+from termweight.io.readers.labels import FASTTEXT_PREFIX as PREFIX
+from termweight.io.readers.labels import find_problem, split
+from termweight.io.readers.records import CorpusFile, Record, Request
+from termweight.io.readers.source import MAX_RECORD_CHARACTERS, TOO_LONG, Source
 
-_PREFIX = "__label__"
 # The literal comes first, and the check that it starts a word second, because that is faster.
-_LABEL = re.compile(rf"{_PREFIX}(?<![^\s\ufeff]{_PREFIX})(\S*)\s*")
+_LABEL = re.compile(rf"{PREFIX}(?<![^\s\ufeff]{PREFIX})(\S*)\s*", re.ASCII)
 
 
 def has_fasttext_label(line: str) -> bool:
     """Whether a word of the line is a label, and not the start of a CSV row."""
-    return any(re.fullmatch(r"[^,;]+,?", name) for name in _LABEL.findall(line))
+    return any(re.fullmatch(rf"[^,;]+([,;]{PREFIX}[^,;]+)*,?", x) for x in _LABEL.findall(line))
 
 
-def open_lines(source: Source, request: Request) -> Corpus:
-    """Blank lines are documents too, so that results line up with the file."""
+def whole_lines(source: Source, read: Callable[[], Iterator[str]]) -> Iterator[str]:
+    """Lines end at LF, as fastText and `paste` take them. CR ends them if the first have no LF."""
+    ends = {line[-1] for line in islice(source.preview(), 1000) if line}
+    start = ""
+    for line in read():
+        if line[-1:] == "\r" and "\n" in ends:
+            if len(start := start + line) > MAX_RECORD_CHARACTERS:
+                raise source.error(TOO_LONG)
+        elif line := start + line:
+            start = ""
+            yield line.rstrip("\r\n")
+    if start:
+        yield start.rstrip("\r")
+
+
+def open_lines(source: Source, request: Request) -> CorpusFile:
     if request.labelled is True:
         raise source.error(
-            "found no labels. Give a table with a text and a label column, JSON Lines, fastText "
-            "lines, Parquet or a folder per class; --format names the format."
+            "found no labels. Give a table with a text and a label column, fastText lines or a "
+            "folder per class; --format names the format."
         )
-    return Corpus(
-        lambda: ((line.rstrip("\r\n"), None) for line in source.lines()),
+    return CorpusFile(
+        lambda: ((line, None, ()) for line in whole_lines(source, source.lines)),
         "lines",
         "plain text, one document a line",
     )
 
 
-def open_fasttext(source: Source, request: Request) -> Corpus:
+def open_fasttext(source: Source, request: Request) -> CorpusFile:
+    separator = request.label_separator
+
+    def classes(words: list[str]) -> frozenset[str]:
+        return frozenset([n for w in words for n in split(w, separator)] if separator else words)
+
     labelled = request.labelled is True or (
         bool(request.labelled) and any(map(_LABEL.search, source.preview()))
     )
     multilabel = labelled and any(
-        line.count(_PREFIX) > 1 and len(set(_LABEL.findall(line))) > 1 for line in source.preview()
+        (separator or line.count(PREFIX) > 1) and len(classes(_LABEL.findall(line))) > 1
+        for line in whole_lines(source, source.preview)
     )
 
-    def label_of(names: list[str], number: int) -> Label:
-        if "" in names or not (names or multilabel):
-            raise source.error(
-                f"a label is missing. Start the line with {_PREFIX}NAME, or remove it.", number
-            )
-        return frozenset(names) if multilabel else names[0]
-
     def records() -> Iterator[Record]:
-        for number, line in enumerate(source.lines(), 1):
-            if line.strip():
-                parts = _LABEL.split(line)
-                label = label_of(parts[1::2], number) if labelled else None
-                yield "".join(parts[::2]).strip(), label
+        seen: set[str] = set()
+        for number, line in enumerate(whole_lines(source, source.lines), 1):
+            parts = _LABEL.split(line)
+            text = "".join(parts[::2]).strip()
+            if not labelled:
+                yield text, None, ()
+            elif line.strip():
+                seen |= (names := classes(parts[1::2]))
+                if "" in names or not (names or multilabel):
+                    fix = f"Start the line with {PREFIX}NAME, or remove it."
+                    raise source.error(f"a label is missing. {fix}", number)
+                yield text, names if multilabel else min(names), ()
+        if problem := find_problem(seen, separator):
+            raise source.error(problem)
 
-    return Corpus(records, "fasttext", "fastText lines", labelled, multilabel)
+    return CorpusFile(records, "fasttext", "fastText lines", labelled, multilabel)

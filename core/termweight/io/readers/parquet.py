@@ -2,38 +2,39 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import chain, count, repeat
+from itertools import chain
 from typing import Any
 
-from termweight.io.readers.columns import as_columns, choose_columns
-from termweight.io.readers.records import SAMPLE_RECORDS, Corpus, Request
+from termweight.io.readers.columns import Column, as_columns
+from termweight.io.readers.records import SAMPLE_RECORDS
 from termweight.io.readers.source import Source
-from termweight.io.readers.typed import Cells, typed_corpus
+from termweight.io.readers.tables import Rows, Table
 
 
-def open_parquet(source: Source, request: Request) -> Corpus:
+def parquet_table(source: Source) -> Table:
     with _opened(source) as file:
         names = file.schema_arrow.names
         first = next(file.iter_batches(SAMPLE_RECORDS), None)
-        rows = list(zip(*(c.to_pylist() for c in first.columns), strict=True)) if first else []
-    choice = choose_columns(source, as_columns(names, rows), request)
-    wanted = [names[column.index] for column in (choice.text, choice.label) if column]
-    if any(names.count(name) > 1 for name in wanted):
-        raise source.error("the text or label column shares its name with another. Rename one.")
+        sample = [_values(c, sampled=True) for c in first.columns] if first else []
 
-    def cells() -> Cells:
+    def cells(used: list[Column]) -> Rows:
+        wanted = [names[column.index] for column in used]
+        if any(names.count(name) > 1 for name in wanted):
+            raise source.error("a column in use shares its name with another. Rename one.")
         with _opened(source) as file:
-            batches = file.iter_batches(SAMPLE_RECORDS, columns=wanted)
-            pairs = chain.from_iterable(_pairs(batch, *wanted) for batch in batches)
-            for number, (text, label) in zip(count(1), pairs):
-                yield number, text, label
+            batches = file.iter_batches(SAMPLE_RECORDS, columns=list(set(wanted)))
+            rows = (zip(*(_values(b.column(n)) for n in wanted), strict=True) for b in batches)
+            yield from enumerate(chain.from_iterable(rows), 1)
 
-    return typed_corpus(source, choice, cells, "parquet", "Parquet", "row")
+    columns = as_columns(names, list(zip(*sample, strict=True)))
+    return Table("parquet", "Parquet", columns, cells, "row")
 
 
-def _pairs(batch: Any, text: str, label: str | None = None) -> Iterator[tuple[Any, Any]]:
-    labels = repeat(None) if label is None else batch.column(label).to_pylist()
-    return zip(batch.column(text).to_pylist(), labels, strict=False)
+def _values(array: Any, *, sampled: bool = False) -> list[Any]:
+    """Python has no type for some of Arrow's times, so they are read as strings, when needed."""
+    if any(kind in str(array.type) for kind in ("timestamp[", "time64[", "duration[", "date32[")):
+        return [None] * len(array) if sampled else list(array.cast("string").to_pylist())
+    return list(array.to_pylist())
 
 
 @contextmanager
@@ -42,9 +43,7 @@ def _opened(source: Source) -> Iterator[Any]:
         import pyarrow
         import pyarrow.parquet
     except ImportError:
-        raise ImportError(
-            f"{source.name}: reading it needs the parquet extra: pip install pyarrow"
-        ) from None
+        raise ImportError(f"{source.name} needs the parquet extra: pip install pyarrow") from None
     with source.open() as file:
         try:
             yield pyarrow.parquet.ParquetFile(file, buffer_size=1 << 20, pre_buffer=False)

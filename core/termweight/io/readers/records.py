@@ -1,49 +1,61 @@
 """What a reader is asked for, and what it gives back."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from operator import itemgetter
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar
 
 import attrs
 
 from termweight.io.readers.source import Source
 
 Label = str | frozenset[str]
-Record = tuple[str, Label | None]
 Batch = tuple[list[str], list[Label] | None]
 Labelled = bool | Literal["optional"]
-
+# The text, the label, and the cells of the text columns and of the extra columns.
+Record = tuple[str, Label | None, Sequence[Any]]
 T = TypeVar("T")
 
 SAMPLE_RECORDS = 1000
-_SAMPLE_CHARACTERS = 2_000_000
 _BATCH_CHARACTERS = 4_000_000
 
 
-@attrs.frozen
-class Request:
+class Request(NamedTuple):
     """The caller's choices; see `open_corpus`."""
 
-    text: str | int | None
-    label: str | int | None
+    text: tuple[str, ...]
+    label: tuple[str, ...]
+    extra: tuple[str, ...]
+    expected: tuple[str, ...]
     labelled: Labelled
     header: bool | None
+    label_separator: str | None
+    sheet: str | None
 
     @property
     def describes_table(self) -> bool:
-        return (self.text, self.label, self.header) != (None, None, None)
+        return bool(self.text or self.label or self.extra) or self.header is not None
+
+
+class Columns(NamedTuple):
+    """Records by column: texts, labels or None, each text column apart, and the extra columns."""
+
+    texts: list[str]
+    labels: list[Label] | None
+    text_columns: dict[str, list[str]]
+    extra: dict[str, list[str | float]]
 
 
 @attrs.frozen(eq=False)
-class Corpus:
+class CorpusFile:
     """Records `(text, label)`, read from the file afresh each time that they are iterated.
 
     Attributes
     ----------
-    format : one of `FORMATS`.
-    description : one line that says which format and columns were taken.
+    format, description : one of `FORMATS`, and a line that says which columns were taken.
     labelled : False if every label is None.
     multilabel : True if every label is a frozenset of strings, False if each is a string.
+    text_names, label_names, extra_names : the columns taken. One without a name has its number.
     files : for a folder, the file of each record.
     """
 
@@ -52,47 +64,73 @@ class Corpus:
     description: str
     labelled: bool = False
     multilabel: bool = False
+    text_names: tuple[str, ...] = ()
+    label_names: tuple[str, ...] = ()
+    extra_names: tuple[str, ...] = ()
     files: tuple[Path, ...] = attrs.field(default=(), repr=False)
     source: Source | None = attrs.field(default=None, repr=False)
 
-    def __iter__(self) -> Iterator[Record]:
-        return self._read()
+    def __iter__(self) -> Iterator[tuple[str, Label | None]]:
+        return map(itemgetter(0, 1), self._read())
 
     def read(self) -> Batch:
-        """All the texts, and their labels or None."""
-        return self._split(list(self))
+        """Return all the texts, and their labels or None."""
+        return self.read_columns()[:2]
+
+    def read_columns(self) -> Columns:
+        """Return all the records, with each text column and extra column apart."""
+        return self._columns(self._read())
 
     def batches(self, characters: int = _BATCH_CHARACTERS) -> Iterator[Batch]:
-        """Lists of texts of about this size, each with its labels or None."""
-        records = iter(self)
-        while batch := _take(records, _cost, characters):
-            yield self._split(batch)
+        """Yield lists of texts of about `characters` in all, each with its labels or None."""
+        records = self._read()
+        while (batch := self._columns(_take(records, _cost, characters))).texts:
+            yield batch[:2]
 
     def deliver(
         self, consume: Callable[[list[str]], None], characters: int = _BATCH_CHARACTERS
     ) -> None:
         """Pass the texts to `consume` in batches, and hold none back while waiting for a pipe."""
-        texts: list[str] = []
-        size = 0
+        self.deliver_columns(lambda batch: consume(batch.texts), characters)
+
+    def deliver_columns(self, consume: Callable[[Columns], None], characters: int) -> None:
+        """Do as `deliver` does, but pass each batch as `Columns`."""
+        held: list[Record] = []
 
         def hand_over() -> None:
-            nonlocal texts, size
-            batch, texts, size = texts, [], 0
-            if batch:
-                consume(batch)
+            if held:
+                consume(self._columns(held))
+                held.clear()
 
         if self.source:
-            self.source.before_waiting(hand_over)
-        for record in self:
-            texts.append(record[0])
-            size += _cost(record)
-            if size >= characters:
-                hand_over()
-        hand_over()
+            self.source.before_waiting = hand_over
+        records = self._read()
+        for first in records:
+            held.append(first)
+            for record in _take(records, _cost, characters - _cost(first)):
+                held.append(record)
+            hand_over()
 
-    def _split(self, records: list[Record]) -> Batch:
-        labels = [label for _, label in records if label is not None]
-        return [text for text, _ in records], labels if self.labelled else None
+    def _columns(self, records: Iterable[Record]) -> Columns:
+        texts, labels, rows = [], [], []
+        n_texts = len(self.text_names)
+        for text, label, cells in records:
+            texts.append(text)
+            if label is not None:
+                labels.append(label)
+            if n_texts > 1 or self.extra_names:
+                rows.append(cells)
+        by_name = {
+            name: [row[k] for row in rows] if n_texts > 1 else texts
+            for k, name in enumerate(self.text_names)
+        }
+        extra = {name: [row[k] for row in rows] for k, name in enumerate(self.extra_names, n_texts)}
+        return Columns(texts, labels if self.labelled else None, by_name, extra)
+
+
+def take_sample(records: Iterable[T], size: Callable[[T], int]) -> list[T]:
+    """The first 1,000 records, or as few as 20 if they are long. A layout is judged from them."""
+    return list(_take(records, lambda each: min(max(size(each) // 2000, 1), 50), SAMPLE_RECORDS))
 
 
 def _cost(record: Record) -> int:
@@ -100,19 +138,8 @@ def _cost(record: Record) -> int:
     return len(record[0]) + 50
 
 
-def take_sample(records: Iterable[T], size: Callable[[T], int]) -> list[T]:
-    """The first records, from which a file's layout is judged."""
-    least = _SAMPLE_CHARACTERS // SAMPLE_RECORDS
-    # Long records count for less than their size, so that the sample always has several.
-    most = _SAMPLE_CHARACTERS // 20
-    return _take(records, lambda record: min(max(size(record), least), most), _SAMPLE_CHARACTERS)
-
-
-def _take(items: Iterable[T], size: Callable[[T], int], budget: int) -> list[T]:
-    taken = []
+def _take(items: Iterable[T], size: Callable[[T], int], budget: int) -> Iterator[T]:
     for item in items:
-        taken.append(item)
-        budget -= size(item)
-        if budget <= 0:
-            break
-    return taken
+        yield item
+        if (budget := budget - size(item)) <= 0:
+            return

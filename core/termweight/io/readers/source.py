@@ -16,12 +16,12 @@ from itertools import chain, islice
 from typing import Any
 
 MAX_RECORD_CHARACTERS = 20_000_000
-TOO_LONG = f"a record may have at most {MAX_RECORD_CHARACTERS:,} characters"
+TOO_LONG = f"a record may have at most {MAX_RECORD_CHARACTERS:,} characters. Split the document."
+NO_DOCUMENTS = "it holds no documents."
 
+_ENCODINGS = "Name the file's encoding with --encoding, such as latin-1, cp1252 or utf-16."
 _GZIP = b"\x1f\x8b"
-_PARQUET = b"PAR1\x15"
-_PIPE_BYTES = 1 << 16
-_ARRIVAL_BYTES = 1 << 20
+_SIGNATURES = {b"PAR1\x15": "parquet", b"PK\x03\x04": "excel", b"\xd0\xcf\x11\xe0": "excel"}
 
 
 class Source:
@@ -31,16 +31,12 @@ class Source:
         self.path = path
         self.encoding = encoding
         self.name = name or path
-
-    def before_waiting(self, action: Callable[[], None]) -> None:
-        """Have `action` called whenever reading on might wait. A file never makes one wait."""
+        # Called whenever reading on might wait, which only a pipe does.
+        self.before_waiting: Callable[[], None] = lambda: None
 
     def error(self, problem: str, number: int | None = None, unit: str = "line") -> ValueError:
         place = self.name if number is None else f"{self.name}, {unit} {number}"
         return ValueError(f"{place}: {problem}")
-
-    def no_documents(self) -> ValueError:
-        return self.error("it holds no documents.")
 
     @contextmanager
     def open(self) -> Iterator[Any]:
@@ -51,48 +47,51 @@ class Source:
             except (EOFError, zlib.error, gzip.BadGzipFile) as error:
                 raise self.error(f"the gzip file is damaged or cut short ({error}).") from None
 
-    def is_parquet(self) -> bool:
+    def binary_format(self) -> str | None:
         with self.open() as file:
-            return bool(file.read(len(_PARQUET)) == _PARQUET)
+            start = file.read(8)
+        return next((name for mark, name in _SIGNATURES.items() if start.startswith(mark)), None)
 
-    def lines(self) -> Iterator[str]:
-        """Every line, with its line end."""
+    def lines(self, *, cut: bool = False) -> Iterator[str]:
+        """Every line, with its line end. One past the limit is an error, or comes in pieces."""
         with self.open() as file:
-            yield from self._decode(file)
+            yield from self._decode(file, cut)
 
-    def preview(self) -> Iterator[str]:
+    def preview(self, *, cut: bool = False) -> Iterator[str]:
         """The lines that can be looked at without using them up or waiting for them."""
-        return self.lines()
+        return self.lines(cut=cut)
 
-    def _decode(self, file: Any) -> Iterator[str]:
+    def read(self, limit: int, too_long: str) -> str:
+        pieces = []
+        for piece in self.lines(cut=True):
+            pieces.append(piece)
+            if (limit := limit - len(piece)) < 0:
+                raise self.error(too_long)
+        return "".join(pieces)
+
+    def first_line(self) -> str:
+        return next(filter(str.strip, self.preview(cut=True)), "")
+
+    def _decode(self, file: Any, cut: bool = False) -> Iterator[str]:
         number = 0
         try:
             with io.TextIOWrapper(file, self.encoding, newline="") as text:
                 read_line = partial(text.readline, MAX_RECORD_CHARACTERS + 1)
                 for number, line in enumerate(iter(read_line, ""), 1):
-                    if len(line) > MAX_RECORD_CHARACTERS:
-                        raise self.error(f"{TOO_LONG}. Split the document.", number)
-                    if number == 1:
-                        if "\0" in line:
-                            raise self._not_text(1)
-                        line = line.removeprefix("\ufeff")
-                    yield line
+                    if len(line) > MAX_RECORD_CHARACTERS and not cut:
+                        raise self.error(TOO_LONG, number)
+                    if number == 1 and "\0" in line:
+                        raise self._not_text(1)
+                    yield line.removeprefix("\ufeff") if number == 1 else line
         except UnicodeDecodeError as error:
             raise self._not_text(number + 1 + error.object.count(b"\n", 0, error.start)) from None
         except UnicodeError:
             raise self._not_text(number + 1) from None
         except LookupError:
-            raise ValueError(
-                f"Unknown text encoding {self.encoding!r}. Give --encoding a name such as utf-8, "
-                "latin-1, cp1252 or utf-16."
-            ) from None
+            raise ValueError(f"Unknown text encoding {self.encoding!r}. {_ENCODINGS}") from None
 
     def _not_text(self, number: int) -> ValueError:
-        return self.error(
-            f"this is not {self.encoding.upper()} text. Name the file's encoding with --encoding, "
-            "such as latin-1, cp1252 or utf-16.",
-            number,
-        )
+        return self.error(f"this is not {self.encoding.upper()} text. {_ENCODINGS}", number)
 
 
 class LiveSource(Source):
@@ -100,7 +99,7 @@ class LiveSource(Source):
 
     def __init__(self, pipe: Any, encoding: str, name: str) -> None:
         super().__init__("", encoding, name)
-        self._pipe = pipe.raw
+        pipe.raw.before_waiting = lambda: self.before_waiting()
         arrived = pipe.peek().count(b"\n")
         rest = self._decode(pipe)
         self._head = list(islice(rest, arrived))
@@ -108,19 +107,16 @@ class LiveSource(Source):
             self._head.append(line)
         self._unread: Iterator[str] | None = chain(self._head, rest)
 
-    def before_waiting(self, action: Callable[[], None]) -> None:
-        self._pipe.before_waiting = action
+    def binary_format(self) -> None:
+        return None
 
-    def is_parquet(self) -> bool:
-        return False
-
-    def lines(self) -> Iterator[str]:
+    def lines(self, *, cut: bool = False) -> Iterator[str]:
         lines, self._unread = self._unread, None
         if lines is None:
             raise self.error("a pipe can be read only once. Save it to a file.")
         return lines
 
-    def preview(self) -> Iterator[str]:
+    def preview(self, *, cut: bool = False) -> Iterator[str]:
         return iter(self._head)
 
 
@@ -129,8 +125,8 @@ def open_source(path: str, encoding: str, *, live: bool) -> Source:
     if path != "-" and stat.S_ISREG(os.stat(path).st_mode):
         return Source(path, encoding)
     name = "standard input" if path == "-" else path
-    pipe = io.BufferedReader(_Pipe(path), _PIPE_BYTES)
-    if live and not pipe.peek().startswith((_GZIP, _PARQUET)):
+    pipe = io.BufferedReader(_Pipe(path), 1 << 16)
+    if live and not pipe.peek().startswith((_GZIP, *_SIGNATURES)):
         return LiveSource(pipe, encoding, name)
     descriptor, copy = tempfile.mkstemp(prefix="termweight-")
     source = Source(copy, encoding, name)
@@ -157,5 +153,5 @@ class _Pipe(io.RawIOBase):
         if size := self._arrived.readinto(buffer):
             return size
         self.before_waiting()
-        self._arrived = io.BytesIO(self._stream.read1(_ARRIVAL_BYTES))
+        self._arrived = io.BytesIO(self._stream.read1(1 << 20))
         return self._arrived.readinto(buffer)

@@ -1,0 +1,85 @@
+"""JSON Lines, and a JSON array of objects, which an object may wrap."""
+
+import json
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
+from typing import Any
+
+from termweight.io.readers.columns import Column, as_columns, role
+from termweight.io.readers.records import SAMPLE_RECORDS, Request, take_sample
+from termweight.io.readers.source import Source
+from termweight.io.readers.tables import Rows, Table, choose_sheet
+
+MAX_JSON_CHARACTERS = 200_000_000
+
+_FIX = 'A record is an object such as {"text": "...", "label": "..."}, on a line or in an array.'
+
+
+def json_table(source: Source, request: Request, format: str) -> Table:
+    array = None if _has_lines(source, format) else _array(source, request)
+
+    def objects(lines: Iterable[str]) -> Iterator[tuple[int, dict[str, Any]]]:
+        numbered = ((k, line) for k, line in enumerate(lines, 1) if not line.isspace())
+        values = ((k, _parse(source, line, k)) for k, line in numbered)
+        for number, value in values if array is None else enumerate(array, 1):
+            if not isinstance(value, dict):
+                raise source.error(f"this is not a JSON object. {_FIX}", number, unit)
+            # In Prodigy's files, these answers mean that the label is not true of the text.
+            if (
+                value.get("answer") in ("reject", "ignore")
+                and "label" in value
+                and request.labelled
+            ):
+                problem = f"its answer is {value['answer']!r}. Keep only the accepted records."
+                raise source.error(problem, number, unit)
+            yield number, value
+
+    unit = "line" if array is None else "record"
+    sample = objects(take_sample(source.preview(), len) if array is None else ())
+    first = [each for _, each in islice(sample, SAMPLE_RECORDS)]
+    keys = list(islice(dict.fromkeys(key for each in first for key in each), 1000))
+
+    def cells(used: list[Column]) -> Rows:
+        names = [keys[column.index] for column in used]
+        for number, each in objects(source.lines() if array is None else ()):
+            yield number, list(map(each.get, names))
+
+    columns = as_columns(keys, [list(map(each.get, keys)) for each in first])
+    kind = ("jsonl", "JSON Lines") if array is None else ("json", "a JSON array")
+    return Table(*kind, columns, cells, unit)
+
+
+def _has_lines(source: Source, format: str) -> bool:
+    """Whether the first line is a whole record, and not the start of an array or its wrapper."""
+    first = source.first_line().lstrip()
+    if format == "jsonl" or not first.startswith("{"):
+        return not first.startswith("[")
+    with suppress(ValueError, RecursionError):
+        n_lines = len(list(islice(filter(str.strip, source.preview(cut=True)), 2)))
+        return not _wrapped(json.loads(first)) or n_lines > 1
+    return False
+
+
+def _wrapped(value: dict[str, Any]) -> dict[str, list[Any]]:
+    """The arrays of objects in an object that has no text of its own."""
+    if any(role(k) == "text" and k != "description" and type(v) is str for k, v in value.items()):
+        return {}
+    return {k: v for k, v in value.items() if isinstance(v, list) and v and isinstance(v[0], dict)}
+
+
+def _array(source: Source, request: Request) -> list[Any]:
+    limit = f"at most {MAX_JSON_CHARACTERS:,} characters. Save it as JSON Lines."
+    value = _parse(source, source.read(MAX_JSON_CHARACTERS, f"a JSON array may have {limit}"), 1)
+    if not isinstance(value, dict) or not (arrays := _wrapped(value)):
+        return value if isinstance(value, list) else [value]
+    return arrays[choose_sheet(source, list(arrays), request.sheet)]
+
+
+def _parse(source: Source, text: str, line: int) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        reason = getattr(error, "msg", "a value is too large or too deeply nested")
+        line += text.rstrip().count("\n", 0, getattr(error, "pos", 0))
+        raise source.error(f"this is not valid JSON ({reason}). {_FIX}", line) from None

@@ -1,0 +1,107 @@
+"""From label cells to the names of classes."""
+
+import ast
+import json
+import re
+from collections import Counter
+from collections.abc import Collection
+from contextlib import suppress
+from typing import Any
+
+FASTTEXT_PREFIX = "__label__"
+
+_FLAGS = dict.fromkeys(("", "0", "0.0", "false", "no"), False)
+_FLAGS |= dict.fromkeys(("1", "1.0", "true", "yes"), True)
+# NumPy prints a list without commas, which Python would read as one string.
+_ITEM = re.compile(r"""('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[\d.]+)(\s+(?=['"\d]))?""")
+_DECIMAL = re.compile(r"([-+]?\d*)(?:[.,](\d*?)0*(?<=\d)(?:[eE][-+]?\d+)?)?")
+_KEEP_WHOLE = "If these are the names of classes, pass --label-separator ''."
+
+
+def is_flag(cell: Any) -> bool:
+    return str(cell).strip().lower() in _FLAGS
+
+
+def is_flag_mapping(cell: Any) -> bool:
+    return isinstance(cell, dict) and bool(cell) and all(map(is_flag, cell.values()))
+
+
+def decode(cell: Any, separator: str | None) -> Any:
+    """The list or mapping that a string spells, as JSON or Python writes it. Else the cell."""
+    if not isinstance(cell, str) or separator == "":
+        return cell
+    text = cell.strip()
+    if text[:1] + text[-1:] in ("[]", "{}", "()") or text == "set()":
+        python = _ITEM.sub(lambda item: item[1] + ("," if item[2] else ""), text)
+        for load, spelling in (json.loads, text), (ast.literal_eval, python):
+            with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+                if isinstance(value := load(spelling), list | tuple | set | dict):
+                    return value if isinstance(value, dict) else list(value)
+    return split(cell, separator) if separator else cell
+
+
+def split(cell: str, separator: str) -> list[str]:
+    parts = (part.strip().removeprefix(FASTTEXT_PREFIX) for part in cell.split(separator))
+    return list(filter(None, parts))
+
+
+def class_names(cell: Any, where: object) -> frozenset[str]:
+    """The classes in a decoded cell: one name, a list, or a mapping from class to 0 or 1."""
+    if isinstance(cell, dict) and not any(isinstance(v, list | dict) for v in cell.values()):
+        if wrong := [name for name, flag in cell.items() if flag is not None and not is_flag(flag)]:
+            raise ValueError(f"{wrong[0]!r} must be 0 or 1 in {str(cell)[:80]}.")
+        cell = [name for name, flag in cell.items() if _FLAGS.get(str(flag).strip().lower())]
+    return frozenset(_name(each, where) for each in (cell if isinstance(cell, list) else [cell]))
+
+
+def _name(cell: Any, where: object) -> str:
+    if isinstance(cell, str | bool):
+        if name := cell.strip() if isinstance(cell, str) else str(cell).lower():
+            return name
+        raise ValueError(f"the label in {where} is empty. Fill it in, or remove the row.")
+    if isinstance(cell, int) or (isinstance(cell, float) and cell.is_integer()):
+        return str(int(cell))
+    raise ValueError(f"the label {is_not('a string, a whole number or a boolean', cell)}")
+
+
+def is_not(expected: str, cell: Any) -> str:
+    if cell is None or cell != cell:
+        return "is missing. Fill it in, or remove the record."
+    return f"must be {expected}, not {'the object ' * isinstance(cell, dict)}{repr(cell)[:80]}."
+
+
+def find_problem(names: Collection[str], separator: str | None) -> str | None:
+    """Why a file's labels are probably not the classes that its author meant, if they are not."""
+    if separator == "":
+        return None
+    for mark in ",;|#/+ " if separator is None else "":
+        if joined := _joined(names, mark):
+            return (
+                f"the label {min(joined)[:80]!r} looks like several. To split such cells, pass "
+                f"--label-separator {mark!r}. {_KEEP_WHOLE}"
+            )
+    numbers = {name: match for name in sorted(names) if (match := _DECIMAL.fullmatch(name))}
+    if len(numbers) == len(names) and (fractions := [n for n, m in numbers.items() if m[2]]):
+        return (
+            f"the labels are fractions such as {fractions[0]}, which look like scores and not "
+            f"classes. Round or group them. {_KEEP_WHOLE}"
+        )
+    for name, match in numbers.items():
+        if match[2] == "" and match[1] in numbers:
+            return f"the labels {match[1]} and {name} are one number. Respell one. {_KEEP_WHOLE}"
+    return None
+
+
+def _joined(names: Collection[str], mark: str) -> list[str]:
+    """The labels that `mark` splits into others."""
+    parts = {name: split(name, mark) for name in names if mark in name}
+    parts = {name: each for name, each in parts.items() if len(each) > 1 or mark in ",;|"}
+    if mark in "/+ ":  # These are common inside a name, as in `very good` beside `good`.
+        joined = [name for name in parts if sum(part in names for part in parts[name]) > 1]
+        return joined if 4 * len(joined) >= len(parts) else []
+    n_cells = Counter(part for each in parts.values() for part in set(each))
+    return [
+        name
+        for name, each in parts.items()
+        if any(p in names for p in each) and all(p in names or n_cells[p] > 1 for p in each)
+    ]
