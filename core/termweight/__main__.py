@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import signal
 import sys
 
 from termweight.cli import main
@@ -12,6 +13,10 @@ def run() -> None:
     # again and again and once more on exit, would take a sixth of a short command's time.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
+    # Leaving by an exception removes the drafts of the output files.
+    for name in {"SIGTERM", "SIGHUP"} & set(dir(signal)):
+        if signal.getsignal(stop := getattr(signal, name)) is signal.SIG_DFL:
+            signal.signal(stop, lambda number, frame: sys.exit(128 + number))
     sys.exit(main())
 
 

@@ -7,10 +7,12 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 import termweight as tw
+from termweight.cli import main
 
 COMMANDS = ["demo", "compare", "weigh", "train", "predict", "explain", "list", "check"]
 
@@ -165,3 +167,16 @@ def test_the_manual_s_commands_run(run, pets):
     for line in lines:
         status, out, err = run("", *shlex.split(line))
         assert (status, bool(out)) == (0, True), err
+
+
+def test_an_option_given_twice_is_refused(run):
+    status, _, err = run("train a.csv -o one --output two")
+    assert (status, err.splitlines()[-1]) == (2, "Error: Give --output only once.")
+
+
+def test_a_scheme_is_not_expanded_into_file_names_on_windows(monkeypatch, capsys):
+    Path("tfidf").touch()
+    monkeypatch.setattr(sys, "argv", ["termweight", "list", "tf*idf"])
+    monkeypatch.setattr("typer.core.os", SimpleNamespace(**vars(os) | {"name": "nt"}))
+    main()
+    assert "tf*idf" in "".join(capsys.readouterr())

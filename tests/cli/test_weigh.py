@@ -1,4 +1,7 @@
 import inspect
+import os
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -88,3 +91,35 @@ def test_several_labels_a_document(run):
     Path("tags.txt").write_text("__label__b __label__a hot oven\n__label__c cold oven\n")
     assert run("weigh tags.txt -o a.svm -s tf*rf").status == 0
     assert load_svmlight_file("a.svm", multilabel=True)[1] == [(0, 1), (2,)]
+
+
+def test_a_failed_write_names_its_file_and_leaves_nothing(run, pets):
+    resource = pytest.importorskip("resource")
+    assert run("weigh pets.csv -o a.svm").status == 0
+    before = sorted(os.listdir())
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (500, limits[1]))
+    try:
+        status, _, err = run("weigh pets.csv -o b.svm")
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert (status, err.splitlines()[-1]) == (1, "Error: b.svm: File too large.")
+    assert sorted(os.listdir()) == before
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows ends a process without telling it.")
+def test_termination_leaves_nothing(pets):
+    script = """
+import os, signal
+import termweight.io.matrices as matrices
+from termweight.__main__ import run
+
+def terminate(*arguments):
+    assert len(os.listdir()) == 5
+    os.kill(os.getpid(), signal.SIGTERM)
+
+matrices._svm_lines = terminate
+run()
+"""
+    done = subprocess.run([sys.executable, "-c", script, "weigh", "pets.csv", "-o", "a.svm"])
+    assert (done.returncode, os.listdir()) == (143, ["pets.csv"])

@@ -41,13 +41,33 @@ def parquet(**columns):
 
 def in_every_format():
     """File names and contents that all hold RECORDS."""
+    objects = [{"text": text, "label": label} for text, label in RECORDS]
     texts = {
+        "array.json": json.dumps(objects),
+        "indented.json": json.dumps(objects, indent=1).replace("\n", "\r\n"),
+        "wrapped.json": json.dumps({"name": "films", "description": "Some", "data": objects}),
+        "wrapped-indented.json": json.dumps({"tags": ["a"], "data": objects}, indent=1),
+        "lines.json": json_lines(objects),
         "a.csv": table([("text", "label"), *RECORDS]),
         "unknown-names.csv": table([("v1", "v2"), *RECORDS]),
         "spaced.csv": "text, label\n" + table(RECORDS, quoting=1).replace('","', '", "'),
         "a.tsv": "".join(f"{label}\t{text}\n" for text, label in RECORDS),
-        "a.jsonl": json_lines({"text": text, "label": label} for text, label in RECORDS),
+        "a.jsonl": json_lines(objects),
         "a.txt": "".join(f"__label__{label} {text}\n" for text, label in RECORDS),
     }
     files = {name: text.encode() for name, text in texts.items()}
+    files["a.xlsx"] = workbook(films=[["My films"], [], ["text", "label"], *RECORDS], spare=[])
     return files | {"a.parquet": parquet(text=TEXTS, label=LABELS)}
+
+
+def workbook(**sheets):
+    import openpyxl
+
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(file)
+    return file.getvalue()

@@ -1,12 +1,13 @@
 """Writing a file so that it is either whole or as it was."""
 
+import io
 import os
 import secrets
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 StrPath = str | os.PathLike[str]
 
@@ -24,16 +25,37 @@ def atomic_write(path: StrPath) -> Iterator[BinaryIO]:
         raise FileNotFoundError(f"Cannot write {os.fspath(path)}: its folder does not exist.")
     draft = target.with_name(f".termweight-{secrets.token_hex(8)}.tmp")
     try:
-        with draft.open("xb") as file:
-            if target.exists():
-                shutil.copymode(target, draft)
+        with io.BufferedWriter(_Draft(draft, path)) as file:
+            with _naming(path):
+                if target.exists():
+                    shutil.copymode(target, draft)
             yield file
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(target)
-    except OSError as error:
-        if error.filename == str(draft):
-            raise OSError(error.errno, error.strerror, os.fspath(path)) from None
-        raise
+            with _naming(path):
+                file.flush()
+                os.fsync(file.fileno())
+        with _naming(path):
+            draft.replace(target)
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(FileNotFoundError), _naming(path):
+            draft.unlink()
+
+
+class _Draft(io.FileIO):
+    """A new file whose errors name the file that it will replace, even when several are open."""
+
+    def __init__(self, draft: Path, target: StrPath) -> None:
+        self._target = target
+        with _naming(target):
+            super().__init__(draft, "xb")
+
+    def write(self, data: Any, /) -> int:
+        with _naming(self._target):
+            return super().write(data)
+
+
+@contextmanager
+def _naming(path: StrPath) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, os.fspath(path)) from None

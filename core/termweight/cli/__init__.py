@@ -40,6 +40,14 @@ _COMMANDS: dict[str, Command] = {
 
 
 class _Command(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        # Click would keep the last of an option's values, and drop the others in silence.
+        given = self.make_parser(ctx).parse_args(list(args))[2]
+        for each in given:
+            if given.count(each) > 1 and not each.multiple and not getattr(each, "is_flag", False):
+                ctx.fail(f"Give {each.opts[0]} only once.")
+        return super().parse_args(ctx, args)
+
     def invoke(self, ctx: Any) -> Any:
         # Typer 0.16 with Click 8.3 or later passes None for what is required but missing.
         for parameter in self.params:
@@ -74,7 +82,8 @@ def main(arguments: Sequence[str] | None = None) -> Any:
     try:
         with warnings.catch_warnings():
             warnings.showwarning = report_warning
-            return app(arguments, prog_name="termweight")
+            # On Windows, Click would expand the * of a scheme into the names of files.
+            return app(arguments, prog_name="termweight", windows_expand_args=False)
     except SystemExit as end:
         return end.code
     except KeyboardInterrupt:

@@ -21,12 +21,12 @@ from termweight.io.readers.workbooks import workbook_table
 
 __all__ = ["FORMATS", "Columns", "CorpusFile", "Label", "open_corpus", "read_corpus"]
 
-FORMATS = ("csv", "tsv", "jsonl", "json", "excel", "fasttext", "lines", "parquet", "folder")
+FORMATS = ("csv", "tsv", "jsonl", "fasttext", "lines", "parquet", "folder", "json", "excel")
 ColumnNames = str | int | Sequence[str | int] | None
 Corpus = CorpusFile
 
-_SUFFIXES = {"tab": "tsv", "ndjson": "jsonl"} | {name: name for name in FORMATS[:4]}
-_SUFFIXES |= {"parquet": "parquet"} | dict.fromkeys(("xlsx", "xlsm", "xlsb", "ods"), "excel")
+_SUFFIXES = {name: name for name in ("csv", "tsv", "jsonl", "json", "parquet")}
+_SUFFIXES |= {"tab": "tsv", "ndjson": "jsonl"} | dict.fromkeys(("xlsx", "xlsm", "ods"), "excel")
 _JSON_START = re.compile(r'\s*(\[\s*)?(\{\s*"[^"]*"\s*:|[\[{]\s*$)')
 
 
@@ -138,12 +138,12 @@ def _open_file(source: Source, request: Request, format: str | None) -> CorpusFi
 def _evident_format(source: Source) -> str | None:
     """The format that the name or the first line shows. None for a table or plain lines."""
     suffix = PurePath(source.name.lower().removesuffix(".gz")).suffix[1:]
-    if suffix in ("7z", "arff", "bz2", "tar", "tgz", "xz", "zip", "zst"):
-        raise source.error(f".{suffix} files are not read. Unpack it, or save it as CSV.")
+    if suffix in ("7z", "bz2", "tar", "tgz", "xz", "zip", "zst"):
+        raise source.error(f".{suffix} files are not read. Unpack it first.")
     named = source.binary_format() or _SUFFIXES.get(suffix)
     if named not in (None, "csv", "tsv"):
         return named
-    if (first := source.first_line()).lower().startswith("@relation "):
+    if (first := source.first_line()).lower().startswith("@relation ") or suffix == "arff":
         raise source.error("Weka's ARFF is not read. Save it as CSV.")
     if _JSON_START.match(first):
         return "json"

@@ -4,7 +4,7 @@ import csv
 import io
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -19,11 +19,20 @@ from termweight.statistics.labels import Labels, as_labels, sorted_classes
 Block = tuple[Any, Labels | None]
 
 _BESIDE = {".npz": ("terms", "labels"), ".svm": ("terms", "labels", "classes")}
-_WHOLE_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,8}")
+_WHOLE_NUMBER = re.compile(r"[-+]?(0|[1-9][0-9]{0,8})(\.0+)?")
 
 
 def output_paths(path: StrPath) -> list[Path]:
-    """The files that `write_weights` writes: the matrix, its terms, its labels, its classes."""
+    """Name the files that `write_weights` writes.
+
+    Parameters
+    ----------
+    path : the matrix's file, which ends in ".npz" or ".svm".
+
+    Returns
+    -------
+    list of Path : the matrix, its terms, its labels and, for ".svm", its classes.
+    """
     path = Path(path)
     if path.suffix.lower() not in _BESIDE:
         raise ValueError(f"Cannot write {path}: the name must end in .npz or .svm.")
@@ -32,22 +41,23 @@ def output_paths(path: StrPath) -> list[Path]:
 
 def write_weights(
     path: StrPath,
-    blocks: Iterable[tuple[Any, Any]],
+    blocks: Iterable[tuple[sp.spmatrix | sp.sparray | np.ndarray, Iterable[object] | None]],
     terms: Sequence[str],
-    classes: Iterable[Any] = (),
+    classes: Iterable[Hashable] = (),
 ) -> tuple[int, int]:
     """Write a matrix and the tables beside it. No file is replaced until all are written.
 
     Parameters
     ----------
     path : ends in ".npz" or ".svm".
-    blocks : pairs of some rows of weights and their labels, or None. ".svm" holds one at a time.
-    terms : the term of each column.
+    blocks : pairs of a matrix of shape (n_rows, n_terms) and its n_rows labels, or None for no
+        labels. For ".svm", one block is held at a time.
+    terms : the term of each column, of length n_terms.
     classes : every label that the blocks have. ".svm" needs them in advance, to number them.
 
     Returns
     -------
-    The shape of the matrix.
+    tuple of int : the shape of the whole matrix, (n_documents, n_terms).
     """
     with ExitStack() as stack:
         files = [stack.enter_context(atomic_write(each)) for each in output_paths(path)]
@@ -90,15 +100,10 @@ def _checked(weights: Any, y: Any, n_terms: int, first_row: int) -> Block:
 
 
 def _label_rows(labels: Labels, first_row: int) -> Iterator[tuple[int, Any]]:
-    rows, codes = _pairs(labels)
-    names = map(labels.classes.__getitem__, codes.tolist())
-    return zip((rows + first_row).tolist(), names, strict=True)
-
-
-def _pairs(labels: Labels) -> tuple[Any, Any]:
     """The row and the class of each label, in order of rows."""
     rows, codes = labels.membership.T.tocsr().nonzero()
-    return rows.astype(np.int64), codes
+    names = map(labels.classes.__getitem__, codes.tolist())
+    return zip((rows.astype(np.int64) + first_row).tolist(), names, strict=True)
 
 
 def _write_rows(file: BinaryIO, rows: Iterable[tuple[Any, Any]]) -> None:
@@ -111,43 +116,39 @@ def _write_rows(file: BinaryIO, rows: Iterable[tuple[Any, Any]]) -> None:
 
 def _write_svm(file: BinaryIO, blocks: Iterable[Block], classes: tuple[Any, ...]) -> dict[Any, int]:
     """Write the blocks, and return the number that stands for each class."""
-    from sklearn.datasets import dump_svmlight_file
-
-    positions = {label: k for k, label in enumerate(classes)}
-    numbers = positions
+    numbers = positions = {label: k for k, label in enumerate(classes)}
     if all(_WHOLE_NUMBER.fullmatch(str(label)) for label in classes):
-        numbers = {label: int(label) for label in classes}
+        own = {label: int(float(label)) for label in classes}
+        numbers = own if len(set(own.values())) == len(own) else positions
     forms = set()
     for weights, labels in blocks:
         if not weights.shape[0]:
             continue
-        multilabel = labels is not None and labels.form != "single"
+        multilabel = labels is not None and labels.is_multilabel
         forms.add(multilabel)
         if len(forms) > 1:
             raise ValueError("Some blocks have one label a row, and some have collections.")
-        if multilabel:
-            # scikit-learn's writer takes an indicator matrix, and writes its column numbers.
-            numbers, weights = positions, _without_empty_rows(weights)
-        y = _targets(labels, numbers) if labels is not None else np.zeros(weights.shape[0], int)
-        dump_svmlight_file(weights, y, file, zero_based=False, multilabel=multilabel)
+        numbers = positions if multilabel else numbers
+        targets = ["0"] * weights.shape[0] if labels is None else _targets(labels, numbers)
+        file.write(_svm_lines(weights.sorted_indices(), targets))
     return numbers
 
 
-def _targets(labels: Labels, numbers: dict[Any, int]) -> Any:
+def _targets(labels: Labels, numbers: dict[Any, int]) -> list[str]:
     if unknown := [label for label in labels.classes if label not in numbers]:
         raise ValueError(f"The label {unknown[0]!r} is not among the classes that were given.")
-    rows, codes = _pairs(labels)
-    targets = np.array([numbers[label] for label in labels.classes], np.int64)[codes]
-    if labels.form == "single":
-        return targets
-    shape = len(labels), max(len(numbers), 1)
-    return sp.csr_matrix((np.ones(len(rows), np.int64), (rows, targets)), shape=shape)
+    rows: list[list[int]] = [[] for _ in range(len(labels))]
+    for row, label in _label_rows(labels, 0):
+        rows[row].append(numbers[label])
+    return [",".join(map(str, sorted(row))) for row in rows]
 
 
-def _without_empty_rows(weights: Any) -> Any:
-    """Store a zero in each empty row. With no label either it would be a blank line, and lost."""
-    empty = np.diff(weights.indptr) == 0
-    starts = weights.indptr[:-1][empty]
-    indptr = weights.indptr + np.concatenate([[0], np.cumsum(empty)])
-    cells = np.insert(weights.data, starts, 0), np.insert(weights.indices, starts, 0), indptr
-    return sp.csr_matrix(cells, shape=weights.shape)
+def _svm_lines(weights: sp.csr_matrix, targets: list[str]) -> bytes:
+    # With no label and no weight a row would be a blank line, and lost, so it gets a zero.
+    template = "".join(
+        f"{target}{' %d:%.16g' * size}\n" if target or size else " 1:0\n"
+        for target, size in zip(targets, np.diff(weights.indptr).tolist(), strict=True)
+    )
+    cells: list[float] = [0] * (2 * weights.nnz)
+    cells[::2], cells[1::2] = (weights.indices + 1).tolist(), weights.data.tolist()
+    return template.encode() % tuple(cells)

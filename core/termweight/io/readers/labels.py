@@ -14,7 +14,7 @@ _FLAGS = dict.fromkeys(("", "0", "0.0", "false", "no"), False)
 _FLAGS |= dict.fromkeys(("1", "1.0", "true", "yes"), True)
 # NumPy prints a list without commas, which Python would read as one string.
 _ITEM = re.compile(r"""('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[\d.]+)(\s+(?=['"\d]))?""")
-_DECIMAL = re.compile(r"([-+]?\d*)(?:[.,](\d*?)0*(?<=\d)(?:[eE][-+]?\d+)?)?")
+_NUMBER = re.compile(r"[-+]?(\d+|\d*[.,]\d+|\d(\.\d+)?[eE]-\d+)")
 _KEEP_WHOLE = "If these are the names of classes, pass --label-separator ''."
 
 
@@ -80,15 +80,13 @@ def find_problem(names: Collection[str], separator: str | None) -> str | None:
                 f"the label {min(joined)[:80]!r} looks like several. To split such cells, pass "
                 f"--label-separator {mark!r}. {_KEEP_WHOLE}"
             )
-    numbers = {name: match for name in sorted(names) if (match := _DECIMAL.fullmatch(name))}
-    if len(numbers) == len(names) and (fractions := [n for n, m in numbers.items() if m[2]]):
-        return (
-            f"the labels are fractions such as {fractions[0]}, which look like scores and not "
-            f"classes. Round or group them. {_KEEP_WHOLE}"
-        )
-    for name, match in numbers.items():
-        if match[2] == "" and match[1] in numbers:
-            return f"the labels {match[1]} and {name} are one number. Respell one. {_KEEP_WHOLE}"
+    numbers = {n: float(n.replace(",", ".")) for n in sorted(names) if _NUMBER.fullmatch(n)}
+    if len(numbers) == len(names) and (fractions := [n for n in numbers if numbers[n] % 1]):
+        return f"the labels are fractions such as {fractions[0]}. Round them. {_KEEP_WHOLE}"
+    spelling: dict[float, str] = {}
+    for name, value in numbers.items():
+        if (other := spelling.setdefault(value, name)) != name and re.search(r"\.0+$", name):
+            return f"the labels {other} and {name} are one number. Respell one. {_KEEP_WHOLE}"
     return None
 
 

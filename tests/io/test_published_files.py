@@ -1,0 +1,279 @@
+"""Files as people publish them: several labels, several texts, JSON arrays, workbooks, folders."""
+
+import json
+import sys
+import zipfile
+
+import numpy as np
+import pyarrow as pa
+import pytest
+from corpus_files import LABELS, RECORDS, TEXTS, json_lines, parquet, table, workbook, write
+
+from termweight.io.corpus import open_corpus, read_corpus
+
+TAGS = [["a"], ["a", "b"], ["b"], ["b", "c"]]
+SETS = list(map(set, TAGS))
+
+
+@pytest.fixture
+def labelled(tmp_path):
+    """A CSV file with these label cells."""
+    return lambda cells: write(
+        tmp_path, table([("text", "label"), *((f"text {k}", y) for k, y in enumerate(cells))])
+    )
+
+
+@pytest.mark.parametrize(
+    "spell",
+    [
+        repr,
+        json.dumps,
+        lambda tags: str(np.array(tags)),
+        lambda tags: repr(tuple(tags)),
+        lambda tags: repr(set(tags)),
+        lambda tags: json.dumps({name: name in tags for name in "abc"}),
+    ],
+)
+def test_a_cell_that_is_a_list(labelled, spell):
+    assert read_corpus(labelled(map(spell, TAGS)))[1] == SETS
+    assert read_corpus(labelled(map(spell, [["a"], ["b"]])))[1] == ["a", "b"]
+
+
+def test_an_object_is_shown(labelled, tmp_path):
+    with pytest.raises(ValueError, match=r"line 3: .*the object \{'choices': \['a', 'b'\]\}"):
+        read_corpus(labelled(["a", '{"choices": ["a", "b"]}']))
+    content = json_lines([{"text": "one", "subjects": [{"uri": "a"}]}])
+    with pytest.raises(ValueError, match=r"the object \{'uri': 'a'\}"):
+        read_corpus(write(tmp_path, content, "a.jsonl"))
+
+
+@pytest.mark.parametrize("separator", [",", ", ", ";", "|", " | ", "#", " ", "/"])
+def test_joined_labels_ask_for_their_separator(labelled, separator):
+    cells = [separator.join(tags) for tags in TAGS]
+    mark = separator.strip() or " "
+    with pytest.raises(ValueError, match="looks like several") as raised:
+        read_corpus(labelled(cells))
+    assert f"--label-separator {mark!r}" in str(raised.value)
+    assert read_corpus(labelled([*cells, ""]), label_separator=mark)[1] == [*SETS, set()]
+    assert read_corpus(labelled(cells), label_separator="")[1] == cells
+
+
+@pytest.mark.parametrize("cells", [["0", "1", "0,3", "1,3"], ["a", "b"] * 900 + ["a|b"]], ids=len)
+def test_joined_labels_are_found_when_rare(labelled, cells):
+    with pytest.raises(ValueError, match="looks like several"):
+        read_corpus(labelled(cells))
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["Smith, John", "Smith, Jane", "Doe, John"],
+        ["A/B test", "A", "test"],
+        ["good", "very good", "bad", "very bad"],
+        ["C", "C#", "C++", "F#"],
+        ["Loan", "Loan, lease, or card", "Credit", "Credit, repair, or other"],
+        ["comp", "comp/graphics", "rec", "rec/graphics"],
+        ["[red]", "(0, 5]", "{x}", "(1)"],
+        ["0.0", "1.0"],
+        ["1.1", "1.2", "other"],
+    ],
+)
+def test_names_of_classes_need_no_flag(labelled, cells):
+    assert read_corpus(labelled(cells))[1] == cells
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [
+        (["0.0", "0.25", "1.0"], "fractions such as 0.25"),
+        (["0", "0,333", "1"], "fractions such as 0,333"),
+        (["1e-05", "1"], "fractions such as 1e-05"),
+        (["1", "1.0", "0"], "1 and 1.0 are one number"),
+        (["2.0", "2.00", "other"], "2.0 and 2.00 are one number"),
+    ],
+)
+def test_numbers_that_are_not_classes(labelled, cells, message):
+    with pytest.raises(ValueError, match=message):
+        read_corpus(labelled(cells))
+    assert read_corpus(labelled(cells), label_separator="")[1] == cells
+
+
+@pytest.mark.parametrize("between", [", ", ","])
+def test_commas_between_fasttext_labels(tmp_path, between):
+    lines = (between.join(f"__label__{y}" for y in tags) + " words\n" for tags in TAGS[::-1])
+    path = write(tmp_path, "".join(lines), "a.txt")
+    with pytest.raises(ValueError, match="--label-separator ','"):
+        read_corpus(path)
+    assert read_corpus(path, label_separator=",") == (["words"] * 4, SETS[::-1])
+
+
+def test_lines_and_labels_end_as_in_fasttext(tmp_path):
+    path = write(tmp_path, "__label__New\xa0York one\rtwo\r\n__label__b three\n", "a.txt")
+    assert list(open_corpus(path)) == [("one\rtwo", "New\xa0York"), ("three", "b")]
+    assert len(read_corpus(path, labelled=False, format="lines")[0]) == 2
+    path = write(tmp_path, "__label__a one\r__label__b two\r", "a.txt")
+    assert list(open_corpus(path)) == [("one", "a"), ("two", "b")]
+
+
+@pytest.mark.parametrize(("no", "yes"), [(0, 1), (0.0, 1.0), ("FALSE", "TRUE"), ("", 1)])
+def test_columns_of_0_and_1(tmp_path, no, yes):
+    def path(tags):
+        rows = (
+            [t, *(yes if y in ys else no for y in "abc")] for t, ys in zip(TEXTS, tags, strict=True)
+        )
+        return write(tmp_path, table([("text", *"abc"), *rows]))
+
+    assert read_corpus(path(TAGS), label=list("abc")) == (TEXTS, SETS)
+    assert read_corpus(path("abca"), label=list("abc"))[1] == list("abca")
+    with pytest.raises(ValueError, match=r"repeat --label for each of several 0/1"):
+        open_corpus(path(TAGS))
+
+
+def test_other_values_in_columns_of_0_and_1(tmp_path):
+    path = write(tmp_path, "text,a,b\none,1,0\ntwo,-1,1\n")
+    with pytest.raises(ValueError, match="line 3: 'a' must be 0 or 1"):
+        read_corpus(path, label=["a", "b"])
+
+
+def test_a_mapping_from_class_to_0_or_1(tmp_path):
+    cats = [{name: float(name in tags) for name in "abc"} for tags in TAGS]
+    objects = ({"text": t, "cats": y, "source": "web"} for t, y in zip(TEXTS, cats, strict=True))
+    assert read_corpus(write(tmp_path, json_lines(objects), "a.jsonl"))[1] == SETS
+    assert read_corpus(write(tmp_path, parquet(text=TEXTS, cats=cats), "a.parquet"))[1] == SETS
+
+
+def test_several_text_columns_and_extra_ones(tmp_path):
+    content = json_lines(
+        [
+            {"id": 7, "title": "Hi", "text": "one", "fold": "x", "mood": "a"},
+            {"title": None, "text": "two", "fold": "x", "mood": "a"},
+        ]
+    )
+    path = write(tmp_path, content, "a.jsonl")
+    assert open_corpus(path, text=["title", 3], extra=["ID", "fold"]).read_columns() == (
+        ["Hi\none", "\ntwo"],
+        ["a", "a"],
+        {"title": ["Hi", ""], "text": ["one", "two"]},
+        {"ID": [7, ""], "fold": ["x", "x"]},
+    )
+    assert open_corpus(path, labelled=False, expected="fold").read()[0] == ["x", "x"]
+    assert open_corpus(path, labelled=False, expected="absent").read()[0] == ["one", "two"]
+
+
+def test_a_column_named_after_one_of_its_classes(tmp_path):
+    rows = zip(TEXTS, ["spam", "none"] * 2, strict=True)
+    path = write(tmp_path, table([("comments", "spam"), *rows], delimiter="\t"), "a.tsv")
+    assert read_corpus(path, labelled=False)[0] == read_corpus(path, label="spam")[0] == TEXTS
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", "text,label\none,a\n,\ntwo,b\n"),
+        ("a.csv", "text,label\r\r\none,a\r\r\n,\r\r\ntwo,b\r\r\n"),
+        ("a.csv", "text\none\n\ntwo\n\n"),
+        ("a.txt", "__label__a one\n\ntwo\n"),
+        ("a.xlsx", workbook(s=[["text", "id"], ["one", 1], [], ["two", 3]])),
+        ("a.xlsx", workbook(s=[["text"], ["one"], [], ["two"]])),
+    ],
+    ids=range(6),
+)
+def test_without_labels_an_empty_row_is_a_record(tmp_path, name, content):
+    assert read_corpus(write(tmp_path, content, name), labelled=False)[0] == ["one", "", "two"]
+
+
+def test_sheets_and_arrays_are_chosen_by_name_or_number(tmp_path):
+    objects = [{"text": text, "label": label} for text, label in RECORDS]
+    rows = [("text", "label"), *RECORDS]
+    for name, content in [
+        ("a.xlsx", workbook(train=rows[:3], test=rows)),
+        ("a.json", json.dumps({"train": objects[:2], "test": objects})),
+    ]:
+        path = write(tmp_path, content, name)
+        for sheet in (None, "absent"):
+            with pytest.raises(ValueError, match="--sheet: 'train', 'test'"):
+                open_corpus(path, sheet=sheet)
+        assert list(open_corpus(path, sheet="test")) == list(open_corpus(path, sheet=2)) == RECORDS
+    with pytest.raises(ValueError, match="Leave out --sheet"):
+        open_corpus(write(tmp_path, table(rows)), sheet=1)
+
+
+def test_a_workbook_s_cells_are_spelled_as_in_a_table(tmp_path):
+    rows = [[], [None, "text", "label"], [None, 2024, 1], [None, "two", True], [None, 0.5, "01"]]
+    path = write(tmp_path, workbook(s=rows), "a.xlsx")
+    assert list(open_corpus(path)) == [("2024", "1"), ("two", "true"), ("0.5", "01")]
+
+
+def test_limits(tmp_path, monkeypatch):
+    with zipfile.ZipFile(tmp_path / "a.xlsx", "w") as book:
+        book.writestr("xl/worksheets/sheet1.xml", '<dimension ref="A1:XFD1048576"/>')
+    with pytest.raises(ValueError, match="50,000,000 cells"):
+        open_corpus(tmp_path / "a.xlsx")
+    monkeypatch.setattr("termweight.io.readers.source.MAX_RECORD_CHARACTERS", 50)
+    objects = [{"text": text, "label": label} for text, label in RECORDS]
+    path = write(tmp_path, json.dumps({"data": objects}), "a.json")
+    assert list(open_corpus(path)) == RECORDS
+    monkeypatch.setattr("termweight.io.readers.json_records.MAX_JSON_CHARACTERS", 100)
+    with pytest.raises(ValueError, match=r"at most 100 characters\. Save it as JSON Lines"):
+        open_corpus(path)
+
+
+def test_a_workbook_without_calamine_names_the_extra(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "python_calamine", None)
+    with pytest.raises(ImportError, match="excel extra"):
+        open_corpus(write(tmp_path, workbook(s=RECORDS), "a.xlsx"))
+
+
+def test_unused_times_in_parquet_are_not_converted(tmp_path):
+    far = pa.array([2**62] * 4, pa.timestamp("us"))
+    nanoseconds = pa.array([1, 2, 3, 4], pa.timestamp("ns"))
+    content = parquet(seen=nanoseconds, far=far, text=TEXTS, label=LABELS)
+    path = write(tmp_path, content, "a.parquet")
+    assert list(open_corpus(path)) == RECORDS
+    kept = open_corpus(path, extra="seen").read_columns().extra["seen"]
+    assert kept[0] == "1970-01-01 00:00:00.000000001"
+
+
+def test_other_tools_files(tmp_path):
+    orange = [("text", "mood"), ("string", "d"), ("meta", "class"), *RECORDS]
+    assert list(open_corpus(write(tmp_path, table(orange, delimiter="\t"), "a.tab"))) == RECORDS
+    for name, content in [("a.arff", "% films\n@relation a\n"), ("a", "@RELATION a\n")]:
+        with pytest.raises(ValueError, match="ARFF is not read"):
+            open_corpus(write(tmp_path, content, name), labelled=False)
+    answers = ({"text": "a", "label": "b", "answer": each} for each in ("accept", "reject"))
+    with pytest.raises(ValueError, match="line 2: its answer is 'reject'"):
+        read_corpus(write(tmp_path, json_lines(answers), "a.jsonl"))
+
+
+def make_files(folder, *names):
+    for name in names:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(f"{name}\n\nmore\n")
+    return folder
+
+
+def test_the_subfolders_of_a_class_are_read(tmp_path):
+    make_files(tmp_path, "bus/1990/1", "bus/1991/may/2", "train/1990/3", "train/4")
+    (tmp_path / "bus/1990/loop").symlink_to(tmp_path)
+    assert read_corpus(tmp_path)[1] == ["bus", "bus", "train", "train"]
+
+
+@pytest.mark.parametrize(
+    ("names", "advice"),
+    [
+        (["test/pos/1", "train/pos/2"], "train"),
+        (["news-test/1", "news-train/2"], "news-train"),
+        (["1990/pos/1", "1991/pos/2"], "1990"),
+        (["corpus/pos/1", "corpus/neg/2"], "corpus"),
+    ],
+)
+def test_folders_that_are_not_classes(tmp_path, names, advice):
+    with pytest.raises(ValueError, match=rf"Name .*[/\\]{advice}'\.$"):
+        open_corpus(make_files(tmp_path, *names))
+
+
+def test_a_file_per_class(tmp_path):
+    make_files(tmp_path, "a.txt", "b.txt")
+    with pytest.raises(ValueError, match="pass --format lines"):
+        open_corpus(tmp_path)
+    assert read_corpus(tmp_path, format="lines") == (["a.txt", "more", "b.txt", "more"], [*"aabb"])
