@@ -131,7 +131,9 @@ def traits_of(cls: type) -> Traits:
             f"{cls.__name__} must define exactly one of weigh (a local factor), "
             "score (a global factor) and divisor (a normaliser)"
         )
-    flags: dict[str, Any] = {name: getattr(cls, name, default) for name, default in _DEFAULTS.items()}
+    flags: dict[str, Any] = {
+        name: getattr(cls, name, default) for name, default in _DEFAULTS.items()
+    }
     reads, norm_order = flags.pop("reads"), flags.pop("norm_order")
     if not all(isinstance(flag, bool) for flag in flags.values()):
         raise TypeError(
