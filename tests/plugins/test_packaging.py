@@ -16,7 +16,9 @@ from termweight.schemes.registry import default_registry
 def test_pyproject_the_installed_metadata_and_the_modules_agree():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     names = [module.name for module in pkgutil.iter_modules(termweight_plugins.__path__)]
-    modules = {name: f"termweight_plugins.{name}" for name in names if not name.startswith("_")}
+    ours = [entry for entry in default_registry().entries() if entry.package == "termweight"]
+    modules = {f"factor.{entry.name}": entry.cls.__module__ for entry in ours}
+    assert set(modules.values()) == {f"termweight_plugins.{n}" for n in names if n[0] != "_"}
     points = distribution("termweight").entry_points
     installed = {point.name: point.value for point in points.select(group="termweight")}
     assert project["entry-points"]["termweight"] == modules
@@ -39,4 +41,5 @@ def test_loading_the_plugins_imports_nothing_slow():
     code = "import sys, termweight; termweight.parse('bns'); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "termweight_plugins.bns" in loaded
+    assert "termweight_plugins.chi2" not in loaded
     assert not {"scipy", "sklearn", "numba"} & set(loaded)

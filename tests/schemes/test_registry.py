@@ -1,4 +1,5 @@
 import pickle
+import sys
 
 import numpy as np
 import pytest
@@ -54,9 +55,25 @@ def test_a_broken_plugin_leaves_the_rest_working_and_is_named(install, source, r
         tw.parse("absent")
 
 
+def test_a_plugin_whose_entry_point_names_its_factor_is_imported_on_first_use(install):
+    install("patient", plugin_source("late"), "factor.late")
+    tw.parse("tf*idf")
+    assert "patient" not in sys.modules
+    with pytest.raises(tw.SchemeError, match="can't take the name 'late'"):
+        tw.register("late", Doubled)
+    assert str(tw.parse("late")) == "tf*late"
+
+
+def test_entry_points_must_name_the_factors_that_the_module_provides(install):
+    install("muddled", plugin_source("one"), "factor.other")
+    with pytest.raises(tw.SchemeError, match=r"other of muddled.*provides \['one'\]"):
+        tw.parse("one")
+
+
+@pytest.mark.parametrize("point", ["plugin", "factor.{}"])
 @pytest.mark.parametrize("name", ["rf", "rf_max"])
-def test_a_repeated_name_raises_when_used_naming_both(install, name):
-    install("rival", plugin_source(name))
+def test_a_repeated_name_raises_when_used_naming_both(install, name, point):
+    install("rival", plugin_source(name), point.format(name))
     assert str(tw.parse("idf")) == "tf*idf"
     with pytest.raises(tw.SchemeError, match="provided by both") as caught:
         tw.parse("rf_max")
@@ -124,9 +141,19 @@ def test_an_empty_registry_says_that_a_default_is_missing():
         ({"signed": "yes"}, "True or False"),
         ({"reads": "tokens"}, "a tuple of names"),
         ({"reads": ("words",)}, "a tuple of names"),
+        ({"norm_order": 2}, "for normalisers"),
         ({"score": None, "weigh": print, "needs_labels": True}, "can't read labels"),
     ],
 )
 def test_conflicting_traits_are_refused(members, message):
     with pytest.raises(TypeError, match=message):
         tw.Registry().register("odd", type("Odd", (Doubled,), members))
+
+
+def test_a_normaliser_with_its_own_divisor_does_not_inherit_a_norm_order(fresh):
+    class Halved(tw.factors()["l2"]):
+        def divisor(self, r):
+            return 2 * super().divisor(r)
+
+    tw.register("halved", Halved)
+    assert tw.TermWeighter("tf|halved").fit_transform([[3, 4]]).data.tolist() == [0.3, 0.4]

@@ -28,7 +28,7 @@ def install_fixture(tmp_path, monkeypatch):
     """`install(package, source)` adds a plugin; the default registry is then loaded afresh."""
     modules = []
 
-    def add(package, source):
+    def add(package, source, point="plugin"):
         module = package.replace("-", "_")
         modules.append(module)
         folder = tmp_path / package
@@ -38,7 +38,7 @@ def install_fixture(tmp_path, monkeypatch):
         (metadata / "METADATA").write_text(
             f"Metadata-Version: 2.1\nName: {package}\nVersion: 1.0\n"
         )
-        (metadata / "entry_points.txt").write_text(f"[termweight]\nplugin = {module}\n")
+        (metadata / "entry_points.txt").write_text(f"[termweight]\n{point} = {module}\n")
         monkeypatch.setattr(registry, "_default", None)
         monkeypatch.syspath_prepend(folder)
 

@@ -1,11 +1,14 @@
 """Finding factors through entry points, one plugin at a time so that a broken one stands alone."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from importlib.metadata import EntryPoint
+from typing import NamedTuple
 
 import pluggy
 
 GROUP = "termweight"
+# An entry point called "factor.NAME" lets its module stay unloaded until NAME is used.
+_NAMES_A_FACTOR = "factor."
 hookimpl = pluggy.HookimplMarker(GROUP)
 _hookspec = pluggy.HookspecMarker(GROUP)
 
@@ -16,8 +19,31 @@ class _Hooks:
         """The plugin's factor and normaliser classes, by the names that scheme strings use."""
 
 
-def package_of(entry_point: EntryPoint) -> str:
-    return entry_point.dist.name if entry_point.dist else entry_point.module
+class Plugin(NamedTuple):
+    """An installed module, and the factors that its entry points name, if they name any."""
+
+    point: EntryPoint
+    package: str
+    names: frozenset[str]
+
+    def __str__(self) -> str:
+        return f"{self.point.name.removeprefix(_NAMES_A_FACTOR)} of {self.package}"
+
+
+def plugins_of(points: Iterable[EntryPoint]) -> list[Plugin]:
+    """One for each module, which is not imported yet."""
+    packages: dict[int, str] = {}
+    plugins: dict[tuple[str, str], Plugin] = {}
+    for point in list(points):
+        # Reading a package's name parses all its metadata, so do that once for each.
+        if point.dist and id(point.dist) not in packages:
+            packages[id(point.dist)] = point.dist.name
+        package = packages[id(point.dist)] if point.dist else point.module
+        plugin = plugins.setdefault((package, point.value), Plugin(point, package, frozenset()))
+        if point.name.startswith(_NAMES_A_FACTOR):
+            names = plugin.names | {point.name.removeprefix(_NAMES_A_FACTOR)}
+            plugins[package, point.value] = plugin._replace(names=names)
+    return list(plugins.values())
 
 
 def provided_by(plugin: object) -> Mapping[str, type]:

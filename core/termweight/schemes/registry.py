@@ -13,7 +13,7 @@ import attrs
 
 from termweight._support.errors import SchemeError
 from termweight.protocols import traits_of
-from termweight.schemes.discovery import GROUP, package_of, provided_by
+from termweight.schemes.discovery import GROUP, Plugin, plugins_of, provided_by
 from termweight.statistics.traits import Traits
 
 Value: TypeAlias = bool | int | float
@@ -57,45 +57,61 @@ def contested(name: str, entries: Iterable[Entry]) -> SchemeError:
 
 
 class Registry:
-    """Factor classes by name. A new one is empty; `Registry.installed()` holds the plugins'.
-
-    Attributes
-    ----------
-    broken : what went wrong, for each plugin that could not be loaded.
-    """
+    """Factor classes by name. A new one is empty; `Registry.installed()` holds the plugins'."""
 
     def __init__(self) -> None:
         self._providers: dict[str, list[Entry]] = {}
-        self.broken: dict[str, str] = {}
+        self._unloaded: list[Plugin] = []
+        self._broken: dict[str, str] = {}
 
     @staticmethod
     def installed(points: Iterable[EntryPoint] | None = None) -> Registry:
-        """Load these entry points, or all that are installed in the group "termweight"."""
+        """Make a registry of the installed plugins.
+
+        Parameters
+        ----------
+        points : iterable of importlib.metadata.EntryPoint, default=None
+            The entry points to use, if not all those of the group "termweight".
+
+        Returns
+        -------
+        Registry
+            It imports each plugin when a name that the plugin may provide is first looked up.
+        """
         registry = Registry()
-        packages: dict[int, str] = {}
-        for point in list(entry_points(group=GROUP) if points is None else points):
-            # Reading a package's name parses all its metadata, so do that once for each.
-            if not point.dist or id(point.dist) not in packages:
-                packages[id(point.dist)] = package_of(point)
-            package = packages[id(point.dist)]
-            try:
-                registry.add_plugin(point.load(), package)
-            except (Exception, SystemExit) as error:
-                registry.broken[f"{point.name} of {package}"] = f"{type(error).__name__}: {error}"
+        registry._unloaded = plugins_of(entry_points(group=GROUP) if points is None else points)
         return registry
 
+    @property
+    def broken(self) -> dict[str, str]:
+        """What went wrong, for each plugin that could not be loaded."""
+        self._load()
+        return self._broken
+
     def add_plugin(self, plugin: object, package: str) -> None:
-        """Add what a module's `termweight_factors` hook provides: all of it, or none."""
-        for entry in [
-            Entry.from_class(name, cls, package) for name, cls in provided_by(plugin).items()
-        ]:
-            providers = self._providers.setdefault(entry.name, [])
-            if entry not in providers:
-                providers.append(entry)
+        """Add the factors of a plugin that is not installed: all of them, or none.
+
+        Parameters
+        ----------
+        plugin : module
+            It defines the hook `termweight_factors`.
+        package : str
+            The name that messages and saved models give as the factors' source.
+        """
+        self._add_all(provided_by(plugin), package)
 
     def register(self, name: str, cls: type) -> None:
-        """Add a class. It replaces one registered this way before, but never a plugin's."""
+        """Add a class. It replaces one registered this way before, but never a plugin's.
+
+        Parameters
+        ----------
+        name : str
+            Lower-case letters, digits and underscores, starting with a letter.
+        cls : type
+            The class of a factor or a normaliser.
+        """
         entry = Entry.from_class(name, cls, REGISTERED)
+        self._load(name)
         for other in self._providers.get(name, ()):
             if other.package != REGISTERED:
                 raise SchemeError(
@@ -103,18 +119,54 @@ class Registry:
                 )
         self._providers[name] = [entry]
 
-    def __contains__(self, name: object) -> bool:
+    def __contains__(self, name: str) -> bool:
+        self._load(name)
         return name in self._providers
 
     def __getitem__(self, name: str) -> Entry:
+        self._load(name)
         first, *others = self._providers[name]
         if others:
             raise contested(name, [first, *others])
         return first
 
     def entries(self) -> list[Entry]:
-        """Every entry in order of name, each provider of a contested name included."""
+        """List what is registered.
+
+        Returns
+        -------
+        list of Entry
+            In order of name. A name that several plugins provide has an entry for each.
+        """
+        self._load()
         return [entry for name in sorted(self._providers) for entry in self._providers[name]]
+
+    def _load(self, name: str | None = None) -> None:
+        """Import the plugins that may provide a name, or all of them."""
+        with _loading:
+            wanted = [p for p in self._unloaded if name is None or name in p.names or not p.names]
+            for plugin in wanted:
+                try:
+                    self._add(plugin)
+                    self._broken.pop(str(plugin), None)  # if its own import looked names up
+                except (Exception, SystemExit) as error:
+                    self._broken[str(plugin)] = f"{type(error).__name__}: {error}"
+                # Only now, so that an interrupted import is tried again.
+                self._unloaded = [each for each in self._unloaded if each is not plugin]
+
+    def _add(self, plugin: Plugin) -> None:
+        provided = provided_by(plugin.point.load())
+        if plugin.names and plugin.names != set(provided):
+            raise ValueError(
+                f"its entry points name {sorted(plugin.names)}, but it provides {list(provided)}"
+            )
+        self._add_all(provided, plugin.package)
+
+    def _add_all(self, provided: Mapping[str, type], package: str) -> None:
+        for entry in [Entry.from_class(*each, package) for each in provided.items()]:
+            providers = self._providers.setdefault(entry.name, [])
+            if entry not in providers:
+                providers.append(entry)
 
 
 _default: Registry | None = None
@@ -133,6 +185,11 @@ def default_registry() -> Registry:
 def factors() -> dict[str, type]:
     """The class of every installed factor and normaliser, by name.
 
+    Returns
+    -------
+    dict of str to type
+        The classes, in order of name. Those added by `register` are among them.
+
     Examples
     --------
     >>> import termweight as tw
@@ -146,5 +203,12 @@ def register(name: str, cls: type) -> None:
     """Make a factor class usable in scheme strings, in this process.
 
     To use it in worker processes, pass `tw.parse(string)` rather than the string.
+
+    Parameters
+    ----------
+    name : str
+        Lower-case letters, digits and underscores, starting with a letter.
+    cls : type
+        The class of a factor or a normaliser.
     """
     default_registry().register(name, cls)
