@@ -47,7 +47,7 @@ def vectorizer_options(
     dtype: Annotated[str | None, option("float64 (default) or float32.", "NAME")] = None,
     n_jobs: Annotated[int | None, option("How many cores to use.", "N")] = None,
 ) -> Keywords:
-    """Keywords for `make_vectorizer`."""
+    """Keywords for `vectorizer_parameters`."""
     return given(
         analyzer=analyzer,
         tokenizer=tokenizer,
@@ -74,9 +74,13 @@ def word_files(options: Keywords) -> dict[str, Path]:
     return {name: value for name, value in options.items() if isinstance(value, Path)}
 
 
+def vectorizer_parameters(options: Keywords) -> Keywords:
+    """The options, with each file of words read."""
+    return options | {name: _word_list(path) for name, path in word_files(options).items()}
+
+
 def make_vectorizer(options: Keywords) -> "tw.TermVectorizer":
-    lists: Keywords = {name: _word_list(path) for name, path in word_files(options).items()}
-    return tw.TermVectorizer(**options | lists)
+    return tw.TermVectorizer(**vectorizer_parameters(options))
 
 
 def _word_list(path: Path) -> list[str]:

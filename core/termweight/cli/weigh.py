@@ -15,7 +15,7 @@ from termweight.cli.options import (
     with_options,
 )
 from termweight.cli.printing import echo, note, print_json, progress
-from termweight.cli.vectorizing import make_vectorizer, vectorizer_options, word_files
+from termweight.cli.vectorizing import vectorizer_options, vectorizer_parameters, word_files
 
 if TYPE_CHECKING:
     from termweight.io.corpus import CorpusFile, Label
@@ -41,12 +41,12 @@ def weigh(
     To .svm it reads FILE twice and holds one batch at a time, so FILE may be larger than memory.
     """
     from termweight.fitting.config import VectorizerConfig
+    from termweight.fitting.vectorizer_state import VectorizerState
     from termweight.io.matrices import output_paths, write_weights
 
     paths = output_paths(output)
     check_outputs(paths, [file, fit_on, *word_files(options).values()])
-    vectorizer = make_vectorizer(options | given(scheme=scheme))
-    config = VectorizerConfig.from_attributes(vectorizer)
+    config = VectorizerConfig.from_parameters(vectorizer_parameters(options) | given(scheme=scheme))
     supervised = any(each.needs_labels for each in config.requirements().schemes)
     training = open_reported(fit_on or file, reading, supervised or "optional")
     corpus = open_reported(file, reading, "optional") if fit_on else training
@@ -60,13 +60,14 @@ def weigh(
 
     with progress("Weighing"):
         classes: set[str] = set()
+        state = VectorizerState.empty(config)
         for texts, labels in training.batches():
-            vectorizer.partial_fit(texts, labels)
+            state = state.partial_fit(texts, labels)
             classes |= _classes(labels)
         if fit_on and output.lower().endswith(".svm"):
             classes |= _unseen_classes(corpus, classes)
-        blocks = ((vectorizer.transform(texts), labels) for texts, labels in corpus.batches())
-        terms = vectorizer.get_feature_names_out().tolist()
+        blocks = ((state.transform(texts, config.n_jobs), y) for texts, y in corpus.batches())
+        terms = list(state.terms)
         n_rows, n_terms = write_weights(output, counting_empty_rows(blocks), terms, classes)
     files = list(map(str, paths))
     if as_json:

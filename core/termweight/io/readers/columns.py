@@ -84,8 +84,8 @@ def choose_columns(columns: list[Column], request: Request) -> tuple[list[Column
     if twice := [each for each in texts + labels if (texts + labels).count(each) > 1]:
         raise LookupError(f"two options both name {twice[0]}.")
     others = [column for column in columns if column not in labels]
-    if not texts and all(len(_matches(others, name)) == 1 for name in request.expected):
-        texts = [_matches(others, name)[0] for name in request.expected]
+    if not texts and all(len(matches(others, name)) == 1 for name in request.expected):
+        texts = [matches(others, name)[0] for name in request.expected]
     texts = texts or _only(_text_candidates(others), "text")
     if request.labelled and not labels:
         labels = _label_candidates([c for c in columns if c not in texts + extra])
@@ -95,7 +95,7 @@ def choose_columns(columns: list[Column], request: Request) -> tuple[list[Column
     return texts, labels if request.labelled else [], extra
 
 
-def _matches(columns: list[Column], name: str) -> list[Column]:
+def matches(columns: list[Column], name: str) -> list[Column]:
     return (
         [column for column in columns if str(column.index + 1) == name]
         or [column for column in columns if column.name == name]
@@ -104,7 +104,7 @@ def _matches(columns: list[Column], name: str) -> list[Column]:
 
 
 def _find(columns: list[Column], name: str, option: str) -> Column:
-    if not (found := _matches(columns, name)):
+    if not (found := matches(columns, name)):
         raise LookupError(f"{option} {name!r} is not a column's name, or its number from 1.")
     if len(found) > 1:
         raise LookupError(f"several columns are named {name!r}. Give {option} a number.")

@@ -13,6 +13,7 @@ from termweight.io.readers.tables import Rows, Table, choose_sheet
 
 MAX_JSON_CHARACTERS = 200_000_000
 
+_DECODER = json.JSONDecoder()
 _FIX = 'A record is an object such as {"text": "...", "label": "..."}, on a line or in an array.'
 
 
@@ -20,17 +21,13 @@ def json_table(source: Source, request: Request, format: str) -> Table:
     array = None if _has_lines(source, format) else _array(source, request)
 
     def objects(lines: Iterable[str]) -> Iterator[tuple[int, dict[str, Any]]]:
-        numbered = ((k, line) for k, line in enumerate(lines, 1) if not line.isspace())
-        values = ((k, _parse(source, line, k)) for k, line in numbered)
+        values = ((k, _parse(source, x, k)) for k, x in enumerate(lines, 1) if x.strip())
         for number, value in values if array is None else enumerate(array, 1):
             if not isinstance(value, dict):
                 raise source.error(f"this is not a JSON object. {_FIX}", number, unit)
             # In Prodigy's files, these answers mean that the label is not true of the text.
-            if (
-                value.get("answer") in ("reject", "ignore")
-                and "label" in value
-                and request.labelled
-            ):
+            is_refused = value.get("answer") in ("reject", "ignore")
+            if is_refused and "label" in value and request.labelled:
                 problem = f"its answer is {value['answer']!r}. Keep only the accepted records."
                 raise source.error(problem, number, unit)
             yield number, value
@@ -78,7 +75,7 @@ def _array(source: Source, request: Request) -> list[Any]:
 
 def _parse(source: Source, text: str, line: int) -> Any:
     try:
-        return json.loads(text)
+        return _DECODER.decode(text)
     except (ValueError, RecursionError) as error:
         reason = getattr(error, "msg", "a value is too large or too deeply nested")
         line += text.rstrip().count("\n", 0, getattr(error, "pos", 0))

@@ -28,9 +28,7 @@ class Source:
     """A file, which can be read any number of times."""
 
     def __init__(self, path: str, encoding: str, name: str | None = None) -> None:
-        self.path = path
-        self.encoding = encoding
-        self.name = name or path
+        self.path, self.encoding, self.name = path, encoding, name or path
         # Called whenever reading on might wait, which only a pipe does.
         self.before_waiting: Callable[[], None] = lambda: None
 
@@ -77,21 +75,20 @@ class Source:
         try:
             with io.TextIOWrapper(file, self.encoding, newline="") as text:
                 read_line = partial(text.readline, MAX_RECORD_CHARACTERS + 1)
-                for number, line in enumerate(iter(read_line, ""), 1):
+                for line in iter(read_line, ""):
                     if len(line) > MAX_RECORD_CHARACTERS and not cut:
-                        raise self.error(TOO_LONG, number)
-                    if number == 1 and "\0" in line:
-                        raise self._not_text(1)
-                    yield line.removeprefix("\ufeff") if number == 1 else line
-        except UnicodeDecodeError as error:
-            raise self._not_text(number + 1 + error.object.count(b"\n", 0, error.start)) from None
-        except UnicodeError:
-            raise self._not_text(number + 1) from None
+                        raise self.error(TOO_LONG, number + 1)
+                    if not number and "\0" in line:
+                        raise UnicodeError
+                    yield line if number else line.removeprefix("\ufeff")
+                    number += 1
+        except UnicodeError as error:
+            if isinstance(error, UnicodeDecodeError):
+                number += error.object.count(b"\n", 0, error.start)
+            problem = f"this is not {self.encoding.upper()} text. {_ENCODINGS}"
+            raise self.error(problem, number + 1) from None
         except LookupError:
             raise ValueError(f"Unknown text encoding {self.encoding!r}. {_ENCODINGS}") from None
-
-    def _not_text(self, number: int) -> ValueError:
-        return self.error(f"this is not {self.encoding.upper()} text. {_ENCODINGS}", number)
 
 
 class LiveSource(Source):
@@ -100,9 +97,8 @@ class LiveSource(Source):
     def __init__(self, pipe: Any, encoding: str, name: str) -> None:
         super().__init__("", encoding, name)
         pipe.raw.before_waiting = lambda: self.before_waiting()
-        arrived = pipe.peek().count(b"\n")
-        rest = self._decode(pipe)
-        self._head = list(islice(rest, arrived))
+        n_arrived, rest = pipe.peek().count(b"\n"), self._decode(pipe)
+        self._head = list(islice(rest, n_arrived))
         while not any(map(str.strip, self._head)) and (line := next(rest, None)) is not None:
             self._head.append(line)
         self._unread: Iterator[str] | None = chain(self._head, rest)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from termweight.io.readers.columns import Column, choose_columns
+from termweight.io.readers.columns import Column, choose_columns, matches
 from termweight.io.readers.labels import class_names, decode, find_problem, is_not
 from termweight.io.readers.records import CorpusFile, Label, Record, Request
 from termweight.io.readers.source import MAX_RECORD_CHARACTERS, TOO_LONG, Source
@@ -28,15 +28,17 @@ def open_table(source: Source, table: Table, request: Request) -> CorpusFile:
     try:
         texts, labels, extra = choose_columns(table.columns, request)
     except LookupError as error:
-        raise source.error(f"{error} The columns are: {_listing(table.columns)}.") from None
+        listing = _phrase(table.columns, 30, _with_example)
+        raise source.error(f"{error} The columns are: {listing}.") from None
     used, separator = texts + extra + labels, request.label_separator
     n_texts, label_at = len(texts), len(texts + extra)
-    text_names, label_names = _names(texts), _names(labels)
+    text_names, label_names = _names(texts, table.columns), _names(labels, table.columns)
+    classes_of_columns = [column.name or str(column.index + 1) for column in labels]
 
     def classes(number: int, cells: Sequence[Any]) -> frozenset[str]:
         cell = decode(cells[label_at], separator)
         if len(labels) > 1:
-            cell = dict(zip(label_names, cells[label_at:], strict=True))
+            cell = dict(zip(classes_of_columns, cells[label_at:], strict=True))
         try:
             return class_names(cell, labels[0])
         except ValueError as error:
@@ -109,12 +111,10 @@ def choose_sheet(source: Source, names: list[str], wanted: str | None) -> str:
     raise source.error(f"choose one of its tables with --sheet: {', '.join(map(repr, names))}.")
 
 
-def _names(columns: list[Column]) -> tuple[str, ...]:
-    """A column without a name of its own goes by its number."""
-    names = [column.name for column in columns]
-    return tuple(
-        c.name if c.name and names.count(c.name) == 1 else str(c.index + 1) for c in columns
-    )
+def _names(columns: list[Column], among: list[Column]) -> tuple[str, ...]:
+    """A column goes by its number if its name is empty, shared, or would be taken for a number."""
+    own = [c for c in columns if matches(among, c.name) == [c] and c.name]
+    return tuple(c.name if c in own else str(c.index + 1) for c in columns)
 
 
 def _scalar(cell: Any) -> str | float:
@@ -123,14 +123,11 @@ def _scalar(cell: Any) -> str | float:
     return cell if isinstance(cell, str | int | float) else str(cell)
 
 
-def _phrase(columns: list[Column]) -> str:
-    more = f" and {len(columns) - 3} more" if len(columns) > 3 else ""
-    return ", ".join(map(str, columns[:3])) + more
+def _phrase(columns: list[Column], most: int = 3, show: Callable[[Column], str] = str) -> str:
+    more = f" and {len(columns) - most} more" if len(columns) > most else ""
+    return ", ".join(map(show, columns[:most])) + more
 
 
-def _listing(columns: list[Column]) -> str:
-    examples = (f"such as {str(c.cells[0])[:30]!r}" if c.cells else "empty" for c in columns[:30])
-    entries = (
-        f"{c} ({e})".removeprefix("column ") for c, e in zip(columns, examples, strict=False)
-    )
-    return ", ".join(entries) + (f" and {len(columns) - 30} more" if len(columns) > 30 else "")
+def _with_example(column: Column) -> str:
+    example = f"such as {str(column.cells[0])[:30]!r}" if column.cells else "empty"
+    return f"{column} ({example})".removeprefix("column ")

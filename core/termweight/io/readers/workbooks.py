@@ -1,17 +1,21 @@
 """Excel and OpenDocument workbooks, through calamine."""
 
 import re
+import warnings
 import zipfile
+import zlib
+from functools import cache, reduce
 from typing import Any
 
 from termweight.io.readers.grids import NumberedRows, grid_table
 from termweight.io.readers.records import Request, take_sample
-from termweight.io.readers.source import NO_DOCUMENTS, Source
+from termweight.io.readers.source import Source
 from termweight.io.readers.tables import Table, choose_sheet
 
 MAX_WORKBOOK_BYTES = 500_000_000
 MAX_CELLS = 50_000_000
 
+_LIMITS = f"{MAX_WORKBOOK_BYTES:,} bytes unpacked and span {MAX_CELLS:,} cells"
 _LAST_CELL = re.compile(rb'<(?:\w+:)?dimension ref="\w+:([A-Z]+)(\d+)"')
 
 
@@ -21,21 +25,21 @@ def workbook_table(source: Source, request: Request) -> Table:
     except ImportError:
         fix = "the excel extra: pip install python-calamine"
         raise ImportError(f"{source.name} needs {fix}") from None
-    with source.open() as file:
+    # Calamine warns of a default that does not matter here, and that older releases can't be given.
+    with source.open() as file, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".*load_merged_cells")
         try:
             if zipfile.is_zipfile(file) and _is_too_large(zipfile.ZipFile(file)):
-                limits = f"{MAX_WORKBOOK_BYTES:,} bytes unpacked and span {MAX_CELLS:,} cells"
-                raise source.error(f"a workbook may have at most {limits}. Save it as CSV.")
+                raise source.error(f"a workbook may have at most {_LIMITS}. Save it as CSV.")
             file.seek(0)
-            book = calamine.load_workbook(file)
+            read = cache((book := calamine.load_workbook(file)).get_sheet_by_name)
             names = book.sheet_names
             if request.sheet is None:
                 visible = calamine.SheetVisibleEnum.Visible
-                shown = (each.name for each in book.sheets_metadata if each.visible == visible)
-                if not (names := [name for name in shown if book.get_sheet_by_name(name).height]):
-                    raise source.error(NO_DOCUMENTS)
-            sheet = book.get_sheet_by_name(choose_sheet(source, names, request.sheet))
-        except (calamine.CalamineError, zipfile.BadZipFile) as error:
+                shown = [each for each in book.sheets_metadata if each.visible == visible]
+                names = [each.name for each in shown if read(each.name).height] or names[:1]
+            sheet = read(choose_sheet(source, names, request.sheet))
+        except (calamine.CalamineError, zipfile.BadZipFile, zlib.error) as error:
             problem = f"this is not a readable workbook ({error}). Unpack it, or save it as CSV."
             raise source.error(problem) from None
     cells = sheet.to_python(skip_empty_area=False)
@@ -50,16 +54,11 @@ def workbook_table(source: Source, request: Request) -> Table:
 
 def _is_too_large(archive: zipfile.ZipFile) -> bool:
     """Calamine holds every cell up to the last one, even the empty ones."""
-    starts = (archive.open(name).read(4096) for name in archive.namelist() if "sheets/" in name)
-    ends = filter(None, map(_LAST_CELL.search, starts))
-    sizes = (
-        int(row) * sum(26**k * (c - 64) for k, c in enumerate(column[::-1]))
-        for column, row in (m.groups() for m in ends)
-    )
-    return (
-        sum(e.file_size for e in archive.infolist()) > MAX_WORKBOOK_BYTES
-        or max(sizes, default=0) > MAX_CELLS
-    )
+    starts = b"".join(archive.open(n).read(4096) for n in archive.namelist() if "sheets/" in n)
+    for letters, row in _LAST_CELL.findall(starts):
+        if int(row) * reduce(lambda n, letter: 26 * n + letter - 64, letters, 0) > MAX_CELLS:
+            return True
+    return sum(each.file_size for each in archive.infolist()) > MAX_WORKBOOK_BYTES
 
 
 def _spelled(cell: Any) -> str:
