@@ -14,9 +14,10 @@ from termweight.io.readers.records import Request
 # A run with a letter in it, or two characters of a script that is written without spaces.
 _WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]{1,2}|[^\W\d_][^\s\u0e00-\u0eff\u3040-\u9fff]*")
 _WORD_OF_NAME = re.compile(r"[A-Z]?[^\W\d_A-Z]+|[A-Z]+(?![a-z])")
+_DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[/.]\d\d?[/.]\d{4}")
 _ROLES = {
     "text": "abstract article body comment content description doc document message narrative "
-    "post query question review sentence sms text tweet utterance",
+    "msg post query question review sentence sms text tweet utterance",
     "label": "categories category class classes emotion genre intent label polarity sentiment "
     "tag target topic y",
     "bookkeeping": "date file filename fold guid id idx index key no number partition path row "
@@ -138,6 +139,7 @@ def _text_candidates(columns: list[Column]) -> list[Column]:
 
 def _label_candidates(columns: list[Column]) -> list[Column]:
     unnamed = [c for c in columns if c.cells and c.is_mostly_filled and not role(c.name)]
+    unnamed = [column for column in unnamed if not _DATE.match(str(column.cells[0]))]
     return (
         [column for column in columns if plain(column.name) in ("label", "labels")]
         or [column for column in columns if role(column.name) == "label"]

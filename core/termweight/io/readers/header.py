@@ -66,9 +66,12 @@ def _is_header(row: Row, below: list[Row]) -> bool:
     numeric = [c for c in columns if c.name and all(map(_NUMBER.fullmatch, c.cells))]
     if count_words(text.name) > 12 or any(_NUMBER.fullmatch(c.name) for c in numeric):
         return False
-    if _recurs(row, below):  # A label column may be named after one of its classes.
-        return unlike_texts and (role(text.name) == "text" or bool(numeric))
     stands_out, one_word = _stands_out(columns), short and count_words(text.name) <= 1
+    if _recurs(row, below):  # A label column may be named after one of its classes.
+        named = role(text.name) == "text" or bool(numeric)
+        if one_word and not named and len(below) > 5 and not any(map(_is_short, text.cells)):
+            raise LookupError
+        return unlike_texts and named
     if (short and (numeric or role(text.name) == "text")) or (unlike_texts and stands_out):
         return True
     if one_word and (stands_out or (len(row) > 1 and text.words >= 2)):

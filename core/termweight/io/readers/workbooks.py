@@ -36,8 +36,10 @@ def workbook_table(source: Source, request: Request) -> Table:
             names = book.sheet_names
             if request.sheet is None:
                 visible = calamine.SheetVisibleEnum.Visible
-                shown = [each for each in book.sheets_metadata if each.visible == visible]
-                names = [each.name for each in shown if read(each.name).height] or names[:1]
+                shown = [each.name for each in book.sheets_metadata if each.visible == visible]
+                filled = [name for name in shown if read(name).height] or names[:1]
+                # A sheet of notes has one column, or very few rows.
+                names = [n for n in filled if read(n).width > 1 and read(n).height > 2] or filled
             sheet = read(choose_sheet(source, names, request.sheet))
         except (calamine.CalamineError, zipfile.BadZipFile, zlib.error) as error:
             problem = f"this is not a readable workbook ({error}). Unpack it, or save it as CSV."
@@ -47,9 +49,9 @@ def workbook_table(source: Source, request: Request) -> Table:
     def rows() -> NumberedRows:
         return ((number, list(map(_spelled, row))) for number, row in enumerate(cells, 1))
 
-    filled = (each for each in rows() if any(map(str.strip, each[1])))
+    first = (each for each in rows() if any(map(str.strip, each[1])))
     kind = "excel", f"sheet {sheet.name!r}", "row"
-    return grid_table(source, request, dict(take_sample(filled, len)), rows, kind)
+    return grid_table(source, request, dict(take_sample(first, len)), rows, kind)
 
 
 def _is_too_large(archive: zipfile.ZipFile) -> bool:
