@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 import scipy.sparse as sp
 from corpora import assert_same_model, labelled_texts
+from dask.callbacks import Callback
 from distributed import Client, LocalCluster
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
@@ -74,6 +75,57 @@ def test_partitions_give_the_model_and_the_weights_of_one_fit(collections):
     assert sp.issparse(weights.blocks[0].compute())
     assert abs(weights.compute() - fitted.transform(TEXTS)).max() == 0
     assert weights.compute_chunk_sizes().shape == (len(TEXTS), 60)
+
+
+LABEL_LISTS = [
+    [label, f"length {len(text) % 3}"] for text, label in zip(TEXTS, LABELS, strict=True)
+]
+
+
+@pytest.mark.parametrize("npartitions", [3, 4], ids=["as the texts", "otherwise"])
+@pytest.mark.parametrize(
+    "form", [list, tuple, set, frozenset, np.array, lambda row: [int(row[0][-1]), 9]], ids=range(6)
+)
+def test_collections_of_labels_that_dask_has_turned_into_strings_are_refused(form, npartitions):
+    table = pd.DataFrame({"text": TEXTS, "labels": list(map(form, LABEL_LISTS))})
+
+    def fit():
+        labels = dd.from_pandas(table, npartitions).labels
+        return twd.fit(VECTORIZER, dd.from_pandas(table, 3).text, labels)
+
+    with pytest.raises(ValueError, match="convert-string"):
+        fit()
+    with dask.config.set({"dataframe.convert-string": False}):
+        assert_as_plain_fit(fit(), table.labels)
+
+
+@pytest.mark.parametrize(
+    ("names", "dtype"),
+    [(["[deleted]", "(none)", "(0, 10]", "(1)"], "string"), (["[1]", "a", "b", "c"], "category")],
+)
+def test_labels_in_brackets_are_classes(names, dtype):
+    labels = [names[int(label[-1])] for label in LABELS]
+    table = dd.from_pandas(pd.DataFrame({"text": TEXTS, "label": labels}), 3)
+    assert_as_plain_fit(twd.fit(VECTORIZER, table.text, table.label.astype(dtype)), labels)
+
+
+def test_only_the_columns_in_use_are_read_and_only_once(tmp_path):
+    for start in (0, 60):
+        rows = slice(start, start + 60)
+        table = pd.DataFrame({"text": TEXTS[rows], "label": LABELS[rows], "unused": 1.5})
+        table.to_parquet(tmp_path / f"{start}.parquet")
+    table, read = dd.read_parquet(tmp_path), []
+
+    def note_columns(key, result, *_):
+        if isinstance(result, pd.DataFrame):
+            read.append(sorted(result.columns))
+
+    with Callback(posttask=note_columns):
+        fitted = twd.fit(VECTORIZER, table.text, table.label)
+        assert read == [["label", "text"]] * 2
+        twd.transform(fitted, table.text).compute()
+    assert "unused" not in str(read)
+    assert_as_plain_fit(fitted)
 
 
 def test_an_unsupervised_scheme_with_a_given_vocabulary():

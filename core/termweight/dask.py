@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -10,6 +11,7 @@ import attrs
 import numpy as np
 from sklearn.base import clone
 
+from termweight.estimators.inputs import Targets
 from termweight.estimators.vectorizer import TermVectorizer
 from termweight.fitting.config import VectorizerConfig
 from termweight.fitting.label_stream import LabelStream
@@ -20,6 +22,7 @@ from termweight.text.documents import as_documents
 try:
     import dask
     import dask.array
+    from dask.typing import DaskCollection
 except ImportError as error:
     raise ImportError(
         "termweight.dask needs the dask extra: pip install dask[complete]."
@@ -28,9 +31,18 @@ except ImportError as error:
 __all__ = ["fit", "transform"]
 
 _PARTS_PER_MERGE = 8
+# How Python and NumPy print a list, array, set or tuple of strings, numbers or booleans.
+_ITEMS = r"(\s*(b?['\"]|-?\d|np\.|True|False).*)?"
+_PRINTED_COLLECTION = re.compile(
+    rf"\[{_ITEMS}\]|\{{{_ITEMS}\}}|\((?=.*,|\)){_ITEMS}\)|(frozen)?set\((\{{.*\}})?\)", re.DOTALL
+)
 
 
-def fit(vectorizer: TermVectorizer, texts: Any, labels: Any = None) -> TermVectorizer:
+def fit(
+    vectorizer: TermVectorizer,
+    texts: DaskCollection,
+    labels: DaskCollection | Targets | None = None,
+) -> TermVectorizer:
     """Count each partition, merge the statistics in a tree, and return a fitted copy.
 
     Parameters
@@ -41,34 +53,43 @@ def fit(vectorizer: TermVectorizer, texts: Any, labels: Any = None) -> TermVecto
     labels : Dask collection, or labels in memory, default=None
         One for each text, in the same order. Unless they are partitioned as the texts are, they
         are gathered here, and the texts are read twice.
+
+    Returns
+    -------
+    TermVectorizer
     """
     config = VectorizerConfig.from_attributes(_checked(vectorizer))
     config.requirements().check_has_labels(labels)
-    partitions = _text_partitions(texts)
-    aligned = (
-        _aligned(labels, partitions)
-        if config.requirements().needs_labels
-        else [None] * len(partitions)
-    )
+    pairs = _paired(texts, labels if config.requirements().needs_labels else None)
     shared = dask.delayed(attrs.evolve(config, n_jobs=config.n_jobs or 1), traverse=False)
-    parts = [
-        dask.delayed(_gather)(shared, number, *pair)
-        for number, pair in enumerate(zip(partitions, aligned, strict=True))
-    ]
+    parts = [dask.delayed(_gather)(shared, number, pair) for number, pair in enumerate(pairs)]
     while len(parts) > 1:
         parts = [
             dask.delayed(TermStatistics.merge)(*parts[start : start + _PARTS_PER_MERGE])
             for start in range(0, len(parts), _PARTS_PER_MERGE)
         ]
+    merged = parts[0].compute()
+    if _is_dataframe(labels) and "category" not in str(getattr(labels, "dtypes", "")):
+        _refuse_printed_collections(merged.statistics.classes)
     fitted: TermVectorizer = clone(vectorizer)
-    fitted.state_ = VectorizerState.from_statistics(config, parts[0].compute())
+    fitted.state_ = VectorizerState.from_statistics(config, merged)
     return fitted
 
 
-def transform(vectorizer: TermVectorizer, texts: Any) -> Any:
-    """A lazy Dask array of weights, with one CSR block for each partition of `texts`.
+def transform(vectorizer: TermVectorizer, texts: DaskCollection) -> dask.array.Array:
+    """Weigh each partition of the texts, lazily.
 
-    Its numbers of rows are unknown until it is computed, or until `compute_chunk_sizes()`.
+    Parameters
+    ----------
+    vectorizer : TermVectorizer
+        A fitted one.
+    texts : Dask bag or dataframe column of strings
+
+    Returns
+    -------
+    Dask array of shape (n_samples, n_features)
+        It has one CSR block for each partition. Its numbers of rows are unknown until it is
+        computed, or until `compute_chunk_sizes()`.
     """
     no_rows = _checked(vectorizer).transform([])
     shared = dask.delayed(vectorizer.state_, traverse=False)
@@ -91,9 +112,29 @@ def _checked(vectorizer: object) -> TermVectorizer:
 
 
 def _partitions(collection: Any) -> list[Any]:
-    # Optimising two columns apart would read their source twice, and may cut it differently.
-    parts = collection.to_delayed(optimize_graph=False)
+    # Simplifying a dataframe drops the unused columns. Optimising it may also cut it differently.
+    simplified = collection.simplify() if _is_dataframe(collection) else collection
+    parts = simplified.to_delayed(optimize_graph=False)
     return list(parts.ravel() if isinstance(parts, np.ndarray) else parts)
+
+
+def _is_dataframe(collection: object) -> bool:
+    return dask.is_dask_collection(collection) and hasattr(collection, "simplify")
+
+
+def _paired(texts: Any, labels: Any) -> list[Any]:
+    """For each partition, its texts and their labels, delayed."""
+    if _is_dataframe(texts) and _is_dataframe(labels) and texts.npartitions == labels.npartitions:
+        # As one expression, so that their source is read once, and any shuffle is the same.
+        options = {"align_dataframes": False, "enforce_metadata": False, "meta": (None, object)}
+        return _partitions(texts.map_partitions(_pair, labels, **options))
+    partitions = _text_partitions(texts)
+    aligned = [None] * len(partitions) if labels is None else _aligned(labels, partitions)
+    return list(map(dask.delayed(_pair), partitions, aligned))
+
+
+def _pair(texts: Any, labels: Any) -> tuple[Any, Any]:
+    return texts, labels
 
 
 def _text_partitions(texts: Any) -> list[Any]:
@@ -117,13 +158,24 @@ def _aligned(labels: Any, partitions: list[Any]) -> list[Any]:
     return parts
 
 
+def _refuse_printed_collections(classes: tuple[Any, ...]) -> None:
+    for label in classes:
+        if isinstance(label, str) and _PRINTED_COLLECTION.fullmatch(label):
+            raise ValueError(
+                f"The label {label!r:.80} is a collection that was turned into a string, as Dask "
+                'does to columns of objects. Call dask.config.set({"dataframe.convert-string": '
+                "False}) before you make the dataframe. If it is one class, pass "
+                'labels.astype("category").'
+            )
+
+
 def _length(texts: Any) -> int:
     return sum(1 for _ in as_documents(texts))
 
 
-def _gather(config: VectorizerConfig, number: int, texts: Any, labels: Any) -> TermStatistics:
+def _gather(config: VectorizerConfig, number: int, pair: tuple[Any, Any]) -> TermStatistics:
     with _naming_partition(number):
-        return config.gather(texts, labels)
+        return config.gather(*pair)
 
 
 def _weigh(state: VectorizerState, number: int, texts: Any, kind: type, n_jobs: int) -> Any:

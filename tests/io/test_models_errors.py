@@ -2,6 +2,7 @@
 
 import datetime
 import enum
+import errno
 import pickle
 import sys
 import tracemalloc
@@ -92,7 +93,7 @@ def test_an_unfitted_model_is_refused(cls, path):
 
 def test_a_full_disk_leaves_the_old_file(path, monkeypatch):
     def fail(descriptor):
-        raise OSError("No space left on device")
+        raise OSError(errno.ENOSPC, "No space left on device")
 
     path.write_bytes(b"old")
     monkeypatch.setattr("os.fsync", fail)

@@ -21,7 +21,7 @@ from termweight.statistics.sparse import SparseRows
 
 _NUMBERS = ("<i4", "<f8")
 # Far above any sum of allowed counts, and far enough below infinity for any merging.
-_LARGEST_STATISTIC = 1e150
+_LARGEST_STATISTIC = 1e250
 _MOST_COLUMNS = 2**31 - 1
 
 

@@ -32,7 +32,8 @@ def write_extractor(extractor: FeatureExtractor) -> dict[str, Any]:
         "stop_words": write_terms(analyzer.stop_words) if analyzer.stop_words else None,
         "has_fixed_terms": extractor.fixed is not None,
         "opening": analyzer.opening,
-        "stemmer": _stemmer_version() if analyzer.stem_language else None,
+        "revision": extractor.revision,
+        "stemmer": analyzer.stem_language and (analyzer.stemmer_version or _stemmer_version()),
     }
 
 
@@ -40,13 +41,15 @@ def read_extractor(field: Field, terms: Vocabulary) -> FeatureExtractor:
     options = TextOptions(**{name: read_value(field["options"][name]) for name in _OPTIONS})
     opening = None if field["opening"].is_null else field["opening"].whole_number()
     in_use = options if options.analyzer == "word" else attrs.evolve(options, **_NO_WORD_OPTIONS)
-    analyzer = FeatureExtractor.from_options(in_use, opening).analyzer
+    revision = 1 if field.version == 1 else field["revision"].whole_number()
+    analyzer = FeatureExtractor.from_options(in_use, opening, revision).analyzer
     field.require(analyzer.min_length <= LARGEST_WHOLE_NUMBER, "has a min_length out of range")
     if not field["stop_words"].is_null:
         analyzer = attrs.evolve(analyzer, stop_words=read_terms(field["stop_words"]))
     if analyzer.stem_language and (then := field["stemmer"].of_type(str)) != _stemmer_version():
+        analyzer = attrs.evolve(analyzer, stemmer_version=then)
         warnings.warn(
-            f"The model was saved with PyStemmer {then!r:.40}, but {_stemmer_version()!r} is "
+            f"The model was fitted with PyStemmer {then!r:.40}, but {_stemmer_version()!r} is "
             "installed. A word whose stem has changed will no longer be recognised.",
             stacklevel=2,
         )
