@@ -3,6 +3,7 @@ from ._support.errors import FactorError as FactorError
 from ._support.errors import SchemeError as SchemeError
 from ._support.errors import TermweightError as TermweightError
 from .estimators.classifier import TermClassifier as TermClassifier
+from .estimators.index import TermIndex as TermIndex
 from .estimators.saving import load as load
 from .estimators.saving import save as save
 from .estimators.scorer import scorer as scorer
@@ -25,6 +26,8 @@ from .schemes.registry import Registry as Registry
 from .schemes.registry import factors as factors
 from .schemes.registry import register as register
 from .schemes.scheme import Scheme as Scheme
+from .search.explanation import HitExplanation as HitExplanation
+from .search.inverted_index import SearchResult as SearchResult
 from .statistics.all_terms import AllTerms as AllTerms
 from .statistics.document_views import Counts as Counts
 from .statistics.document_views import Rows as Rows

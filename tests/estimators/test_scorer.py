@@ -2,6 +2,7 @@ import pickle
 
 import numpy as np
 import pytest
+from corpora import labelled_texts
 from sklearn.base import clone
 from sklearn.feature_selection import SelectKBest
 
@@ -32,3 +33,11 @@ def test_only_global_factors_rank(ranking):
 def test_missing_labels_name_the_factor():
     with pytest.raises(ValueError, match="'ig_max' needs labels"):
         tw.scorer("ig_max")(COUNTS)
+
+
+def test_round_robin_selects_what_the_vectorizer_does():
+    texts, labels = labelled_texts()
+    counter = tw.TermVectorizer("tf|none").fit(texts)
+    selector = SelectKBest(tw.scorer("chi2_round_robin"), k=9).fit(counter.transform(texts), labels)
+    pruned = tw.TermVectorizer(max_features=9, select="chi2_round_robin").fit(texts, labels)
+    assert counter.get_feature_names_out()[selector.get_support()].tolist() == [*pruned.vocabulary_]

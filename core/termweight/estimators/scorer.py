@@ -1,13 +1,16 @@
 """Any global factor as a score function for scikit-learn's feature selectors."""
 
-from typing import Any
+from collections.abc import Hashable, Sequence
 
 import attrs
 
 from termweight._support.arrays import FloatArray
-from termweight.estimators.weighter import TermWeighter
+from termweight.estimators.inputs import Matrix, Targets
+from termweight.estimators.weighter import read_counts
+from termweight.fitting.weighter_state import WeighterState
 from termweight.schemes.grammar import parse_ranking
 from termweight.schemes.scheme import Scheme
+from termweight.schemes.selection import round_robin_scores
 
 
 @attrs.frozen
@@ -15,18 +18,35 @@ class Scorer:
     """Called with counts and labels, it gives each column's score."""
 
     ranking: Scheme
-    pos_label: Any = None
-    terms: Any = None
+    pos_label: Hashable = None
+    terms: Sequence[str] | None = None
 
-    def __call__(self, X: Any, y: Any = None) -> FloatArray:
-        weighter = TermWeighter(self.ranking, pos_label=self.pos_label, terms=self.terms)
-        return weighter.fit(X, y).global_weights_.copy()
+    def __call__(self, X: Matrix, y: Targets | None = None) -> FloatArray:
+        state = WeighterState.empty(self.ranking, self.pos_label, self.terms, None)
+        state = state.partial_fit(read_counts(X, None)[0], y)
+        if self.ranking.is_round_robin:
+            return round_robin_scores(self.ranking, state.corpus(), state.n_features)
+        return state.weighting.global_weights
 
 
-def scorer(ranking: str | Scheme, *, pos_label: Any = None, terms: Any = None) -> Scorer:
-    """A `score_func` for `SelectKBest`, from a global factor or a product of them.
+def scorer(
+    ranking: str | Scheme, *, pos_label: Hashable = None, terms: Sequence[str] | None = None
+) -> Scorer:
+    """Make a `score_func` for `SelectKBest` from a global factor.
 
-    `pos_label` and `terms` are as for `TermWeighter`.
+    Parameters
+    ----------
+    ranking : str or Scheme
+        A global factor or a product of them, such as ``"ig_max"`` or ``"chi2_round_robin"``.
+    pos_label : label, default=None
+    terms : sequence of str of shape (n_features,), default=None
+        As for `TermWeighter`.
+
+    Returns
+    -------
+    callable
+        It takes counts of shape (n_samples, n_features) and labels, and gives scores of shape
+        (n_features,).
 
     Examples
     --------

@@ -244,7 +244,10 @@ class TermVectorizer(SchemeTransformer[VectorizerState], auto_wrap_output_keys=N
         callable
             It takes one document, and gives the list of its terms.
         """
-        return text_options(parameters_of(self)).build_analyzer()
+        options = text_options(parameters_of(self))
+        if self.__sklearn_is_fitted__():
+            return options.build_analyzer(self.state_.config.extractor.revision)
+        return options.build_analyzer()
 
     @property
     def vocabulary_(self) -> dict[str, int]:

@@ -57,6 +57,9 @@ class VectorizerConfig:
     pos_label: Any
     dtype: Any
     n_jobs: int | None
+    # They are not applied, but will read the same statistics.
+    other_schemes: tuple[Scheme, ...] = ()
+    source: Mapping[str, Any] | None = attrs.field(default=None, repr=False)
 
     @staticmethod
     def from_parameters(
@@ -78,6 +81,7 @@ class VectorizerConfig:
             given["pos_label"],
             _float_type(given["dtype"]),
             given["n_jobs"],
+            source=given,
         )
         config.requirements().check_pos_label(config.pos_label)
         return config
@@ -86,11 +90,17 @@ class VectorizerConfig:
     def from_attributes(vectorizer: object) -> VectorizerConfig:
         return VectorizerConfig.from_parameters(parameters_of(vectorizer))
 
+    def was_made_from(self, parameters: Mapping[str, Any]) -> bool:
+        """Whether `from_parameters` was given these very objects."""
+        given = self.source
+        return given is not None and all(
+            given[name] is parameters.get(name, default) for name, default in DEFAULTS.items()
+        )
+
     def requirements(self, *schemes: Scheme) -> RequiredStatistics:
         """What to gather for pruning and for these schemes, or for the config's own."""
-        return RequiredStatistics(
-            (*(schemes or (self.scheme,)), *self.pruning.rankings), self.pruning.reads
-        )
+        applied = schemes or (self.scheme, *self.other_schemes)
+        return RequiredStatistics((*applied, *self.pruning.rankings), self.pruning.reads)
 
     def gather(
         self, documents: Any, y: Any, kept: list[SparseRows] | None = None

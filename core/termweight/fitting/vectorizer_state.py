@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any, cast
 
 import attrs
@@ -12,11 +13,15 @@ from termweight.fitting.config import VectorizerConfig, text_options
 from termweight.fitting.matrix import warn_if_emptied, weighted_matrix
 from termweight.fitting.state import TransformerState
 from termweight.fitting.term_statistics import TermStatistics
+from termweight.fitting.waiting import Waiting, kind_of_batch, listed_labels
 from termweight.schemes.weighting import Weighting
 from termweight.statistics.accumulator import Accumulator
 from termweight.statistics.sparse import SparseRows
+from termweight.text.documents import as_documents
 from termweight.text.spans import Spans
 from termweight.text.vocabulary import Vocabulary
+
+_NOTHING_WAITING = Waiting()
 
 
 @attrs.frozen(eq=False, slots=False, repr=False)
@@ -27,10 +32,20 @@ class VectorizerState(TransformerState):
     ----------
     config : the parameters as they were at the fit.
     accumulator : all that was read, for `partial_fit` to add to; None if `fit` has pruned terms.
+    waiting : the latest small batches, which are not in the accumulator yet.
     """
 
     config: VectorizerConfig
     accumulator: Accumulator[TermStatistics] | None
+    waiting: Waiting = _NOTHING_WAITING
+
+    def __getstate__(self) -> dict[str, Any]:
+        """No document is pickled."""
+        counted = {"accumulator": self.accumulator and self.all_batches}
+        return {"fitted": self.fitted, "config": self.config, **counted}
+
+    def __setstate__(self, fields: dict[str, Any]) -> None:
+        vars(self).update(fields, waiting=_NOTHING_WAITING)
 
     @staticmethod
     def empty(config: VectorizerConfig) -> VectorizerState:
@@ -75,16 +90,27 @@ class VectorizerState(TransformerState):
 
     def with_parameters(self, parameters: Mapping[str, Any]) -> VectorizerState:
         """The same batches, to be pruned and weighed by these parameters from now on."""
+        if self.config.was_made_from(parameters):
+            return self
         extractor = self.config.extractor
         if changed := extractor.options.differences(text_options(parameters)):
             raise ValueError(f"{' and '.join(changed)} can't change between batches.")
         config = VectorizerConfig.from_parameters(parameters, extractor)
-        return VectorizerState(config, self._unpruned())
+        return VectorizerState(config, self.all_batches)
 
     def partial_fit(self, documents: Any, y: Any = None) -> VectorizerState:
         """The state after one more batch."""
-        _warn_if_select_is_unused(self.config)
-        return VectorizerState(self.config, self._unpruned().add(self.config.gather(documents, y)))
+        config, documents = self.config, as_documents(documents)
+        labels = listed_labels(y) if config.requirements().needs_labels else None
+        kind = None if config.extractor.analyzer.runs_python else kind_of_batch(documents, labels)
+        if kind is None or kind != self.waiting.kind:
+            _warn_if_select_is_unused(config)
+            accumulator = self.all_batches.add(config.gather(documents, y))
+            return VectorizerState(config, accumulator, Waiting(kind))
+        state = self._counted() if "all_batches" in vars(self) else self
+        waiting = state.waiting.add(cast(list[str], documents), labels or [])
+        state = VectorizerState(config, state.accumulator, waiting)
+        return state._counted() if waiting.is_full else state
 
     def transform(self, documents: Any, n_jobs: int | None = None) -> Any:
         """The documents' weights, as a CSR matrix."""
@@ -95,16 +121,23 @@ class VectorizerState(TransformerState):
     def terms(self) -> Vocabulary:
         return cast(Vocabulary, self.weighting.corpus.terms)
 
-    def _unpruned(self) -> Accumulator[TermStatistics]:
+    @cached_property
+    def all_batches(self) -> Accumulator[TermStatistics]:
+        """The statistics of every term that was read, the waiting batches' included."""
         if self.accumulator is None:
             raise ValueError(
                 "fit discarded the terms that it pruned, so partial_fit can't go on from it. "
                 "Use partial_fit from the first batch: it keeps them."
             )
-        return self.accumulator
+        if not self.waiting.batches:
+            return self.accumulator
+        return self.accumulator.add(self.config.gather(*self.waiting.joined()))
+
+    def _counted(self) -> VectorizerState:
+        return VectorizerState(self.config, self.all_batches, Waiting(self.waiting.kind))
 
     def _derive(self) -> Weighting:
-        return self.config.weighting(self.config.prune(self._unpruned().merged())[0])
+        return self.config.weighting(self.config.prune(self.all_batches.merged())[0])
 
     def _pos_label(self) -> Any:
         return self.config.pos_label

@@ -70,9 +70,11 @@ class WeighterState(TransformerState):
     def terms(self) -> Sequence[str]:
         return self.feature_names or self.given_terms or [f"x{j}" for j in range(self.n_features)]
 
+    def corpus(self) -> CorpusStatistics:
+        return CorpusStatistics(self.accumulator.merged(), self.given_terms)
+
     def _derive(self) -> Weighting:
-        corpus = CorpusStatistics(self.accumulator.merged(), self.given_terms)
-        return Weighting.fit(self.scheme, corpus, self.pos_label, self.n_jobs)
+        return Weighting.fit(self.scheme, self.corpus(), self.pos_label, self.n_jobs)
 
     def _pos_label(self) -> Any:
         return self.pos_label

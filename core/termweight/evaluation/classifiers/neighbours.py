@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -9,10 +10,15 @@ import scipy.sparse as sp
 from sklearn.preprocessing import normalize
 
 from termweight._support.arrays import Array
+from termweight._support.threads import check_n_jobs
+from termweight.estimators.inputs import Matrix, Targets
 from termweight.evaluation.classifiers.base import CosineClassifier, check_count, dense, in_blocks
+from termweight.search.inverted_index import InvertedIndex
+from termweight.statistics.sparse import SparseRows
 
-# A term in this share of the documents is multiplied faster as a dense column.
-_COMMON_SHARE = 0.08
+# Rounding keeps equal cosines equal, in whatever order their terms were added.
+_COSINE = np.float32
+_SMALLEST_COSINE = np.finfo(_COSINE).tiny
 
 
 class NeighbourVote(CosineClassifier):
@@ -23,8 +29,17 @@ class NeighbourVote(CosineClassifier):
         tags.classifier_tags.multi_label = True
         return tags
 
-    def predict(self, X: Any) -> Array:
-        """The class with most of the vote, or each label that has over half of it."""
+    def predict(self, X: Matrix) -> Array:
+        """Give the class with most of the vote, or each label that has over half of it.
+
+        Parameters
+        ----------
+        X : array or sparse matrix of shape (n_samples, n_features)
+
+        Returns
+        -------
+        ndarray of shape (n_samples,), or indicator of shape (n_samples, n_classes)
+        """
         shares = self.predict_proba(X)
         if self.multi_label_:
             return np.asarray(shares > 0.5, np.int64)
@@ -40,52 +55,94 @@ class CosineNeighbours(NeighbourVote):
     Parameters
     ----------
     n_neighbors : int, default=15
+    n_jobs : int, default=None
+        Threads. None means every usable core, or one inside a joblib worker.
     """
 
-    def __init__(self, n_neighbors: int = 15) -> None:
+    def __init__(self, n_neighbors: int = 15, *, n_jobs: int | None = None) -> None:
         self.n_neighbors = n_neighbors
+        self.n_jobs = n_jobs
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Keep the rows."""
+    def fit(self, X: Matrix, y: Targets) -> Self:
+        """Index the rows.
+
+        Parameters
+        ----------
+        X : array or sparse matrix of shape (n_samples, n_features)
+        y : array of shape (n_samples,), or indicator of shape (n_samples, n_classes)
+
+        Returns
+        -------
+        self
+        """
         check_count("n_neighbors", self.n_neighbors)
+        check_n_jobs(self.n_jobs)
         self._voters = Voters(*self._training_set(X, y))
         return self
 
-    def predict_proba(self, X: Any) -> Array:
-        """Each class's share of the vote, of shape (n_samples, n_classes)."""
+    def predict_proba(self, X: Matrix) -> Array:
+        """Give each class's share of the vote.
+
+        Parameters
+        ----------
+        X : array or sparse matrix of shape (n_samples, n_features)
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes)
+        """
         X = self._checked(X)
-        return self._voters.shares(X, self.n_neighbors)
+        return self._voters.shares(X, self.n_neighbors, self.n_jobs)
 
 
 class Voters:
-    """Training rows, laid out for multiplying, and their classes."""
+    """Training rows and their classes. Sparse rows are indexed, and dense ones multiplied."""
 
     def __init__(self, X: Any, membership: Any) -> None:
-        by_term = sp.csr_array(normalize(X).T)
-        self._is_common = np.diff(by_term.indptr) >= _COMMON_SHARE * X.shape[0]
-        self._common = by_term[self._is_common].toarray()
-        self._rare = by_term[~self._is_common]
+        self._rows: Any = (
+            InvertedIndex.from_matrix(_unit_rows(X)) if sp.issparse(X) else normalize(X)
+        )
         self._classes = sp.csr_array(membership.T)
         self._priors = self._classes.mean(axis=0)
 
-    def shares(self, X: Any, n_neighbors: int) -> Array:
-        size = max(*self._common.shape, *self._classes.shape)
-        return in_blocks(lambda rows: self._vote(self._cosines(rows), n_neighbors), X, size)
+    def shares(self, X: Any, n_neighbors: int, n_jobs: int | None = None) -> Array:
+        n_voters, n_classes = self._classes.shape
+        k, is_indexed = min(n_neighbors, n_voters), isinstance(self._rows, InvertedIndex)
 
-    def _cosines(self, rows: Any) -> Array:
-        rows = sp.csr_array(normalize(rows))
-        cosines = dense(rows[:, self._is_common]) @ self._common
-        if self._rare.nnz:
-            cosines += dense(rows[:, ~self._is_common] @ self._rare)
-        # Rounding keeps equal cosines equal, in whatever order their terms were added.
-        return np.asarray(cosines, np.float32)
+        def vote(rows: Any) -> Array:
+            if is_indexed:
+                return self._search(_unit_rows(rows), k, k + k // 2 + 1, n_jobs)
+            cosines = np.asarray(normalize(rows) @ self._rows.T, _COSINE)
+            return self._count(cosines, np.partition(cosines, -k, axis=1)[:, -k])
 
-    def _vote(self, cosines: Array, n_neighbors: int) -> Array:
-        last = max(0, cosines.shape[1] - n_neighbors)
-        least = np.partition(cosines, last, axis=1)[:, [last]]
-        places = np.flatnonzero(cosines >= np.maximum(least, np.finfo(np.float32).tiny))
-        cells = cosines.take(places), np.divmod(places, cosines.shape[1])
-        votes = sp.csr_array(cells, shape=cosines.shape, dtype=np.float64)
+        return in_blocks(vote, X, max(n_classes, 2 * k if is_indexed else n_voters))
+
+    def _search(self, rows: Any, k: int, depth: int, n_jobs: int | None) -> Array:
+        """Where the tie for the k-th place outlasts the `depth` best, it searches deeper."""
+        queries = SparseRows(rows.indptr, rows.indices, rows.data, rows.shape[1])
+        voters, scores = self._rows.search(queries, depth, n_jobs)
+        cosines = scores.astype(_COSINE)
+        shares = self._count(cosines, cosines[:, k - 1], voters)
+        tied = np.flatnonzero(cosines[:, -1] >= np.maximum(cosines[:, k - 1], _SMALLEST_COSINE))
+        if len(tied):
+            deeper = min(8 * depth, self._rows.n_documents + 1)
+            again = partial(self._search, k=k, depth=deeper, n_jobs=n_jobs)
+            shares[tied] = in_blocks(again, rows[tied], deeper)
+        return shares
+
+    def _count(self, cosines: Array, least: Array, voters: Array | None = None) -> Array:
+        """The shares of the cosines from each row's `least` up. `voters` says whose each one is."""
+        cells = np.flatnonzero(cosines >= np.maximum(least, _SMALLEST_COSINE)[:, None])
+        rows, columns = np.divmod(cells, cosines.shape[1])
+        coordinates = rows, columns if voters is None else voters.take(cells)
+        shape = len(cosines), self._classes.shape[0]
+        votes = sp.csr_array((cosines.take(cells), coordinates), shape=shape, dtype=np.float64)
         totals = votes.sum(axis=1)[:, None]
         shares = dense(votes @ self._classes) / np.where(totals, totals, 1)
         return np.where(totals, shares, self._priors)
+
+
+def _unit_rows(X: Any) -> Any:
+    rows = sp.csr_array(X, copy=True)
+    rows.sum_duplicates()
+    return normalize(rows, copy=False)

@@ -13,8 +13,11 @@ from typing import Any, NamedTuple
 import attrs
 
 from termweight._support.errors import TermweightError
+from termweight._support.files import StrPath
 from termweight.io.models.classifier import read_classifier, write_classifier
 from termweight.io.models.container import (
+    FIRST_LINE,
+    LONGEST_FIRST_LINE,
     File,
     Unreadable,
     check_file,
@@ -24,6 +27,7 @@ from termweight.io.models.container import (
     write_pieces,
 )
 from termweight.io.models.fields import Field
+from termweight.io.models.index import read_index, write_index
 from termweight.io.models.parameters import EstimatorSpec, read_parameters, write_parameters
 from termweight.io.models.transformers import (
     read_vectorizer,
@@ -51,6 +55,7 @@ _CODECS = {
         lambda field, _: read_classifier(field, field.version),
         is_compressed=True,
     ),
+    "TermIndex": _Codec(write_index, read_index),
     "TermVectorizer": _Codec(write_vectorizer, read_vectorizer),
     "TermWeighter": _Codec(write_weighter, read_weighter),
 }
@@ -135,6 +140,14 @@ def _read_names(field: Field) -> str | list[str]:
     if type(field.raw) is list:
         return [each.of_type(str) for each in field.elements()]
     return field.of_type(str)
+
+
+def is_model_file(path: StrPath) -> bool:
+    """Whether the file starts as a model does. A pipe is not read, and is taken to be none."""
+    if not os.path.isfile(path):
+        return False
+    with open(path, "rb") as file:
+        return bool(FIRST_LINE.match(file.readline(LONGEST_FIRST_LINE)))
 
 
 @contextmanager

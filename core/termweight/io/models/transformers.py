@@ -20,6 +20,7 @@ from termweight.io.models.terms import read_terms, write_terms
 from termweight.io.models.text import WORD_LISTS, read_extractor, write_extractor
 from termweight.io.models.values import read_strings, read_value, write_value, write_values
 from termweight.schemes.requirements import RequiredStatistics
+from termweight.schemes.scheme import Scheme
 from termweight.statistics.accumulator import Accumulator
 from termweight.statistics.corpus import CorpusStatistics
 
@@ -59,7 +60,7 @@ def read_weighter(field: Field, parameters: Mapping[str, Any]) -> WeighterState:
 def write_vectorizer(state: VectorizerState, parameters: Mapping[str, Any]) -> dict[str, Any]:
     config, weighting = state.config, state.weighting_so_far()
     kept = weighting and TermStatistics(state.terms, weighting.corpus.statistics)
-    everything = state.accumulator and state.accumulator.merged()
+    everything = state.accumulator and state.all_batches.merged()
     unpruned = None
     if everything and not (kept and len(kept.terms) == len(everything.terms)):
         unpruned = _in_order(everything)
@@ -80,11 +81,13 @@ def write_vectorizer(state: VectorizerState, parameters: Mapping[str, Any]) -> d
     }
 
 
-def read_vectorizer(field: Field, parameters: Mapping[str, Any]) -> VectorizerState:
+def read_vectorizer(
+    field: Field, parameters: Mapping[str, Any], other_schemes: tuple[Scheme, ...] = ()
+) -> VectorizerState:
     scheme = read_scheme(field["scheme"])
     select = None if field["select"].is_null else read_scheme(field["select"])
     pruning = Pruning(**{name: read_value(field[name]) for name in _BOUNDS}, select=select)
-    required = RequiredStatistics((scheme, *pruning.rankings), pruning.reads)
+    required = RequiredStatistics((scheme, *other_schemes, *pruning.rankings), pruning.reads)
     is_fixed = field["text"]["has_fixed_terms"].of_type(bool)
     can_continue, weighting = field["can_continue"].of_type(bool), None
     if not field["weighting"].is_null:
@@ -100,7 +103,7 @@ def read_vectorizer(field: Field, parameters: Mapping[str, Any]) -> VectorizerSt
     extractor = attrs.evolve(extractor, options=attrs.evolve(extractor.options, **lists))
     dtype = np.dtype(field["dtype"].choice(["float32", "float64"]))
     pos_label = read_value(field["pos_label"])
-    config = VectorizerConfig(extractor, pruning, scheme, pos_label, dtype, None)
+    config = VectorizerConfig(extractor, pruning, scheme, pos_label, dtype, None, other_schemes)
     return VectorizerState(config, Accumulator((read,)) if can_continue else None, fitted=weighting)
 
 

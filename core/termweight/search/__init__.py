@@ -1,0 +1,1 @@
+"""Ranking documents for a query, on an inverted index."""

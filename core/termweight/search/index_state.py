@@ -1,0 +1,100 @@
+"""A searchable collection: from the text of documents and queries to hits."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from numbers import Integral
+from typing import Any
+
+import attrs
+import numpy as np
+
+from termweight._support.threads import check_n_jobs
+from termweight.fitting.config import VectorizerConfig
+from termweight.fitting.vectorizer_state import VectorizerState
+from termweight.schemes.grammar import parse
+from termweight.schemes.scheme import Scheme
+from termweight.schemes.weighting import Weighting
+from termweight.search.explanation import HitExplanation, MatchedTerm
+from termweight.search.inverted_index import InvertedIndex, SearchResult
+from termweight.statistics.sparse import SparseRows
+
+DOCUMENT_SCHEME, QUERY_SCHEME = "bm25_tf*bm25_idf|none", "tf|none"
+
+
+@attrs.frozen(eq=False, repr=False)
+class IndexState:
+    """The fitted state of a `TermIndex`.
+
+    Attributes
+    ----------
+    vectorizer : how text is read, and the terms, statistics and weighting of the documents.
+    query_weighting : the queries' scheme, on the same statistics.
+    index : the documents' weights.
+    """
+
+    vectorizer: VectorizerState
+    query_weighting: Weighting
+    index: InvertedIndex
+
+    @staticmethod
+    def fit(
+        documents: Any,
+        y: Any = None,
+        scheme: str | Scheme = DOCUMENT_SCHEME,
+        query_scheme: str | Scheme = QUERY_SCHEME,
+        options: Mapping[str, Any] | None = None,
+    ) -> IndexState:
+        """`options` are a vectoriser's parameters, of which `scheme` and `dtype` are not used."""
+        for_documents, for_queries = parse(scheme), parse(query_scheme)
+        # `pos_label` is refused unless it has an effect, which it may have on either scheme.
+        checked = for_queries if for_queries.stays_per_class else for_documents
+        config = VectorizerConfig.from_parameters(
+            {**(options or {}), "scheme": checked, "dtype": np.float64}
+        )
+        config = attrs.evolve(config, scheme=for_documents, other_schemes=(for_queries,))
+        vectorizer, weights = VectorizerState.fit_transform(config, documents, y)
+        corpus = vectorizer.weighting.corpus
+        return IndexState(
+            attrs.evolve(vectorizer, accumulator=None),
+            Weighting.fit(for_queries, corpus, config.pos_label, config.n_jobs),
+            InvertedIndex.from_matrix(weights),
+        )
+
+    def search(self, queries: Any, k: int, n_jobs: int | None = None) -> SearchResult:
+        if not _is_whole(k) or k < 1:
+            raise ValueError(f"k must be a whole number from 1, not {k!r}.")
+        check_n_jobs(n_jobs)
+        return self.index.search(self._weigh(queries, n_jobs), int(k), n_jobs)
+
+    def explain(self, query: Any, index: int) -> HitExplanation:
+        if not _is_whole(index):
+            raise TypeError(f"index must be a document's row number, not {index!r}.")
+        if not 0 <= index < self.index.n_documents:
+            padding = " In a result, -1 stands for no hit." if index == -1 else ""
+            raise ValueError(
+                f"There is no document {index}: they run from 0 to "
+                f"{self.index.n_documents - 1}.{padding}"
+            )
+        weights, terms = self._weigh([query], 1), self.vectorizer.terms
+        matches = [
+            MatchedTerm(terms[column], in_query, in_document, in_query * in_document)
+            for column, in_query in zip(
+                weights.indices.tolist(), weights.data.tolist(), strict=True
+            )
+            if in_query and (in_document := self.index.weight(column, index))
+        ]
+        matches.sort(key=lambda each: -each.contribution)
+        score = math.fsum(each.contribution for each in matches)
+        return HitExplanation(int(index), score, tuple(matches))
+
+    def _weigh(self, queries: Any, n_jobs: int | None) -> SparseRows:
+        terms = self.vectorizer.terms
+        counts = self.vectorizer.config.extractor.count_in_parts(queries, terms, n_jobs)
+        data, indices, indptr, _ = self.query_weighting.apply(counts, np.float64, n_jobs)
+        return SparseRows(indptr, indices, data, len(terms), is_sorted=True)
+
+
+def _is_whole(value: object) -> bool:
+    return type(value) is int or (isinstance(value, Integral) and not isinstance(value, bool))
