@@ -32,7 +32,7 @@ class ImprovedIgm(InverseGravityMoment):
     with the largest a_k; on a tie, of the smallest such class.
 
     Origin: Dogan & Uysal 2019.
-    Checked: no.
+    Checked: yes; but for ties, it agrees with another implementation for two classes.
     """
 
     def score(self, t: tw.Contingency) -> tw.FloatArray:

@@ -20,8 +20,9 @@ class LogCountRatio(tw.PerClassFactor):
     signed = True
 
     def score(self, t: tw.Contingency) -> tw.FloatArray:
-        p, sum_p = t.a + self.alpha, t.vocabulary.sum(lambda v: v.a) + self.alpha * t.V
-        q, sum_q = t.c + self.alpha, t.vocabulary.sum(lambda v: v.c) + self.alpha * t.V
+        sum_a, sum_df = t.vocabulary.sum(lambda v: v.a), t.vocabulary.sum(lambda v: v.df)
+        p, sum_p = t.a + self.alpha, sum_a + self.alpha * t.V
+        q, sum_q = t.c + self.alpha, sum_df - sum_a + self.alpha * t.V
         return np.log((p / sum_p) / (q / sum_q))
 
 

@@ -8,6 +8,7 @@ from manual import code_in_table
 from numpy.testing import assert_allclose
 from scipy import stats
 from sklearn.feature_extraction.text import TfidfTransformer
+from sklearn.feature_selection import f_classif
 from sklearn.metrics import mutual_info_score
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.preprocessing import Binarizer, Normalizer
@@ -127,3 +128,9 @@ def test_bm25s(method, scheme):
 )
 def test_the_papers_schemes_run(scheme):
     assert tw.TermWeighter(scheme, terms=TERMS).fit(COUNTS, LABELS).transform(COUNTS).nnz
+
+
+def test_the_fisher_score_is_scikit_learns_f_over_its_degrees_of_freedom():
+    counts, labels = np.random.RandomState(0).poisson(2, (30, 8)), np.arange(30) % 3
+    f, _ = f_classif(counts, labels == 1)
+    assert_allclose(tw.scorer("fisher", pos_label=1)(counts, labels), f / 28)

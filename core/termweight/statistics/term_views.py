@@ -86,7 +86,7 @@ class Contingency(Terms):
     @quantity
     def c_total(self) -> FloatArray:
         """Σ c over all the corpus's terms."""
-        return self.vocabulary.sum(lambda t: t.c)
+        return self.vocabulary.sum(lambda t: t.df) - self.a_total
 
     @quantity
     def F_k(self) -> FloatArray:
