@@ -2,13 +2,23 @@ import doctest
 import importlib
 import inspect
 import re
+import sys
+import types
 
 import pytest
+import reference_page
 from manual import ROOT
+from public_api import (
+    MODULES,
+    docstring_of,
+    functions,
+    is_ours,
+    parameters_of,
+    public_names,
+    source_of,
+)
 
 import termweight as tw
-import termweight.dask
-import termweight.testing
 
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 SOURCES = sorted((ROOT / "core").rglob("*.py"))
@@ -26,9 +36,10 @@ def examples(page):
 def test_a_pages_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("termweight.schemes.registry._default", None)
-    names = {"__name__": "__main__"}
+    script = types.ModuleType("__main__")
+    monkeypatch.setitem(sys.modules, "__main__", script)
     for example in examples(page):
-        exec(compile(example, page.name, "exec"), names)
+        exec(compile(example, page.name, "exec"), vars(script))
 
 
 @pytest.mark.parametrize(
@@ -52,12 +63,32 @@ def test_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings]
 
 
-@pytest.mark.parametrize("module", [tw, termweight.dask, termweight.testing])
-def test_the_reference_has_every_public_name_with_its_parameters(module):
-    reference = text_of(ROOT / "docs" / "reference.md")
-    for name in module.__all__:
-        assert re.search(rf"`{name}\b", reference), name
-        public = getattr(module, name)
-        if inspect.isfunction(public) or hasattr(public, "fit"):
-            shown = re.search(rf"`{name}\((.*?)\)`", reference)[1]
-            assert re.findall(r"(?:^|, )(\w+)", shown) == list(inspect.signature(public).parameters)
+def test_the_reference_is_up_to_date():
+    stale = text_of(reference_page.PATH) != reference_page.page()
+    assert not stale, "Run `python tests/support/reference_page.py`."
+
+
+def faults_in_parameters(thing):
+    documented = [name for item in docstring_of(thing)["Parameters"] for name in item.names]
+    return sorted({each.name for each in parameters_of(thing)}.symmetric_difference(documented))
+
+
+def test_every_public_function_with_arguments_documents_them_and_its_result():
+    faults = {}
+    for name, function in functions():
+        docstring, missing = docstring_of(function), faults_in_parameters(function)
+        gives_nothing = inspect.signature(function).return_annotation in (None, "None")
+        has_result = docstring["Returns"] or docstring["Yields"]
+        missing += ["Returns"] * bool(parameters_of(function) and not (gives_nothing or has_result))
+        missing += ["a summary"] * (not docstring.summary)
+        if missing:
+            faults.setdefault(source_of(function), f"{name}: {', '.join(missing)}")
+    assert not faults, "\n".join(["Missing from docstrings, or unknown:", *faults.values()])
+
+
+def test_every_estimator_documents_its_parameters():
+    public = [thing for module in MODULES for thing in public_names(module).values()]
+    classes = [each for each in public if is_ours(each) and inspect.isclass(each)]
+    built = [each for each in classes if hasattr(each, "fit") or docstring_of(each)["Parameters"]]
+    assert tw.TermVectorizer in built
+    assert not {cls.__name__: faults for cls in built if (faults := faults_in_parameters(cls))}

@@ -56,7 +56,9 @@ def in_every_format():
         "a.txt": "".join(f"__label__{label} {text}\n" for text, label in RECORDS),
     }
     files = {name: text.encode() for name, text in texts.items()}
-    files["a.xlsx"] = workbook(films=[["My films"], [], ["text", "label"], *RECORDS], spare=[], notes=[['Read me']])
+    files["a.xlsx"] = workbook(
+        films=[["My films"], [], ["text", "label"], *RECORDS], spare=[], notes=[["Read me"]]
+    )
     return files | {"a.parquet": parquet(text=TEXTS, label=LABELS)}
 
 

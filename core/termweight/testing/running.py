@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING
 
 import attrs
 
@@ -13,6 +13,9 @@ from termweight.schemes.registry import Entry, Registry, default_registry
 from termweight.schemes.scheme import DEFAULT_LOCAL, DEFAULT_NORMALISER
 from termweight.testing.checks import CHECKS, Check
 from termweight.testing.subject import Fault, Subject
+
+if TYPE_CHECKING:
+    import pytest
 
 
 @attrs.frozen
@@ -43,6 +46,11 @@ def check_factor(cls: type) -> None:
 
     The class need not be registered.
 
+    Parameters
+    ----------
+    cls : type
+        The class to check.
+
     Raises
     ------
     ConformanceError
@@ -67,7 +75,7 @@ def check_factor(cls: type) -> None:
 
 def parametrize_with_checks(
     distribution: str | None = None, *, registry: Registry | None = None
-) -> Any:
+) -> pytest.MarkDecorator:
     """A pytest decorator that runs a test once for each installed factor and check.
 
     The test takes one argument, `check`, and calls it. A plugin that can't be loaded gives a
@@ -79,6 +87,11 @@ def parametrize_with_checks(
         Check only the factors of the package that is installed under this name.
     registry : Registry, default=None
         Where to look, if not among the installed plugins.
+
+    Returns
+    -------
+    pytest.MarkDecorator
+        It gives the test a case for each factor and check.
     """
     import pytest
 
