@@ -99,6 +99,22 @@ def _prefetch(typing_context: Any, array: Any, index: Any) -> Any:
     return types.none(array, types.int64), emit
 
 
+def _mix(typing_context: Any, one: Any, other: Any, seed: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        (one, other, seed), wide = arguments, ir.IntType(128)
+
+        def folded_product(value: Any) -> Any:
+            product = builder.mul(builder.zext(value, wide), builder.zext(seed, wide))
+            halves = product, builder.lshr(product, wide(64))
+            return builder.xor(*(builder.trunc(half, value.type) for half in halves))
+
+        return folded_product(builder.xor(folded_product(one), other))
+
+    return types.int64(types.int64, types.int64, types.int64), emit
+
+
+# mix(one, other, seed): a hash of two ints, through the halves of 128-bit products with the seed.
+mix: Any = intrinsic(_mix)
 # load8(array, i) and store8(array, i, value): eight bytes from item i on, as one little-endian int.
 load8: Any = intrinsic(_load)
 store8: Any = intrinsic(_store)

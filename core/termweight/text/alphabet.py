@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 import sys
 import unicodedata
-from functools import cache
+from functools import lru_cache
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -17,26 +17,29 @@ import numpy as np
 from termweight._support.arrays import Array
 from termweight.text import properties
 from termweight.text.folding import JOINER, KEYCAP, NON_JOINER, Folding
+from termweight.text.patterns import Runs
 
 # "words": the default tokens. "punctuation": those, and every other visible character.
-# "regex": runs of \w. "whitespace": runs of anything else.
-Splitting: TypeAlias = Literal["words", "punctuation", "regex", "whitespace"]
+# "char" and "char_wb": every character; for the second, all white space is a plain space.
+Splitting: TypeAlias = Literal["words", "punctuation", "char", "char_wb"] | Runs
 
 WORD_BIT = 35
 WORD = 1 << WORD_BIT
 PLAIN = 1 << 36  # a word character or a separator: the scanner needs no branch for it
 CLUSTER = 1 << 37  # starts a token of its own, which takes in the roles that it accepts
 UNSPACED = 1 << 38
-CONTEXTUAL = 1 << 39  # what it folds to is not one character, or depends on its neighbours
+CONTEXTUAL = 1 << 39  # what it folds to does not fit an entry, or depends on its neighbours
 ROLE_BIT, ACCEPTS_BIT = 40, 48
 DROPPED = 1 << 56  # contextual, but among characters that are not, it just vanishes
 LOOKS_AHEAD = 1 << 57  # contextual, and what follows it matters too
+STRAY = 1 << 58  # the word that it touches is no token
+END = 1 << 59  # of a document
 MARK, PICTOGRAPH, SKIN_TONE, JOINS, FLAG_LETTER, TAG = 1, 2, 4, 8, 16, 32
 
 # Add this to a code point that is folded already.
 FOLDED = sys.maxunicode + 1
 
-_SEPARATOR = ord(" ") | 1 << 32 | PLAIN
+_SEPARATOR = ord(" ") | PLAIN
 _UNSPACED = re.compile(f"[{properties.UNSPACED}]")
 _EMOJI_PARTS = (
     (re.compile(f"[{properties.PICTOGRAPHS}]"), PICTOGRAPH, SKIN_TONE | JOINS | TAG),
@@ -57,7 +60,10 @@ class Alphabet:
         self._splitting = splitting
         self._joins_emoji = folding.rules == "unicode" and splitting in ("words", "punctuation")
         self._keycaps = _KEYCAPS if self._joins_emoji and folding.revision > 1 else {}
+        self.gives_characters = splitting in ("char", "char_wb")
+        self.margin = " " if splitting == "char_wb" else ""
         self.table = np.zeros(2 * FOLDED, np.int64)
+        self.table[0] = END
         self.learn(np.arange(128))
 
     def learn(self, codes: Array) -> None:
@@ -83,26 +89,32 @@ class Alphabet:
         composes = self.folding.rules == "unicode"
         if not folded and not (composes and properties.composes_backwards(chr(code))):
             return CONTEXTUAL | DROPPED
-        if len(folded) != 1 or (
-            composes and any(map(properties.combines_backwards, chr(code) + folded))
+        if not folded or (composes and any(map(properties.combines_backwards, chr(code) + folded))):
+            return CONTEXTUAL
+        # Several characters share an entry if all are separators (…) or all are letters (ß).
+        if len(folded) > 1 and (
+            self.gives_characters or set(map(self._flags, folded)) not in ({0}, {PLAIN | WORD})
         ):
             return CONTEXTUAL
         return self._folded_entry(folded)
 
-    def _folded_entry(self, character: str) -> int:
-        flags = self._flags(character)
-        encoded = self._keycaps.get(character, character).encode("utf-8", "surrogatepass")
-        return (
-            int.from_bytes(encoded, "little") | len(encoded) << 32 | flags if flags else _SEPARATOR
-        )
+    def _folded_entry(self, folded: str) -> int:
+        if self.gives_characters and folded.isspace():
+            flags, folded = PLAIN, self.margin or folded
+        elif not (flags := self._flags(folded[0])):
+            return _SEPARATOR
+        encoded = self._keycaps.get(folded, folded).encode("utf-8", "surrogatepass")
+        if len(encoded) > 4:
+            return CONTEXTUAL
+        return int.from_bytes(encoded, "little") | len(encoded) << 32 | flags
 
     def _flags(self, character: str) -> int:
-        if character.isspace():
-            return 0
-        if self._splitting == "whitespace" or character == "_":
+        if isinstance(self._splitting, Runs):
+            if self._splitting.character.match(character):
+                return PLAIN | WORD
+            return STRAY if self._splitting.is_stray(character) else 0
+        if self.gives_characters or character == "_":
             return PLAIN | WORD
-        if self._splitting == "regex":
-            return PLAIN | WORD if character.isalnum() else 0
         if character == JOINER and self._joins_emoji:
             return CLUSTER | JOINS << ROLE_BIT | PICTOGRAPH << ACCEPTS_BIT
         if self._joins_emoji and _FLAG_TAG.match(character):
@@ -124,6 +136,6 @@ class Alphabet:
         return CLUSTER if self._splitting == "punctuation" and category[0] in "PS" else 0
 
 
-@cache
+@lru_cache(maxsize=64)
 def alphabet_for(folding: Folding, splitting: Splitting) -> Alphabet:
     return Alphabet(folding, splitting)

@@ -13,7 +13,7 @@ from termweight.text.alphabet import Splitting, alphabet_for
 from termweight.text.documents import check_documents
 from termweight.text.filtering import filter_tokens
 from termweight.text.folding import Folding
-from termweight.text.ngrams import character_ngrams, ngrams_within_words, word_ngrams
+from termweight.text.ngrams import ngrams
 from termweight.text.scanning import scan
 from termweight.text.spans import Spans, Tokens
 from termweight.text.stemming import Stems
@@ -77,25 +77,24 @@ class Analyzer:
         return Stems(self.stem_language, self.folding.revision) if self.stem_language else None
 
     def terms(self, documents: list[Any], stems: Stems | None) -> Tokens:
-        if self.unit == "char":
-            return character_ngrams(self._folded(self._prepared(documents)), *self.ngram_range)
-        words = self.words(documents)
-        if self.unit == "char_wb":
-            return ngrams_within_words(words, *self.ngram_range)
+        words, (low, high) = self.units(documents), self.ngram_range
+        if self.unit != "word":
+            return ngrams(words, low, high, self.unit == "char_wb")
         in_place = words.spans
         if self.stop_words or self.min_length:
             words = filter_tokens(words, self.stop_words, self.stops_phrases, self.min_length)
         if stems:
             words = Tokens(stems.stem(words.spans), words.bounds)
-        if self.ngram_range[1] == 1:
+        if high == 1:
             return words
         if words.spans is not in_place:
             words = Tokens(words.spans.joined(), words.bounds)
-        return word_ngrams(words, *self.ngram_range)
+        return ngrams(words, low, high)
 
-    def words(self, documents: list[Any]) -> Tokens:
+    def units(self, documents: list[Any]) -> Tokens:
+        """The words, or the characters, as they are before filtering and stemming."""
         documents = self._prepared(documents)
-        if isinstance(self.split, str):
+        if not callable(self.split):
             return scan(documents, alphabet_for(self.folding, self.split))
         words = [_listed(self.split(document)) for document in self._folded(documents)]
         flat = list(chain.from_iterable(words))

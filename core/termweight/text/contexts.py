@@ -14,14 +14,14 @@ from termweight.text.alphabet import CONTEXTUAL, FOLDED, LOOKS_AHEAD, Alphabet
 from termweight.text.lexicon import Lexicon
 from termweight.text.spans import PADDING, Spans
 
-_LINE_BREAK = ord("\n")
 _LONGEST_REMEMBERED = 32
 _LONGEST_ENCODED = 1 << 19
 
 
 def code_points(text: str) -> Array:
     if len(text) <= _LONGEST_ENCODED:
-        return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.int32)
+        # Python has a short cut for this name of the codec, though it adds a byte-order mark.
+        return np.frombuffer(text.encode("utf-32", "surrogatepass"), np.int32)[1:]
     # numpy asks for huge pages, so its large arrays fill several times as fast as bytes do.
     codes = np.empty(len(text), np.int32)
     for start in range(0, len(text), _LONGEST_ENCODED):
@@ -30,15 +30,15 @@ def code_points(text: str) -> Array:
     return read_only(codes)
 
 
-def with_contexts_folded(codes: Array, breaks: Array, alphabet: Alphabet) -> tuple[Array, Array]:
-    """The code points with each run replaced, and where the documents' breaks have moved to."""
+def with_contexts_folded(codes: Array, alphabet: Alphabet) -> Array:
+    """The code points with each run replaced."""
     edges = np.empty(len(codes) + 2, np.int64)
     while (count := _find_runs(codes, alphabet.table, edges)) < 0:
         alphabet.learn(codes)
     if count == 2:
-        return codes, breaks
+        return codes
     edges = 4 * edges[:count]
-    runs, utf32 = Lexicon(), codes.view(np.uint8).copy()
+    runs, utf32 = Lexicon(), np.concatenate([codes.view(np.uint8), np.zeros(PADDING, np.uint8)])
     numbers = runs.add(Spans(utf32, edges[1:-1:2].copy(), edges[2::2].copy()))
     folded, offsets = _fold_each(runs.spans(), alphabet)
     alphabet.learn(folded)
@@ -47,9 +47,7 @@ def with_contexts_folded(codes: Array, breaks: Array, alphabet: Alphabet) -> tup
     offsets += len(utf32)
     starts[1::2], ends[1::2] = offsets[numbers], offsets[numbers + 1]
     spliced = Spans(np.concatenate([utf32, folded.view(np.uint8)]), starts, ends).joined(gap=0)
-    piece = edges.searchsorted(4 * breaks, side="right") - 1
-    moved = breaks + (spliced.starts[piece] - edges[piece]) // 4
-    return read_only(spliced.buffer.view(np.int32)), moved
+    return spliced.buffer[:-PADDING].view(np.int32)
 
 
 def _fold_each(runs: Spans, alphabet: Alphabet) -> tuple[Array, Array]:
@@ -60,7 +58,8 @@ def _fold_each(runs: Spans, alphabet: Alphabet) -> tuple[Array, Array]:
         for start, end in zip(runs.starts.tolist(), runs.ends.tolist(), strict=True)
     ]
     offsets = 4 * np.array([0, *accumulate(map(len, folded))])
-    return code_points("".join(folded) + "\n" * (PADDING // 4)) + FOLDED, offsets
+    codes = code_points("".join(folded) + "\0" * (PADDING // 4))
+    return np.where(codes, codes + FOLDED, 0), offsets
 
 
 def _fold(alphabet: Alphabet, utf32: bytes) -> str:
@@ -83,7 +82,7 @@ def _find_runs(codes: Array, table: Array, edges: Array) -> int:
         if entry == 0:
             return -1
         # After a character that looks ahead, the run takes in the next plain one.
-        contextual = int64((entry & CONTEXTUAL != 0) | waits & (code != _LINE_BREAK))
+        contextual = int64((entry & CONTEXTUAL != 0) | waits & (code != 0))
         waits = (entry & LOOKS_AHEAD != 0) | waits & (entry & CONTEXTUAL != 0)
         edges[at(count)] = i - contextual
         count += contextual ^ inside

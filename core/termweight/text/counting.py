@@ -57,7 +57,7 @@ def _rows(numbers: Array, bounds: Array, width: int) -> SparseRows:
     if len(numbers) >= 2**31:
         raise ValueError("A document has more than 2**31 - 1 terms. Split it.")
     slots = np.empty(
-        1 << (_FEWEST_SLOTS + 3 * min(len(numbers), width) // 2).bit_length(), np.int64
+        1 << (_FEWEST_SLOTS + 3 * min(len(numbers), width + 1) // 2).bit_length(), np.int64
     )
     indptr, counts = np.empty_like(bounds), np.empty_like(numbers)
     size = _add_up(numbers, bounds, slots, indptr, counts)
@@ -68,7 +68,8 @@ def _rows(numbers: Array, bounds: Array, width: int) -> SparseRows:
 def _add_up(numbers: Array, bounds: Array, slots: Array, indptr: Array, counts: Array) -> int:
     """Gather each document's distinct numbers at the front of `numbers`, and count them.
 
-    A slot holds a number above its count, and is emptied again after each document.
+    A slot holds a number above its count, and is emptied again after each document. Unknown terms
+    are counted as -1, and then dropped.
     """
     size = cleared = indptr[0] = 0
     for document in range(1, len(bounds)):
@@ -81,8 +82,6 @@ def _add_up(numbers: Array, bounds: Array, slots: Array, indptr: Array, counts: 
             cleared += 1
         for i in range(first, last):
             number = int64(numbers[at(i)])
-            if number < 0:
-                continue
             slot = number * 0x9E3779B97F4A7C1 >> 28 & width - 1
             held = slots[at(slot)]
             # One test for "full, and with another number": either alone is a coin toss to predict.
@@ -91,9 +90,12 @@ def _add_up(numbers: Array, bounds: Array, slots: Array, indptr: Array, counts: 
                 held = slots[at(slot)]
             slots[at(slot)], counts[at(size)] = (held | number << 32) + 1, slot
             size += held == 0
+        kept = start
         for i in range(start, size):
             slot = counts[at(i)]
             held, slots[at(slot)] = slots[at(slot)], 0
-            numbers[at(i)], counts[at(i)] = held >> 32, held & 0xFFFFFFFF
+            numbers[at(kept)], counts[at(kept)] = held >> 32, held & 0xFFFFFFFF
+            kept += held >= 0
+        size = kept
         indptr[document] = size
     return size

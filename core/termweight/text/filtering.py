@@ -4,7 +4,7 @@ import numpy as np
 
 from termweight._support.arrays import Array
 from termweight._support.compiled import at, kernel
-from termweight.text.ngrams import word_ngrams
+from termweight.text.ngrams import ngrams
 from termweight.text.spans import Spans, Tokens
 from termweight.text.vocabulary import Vocabulary
 
@@ -19,8 +19,8 @@ def filter_tokens(
     """With `phrases`, a stop word of several words drops them where they follow one another."""
     stops = stop_words.lexicon.find(words.spans) if stop_words else _NO_STOPS
     if stop_words and phrases and stop_words.most_words > 1:
-        ngrams = word_ngrams(words, 2, stop_words.most_words).spans
-        _, starts, ends = ngrams.take(stop_words.lexicon.find(ngrams) >= 0)
+        joined = ngrams(words, 2, stop_words.most_words).spans
+        _, starts, ends = joined.take(stop_words.lexicon.find(joined) >= 0)
         first, last = words.spans.starts.searchsorted(starts), words.spans.ends.searchsorted(ends)
         for step in range(stop_words.most_words):
             stops[np.minimum(first + step, last)] = 0
@@ -47,11 +47,11 @@ def _filter(
     for document in range(1, len(bounds)):
         for i in range(bounds[document - 1], bounds[document]):
             start, end = starts[at(i)], ends[at(i)]
-            place, missing = start, min_length - 1
-            while missing > 0 and place < end:
-                place += _WIDTHS[at(buffer[at(place)] >> 4)]
+            byte, missing = start, min_length - 1
+            while missing > 0 and byte < end:
+                byte += _WIDTHS[at(buffer[at(byte)] >> 4)]
                 missing -= 1
-            keep = place < end or min_length == 0
+            keep = byte < end or min_length == 0
             if len(stops):
                 keep &= stops[at(i)] < 0
             new_starts[at(count)], new_ends[at(count)] = start, end

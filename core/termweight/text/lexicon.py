@@ -9,27 +9,33 @@ from typing import NamedTuple
 import numpy as np
 
 from termweight._support.arrays import Array, grown
-from termweight._support.compiled import at, int64, kernel, load8, prefetch, store8
+from termweight._support.compiled import at, int64, kernel, load8, mix, prefetch, store8
 from termweight.text.spans import PADDING, Spans
 
 MOST_TERMS = 1 << 30
 # Room is made for a slice's misses before their repeats are known, so slices are kept short.
-_SPANS_PER_SLICE = 1 << 16
-_SLOTS_PER_TERM = 2
-_LOOK_AHEAD = 8
+_MISSES_PER_SLICE = 1 << 16
+_SLOTS_PER_TERM = 3
+# So many strings go through each step together, so that their waits for memory overlap.
+_TILE = 256
 # Random, so that no text can be written to collide. No result depends on it.
 HASH_SEED = secrets.randbits(62) | 1 << 62 | 1
-_LONG = -1 << 63
+_SHORT_BYTES, _LONG = 15, -1 << 63
+# The masks for the two halves of a key, by the string's length.
+_MASKS = np.array(
+    [(1 << 8 * min(max(n - done, 0), 8)) - 1 for n in range(16) for done in (0, 8)], np.uint64
+).view(np.int64)
 
 
 class _Table(NamedTuple):
-    """`entries` holds each term's key and its start in `arena`, then the last term's end.
+    """Term t has the key `keys[2 * t : 2 * t + 2]`, and starts at `offsets[t]` in `arena`.
 
-    A key is a short string itself, with its length, or else a long string's hash.
+    A key is a short string itself, with its length, or else a long string's start and hash.
     """
 
     slots: Array
-    entries: Array
+    keys: Array
+    offsets: Array
     arena: Array
     size: int
 
@@ -42,70 +48,64 @@ class Lexicon:
     """
 
     def __init__(self) -> None:
-        slots, entries = np.full(4, -1, np.int32), np.zeros(2, np.int64)
-        self._table = _Table(slots, entries, np.empty(PADDING, np.uint8), 0)
+        slots, keys, offsets = (
+            np.full(4, -1, np.int32),
+            np.zeros(2, np.int64),
+            np.zeros(1, np.int64),
+        )
+        self._table = _Table(slots, keys, offsets, np.empty(PADDING, np.uint8), 0)
         self._lock = threading.Lock()
 
     def __len__(self) -> int:
         return self._table.size
 
     def spans(self) -> Spans:
-        """A copy of where each string lies, by number."""
-        _, entries, arena, size = self._table
-        offsets = entries[1 : 2 * size + 2 : 2].copy()
-        return Spans(arena, offsets[:-1], offsets[1:])
-
-    def spans_of(self, numbers: Array) -> Spans:
-        _, entries, arena, _ = self._table
-        places = 2 * numbers.astype(np.int64)
-        return Spans(arena, entries[places + 1], entries[places + 3])
+        """Where each string lies, by number."""
+        _, _, offsets, arena, size = self._table
+        return Spans(arena, offsets[:size], offsets[1 : size + 1])
 
     def find(self, spans: Spans) -> Array:
         """Each string's number, or -1."""
-        return _look_up(spans, self._table, insert=False)[0]
+        return _look_up(spans, self._table, False)[0]
 
     def add(self, spans: Spans) -> Array:
         """Each string's number, a new one if need be."""
-        if len(spans.starts) > _SPANS_PER_SLICE:
-            starts = range(0, len(spans.starts), _SPANS_PER_SLICE)
-            slices = (spans.take(slice(start, start + _SPANS_PER_SLICE)) for start in starts)
-            return np.concatenate([self.add(each) for each in slices])
         numbers = self.find(spans)
-        missing = np.flatnonzero(numbers < 0)
-        if len(missing):
-            new = spans.take(missing)
+        missing = (numbers < 0).nonzero()[0]
+        for start in range(0, len(missing), _MISSES_PER_SLICE):
+            chosen = missing[start : start + _MISSES_PER_SLICE]
+            new = spans.take(chosen)
             n_bytes = int((new.ends - new.starts).sum())
             with self._lock:
-                table = _with_room(self._table, len(missing), n_bytes)
-                numbers[missing], size = _look_up(new, table, insert=True)
-                self._table = table._replace(size=size)
+                table = _with_room(self._table, len(chosen), n_bytes)
+                added, size = _look_up(new, table, True)
+                self._table = _Table(*table[:-1], size)
+            numbers[chosen] = added
         return numbers
 
 
 def _look_up(spans: Spans, table: _Table, insert: bool) -> tuple[Array, int]:
-    numbers = np.empty(len(spans.starts), np.int32)
-    keys = np.empty(len(numbers), np.int64)
-    return numbers, _probe(*spans, *table, HASH_SEED, insert, keys, numbers)
+    numbers, scratch = np.empty(len(spans.starts), np.int32), np.empty(4 * _TILE, np.int64)
+    return numbers, _probe(*spans, *table, HASH_SEED, insert, scratch, numbers)
 
 
 def _with_room(table: _Table, n_terms: int, n_bytes: int) -> _Table:
-    slots, entries, arena, size = table
-    if size + n_terms > MOST_TERMS:
+    slots, keys, offsets, arena, size = table
+    most, used = size + n_terms, offsets[size]
+    if most > MOST_TERMS:
         raise ValueError(f"The documents hold more than {MOST_TERMS} distinct terms.")
-    used = entries[2 * size + 1]
-    if len(slots) < (wanted := _SLOTS_PER_TERM * (size + n_terms)):
-        slots = np.full(1 << (wanted - 1).bit_length(), -1, np.int32)
-        _place(entries, size, HASH_SEED, slots)
-    entries = grown(entries, 2 * size + 2, 2 * (size + n_terms) + 2)
-    return _Table(slots, entries, grown(arena, used, used + n_bytes + PADDING), size)
+    if len(slots) < _SLOTS_PER_TERM * most:
+        slots = np.full(1 << (_SLOTS_PER_TERM * most - 1).bit_length(), -1, np.int32)
+        _place(keys, size, HASH_SEED, slots)
+    keys, offsets = grown(keys, 2 * size, 2 * most + 2), grown(offsets, size + 1, most + 1)
+    return _Table(slots, keys, offsets, grown(arena, used, used + n_bytes + PADDING), size)
 
 
 @kernel
-def _place(entries: Array, size: int, hash_seed: int, slots: Array) -> None:
+def _place(keys: Array, size: int, hash_seed: int, slots: Array) -> None:
     mask = len(slots) - 1
     for term in range(size):
-        code = entries[at(2 * term)] * hash_seed
-        slot = (code ^ code >> 32) * hash_seed >> 32 & mask
+        slot = mix(keys[at(2 * term)], keys[at(2 * term + 1)], hash_seed) & mask
         while slots[at(slot)] >= 0:
             slot = slot + 1 & mask
         slots[at(slot)] = term
@@ -117,62 +117,85 @@ def _probe(
     starts: Array,
     ends: Array,
     slots: Array,
-    entries: Array,
+    keys: Array,
+    offsets: Array,
     arena: Array,
     size: int,
     hash_seed: int,
     insert: bool,
-    keys: Array,
+    scratch: Array,
     numbers: Array,
 ) -> int:
-    """Returns the table's new size."""
-    mask, count = len(slots) - 1, len(starts)
-    for i in range(count):
-        start, length = starts[at(i)], ends[at(i)] - starts[at(i)]
-        head, is_long = load8(buffer, start), -int64(length >= 8)
-        code = (head + length) * hash_seed
-        done = 8
-        while done + 8 < length:
-            code = (code ^ code >> 32 ^ load8(buffer, start + done)) * hash_seed
-            done += 8
-        code = (code ^ code >> 32 ^ load8(buffer, start + (length - 8 & is_long))) * hash_seed
-        short = head & (1 << 8 * (length & 7)) - 1 | length << 56
-        key = keys[at(i)] = (code | _LONG) & is_long | short & ~is_long
-        code = key * hash_seed
-        numbers[at(i)] = (code ^ code >> 32) * hash_seed >> 32 & mask
+    """Returns the table's new size.
 
-    for i in range(count):
-        if i + 3 * _LOOK_AHEAD < count:
-            prefetch(slots, numbers[at(i + 3 * _LOOK_AHEAD)])
-            prefetch(entries, 2 * slots[at(numbers[at(i + _LOOK_AHEAD)])])
-        key, slot = keys[at(i)], int64(numbers[at(i)])
-        start, length = starts[at(i)], ends[at(i)] - starts[at(i)]
-        term = int64(slots[at(slot)])
-        while at(term) < at(size):
-            if entries[at(2 * term)] == key:
-                if key >= 0:
-                    break
-                home = entries[at(2 * term + 1)]
-                if entries[at(2 * term + 3)] - home == length:
-                    differs = load8(arena, home + length - 8) ^ load8(buffer, start + length - 8)
-                    differs |= load8(arena, home) ^ load8(buffer, start)
-                    done = 8
-                    while done + 8 < length:
-                        differs |= load8(arena, home + done) ^ load8(buffer, start + done)
-                        done += 8
+    Most strings are short, and settled by the first slot that they try. Those take no branch that
+    the processor must guess at. The others are listed in `scratch`, after the keys and slots.
+    """
+    mask, listed = len(slots) - 1, 3 * _TILE
+    for first in range(0, len(starts), _TILE):
+        count, pending = min(_TILE, len(starts) - first), listed
+        for i in range(count):
+            start = starts[at(first + i)]
+            length = ends[at(first + i)] - start
+            kept = min(length, _SHORT_BYTES)
+            head = load8(buffer, start) & _MASKS[at(2 * kept)]
+            tail = load8(buffer, start + (kept & 8)) & _MASKS[at(2 * kept + 1)] | kept << 56
+            slot = mix(head, tail, hash_seed) & mask
+            prefetch(slots, slot)
+            scratch[at(3 * i)], scratch[at(3 * i + 1)], scratch[at(3 * i + 2)] = head, tail, slot
+            scratch[at(pending)] = i
+            pending += length > _SHORT_BYTES
+        for k in range(listed, pending):
+            i = scratch[at(k)]
+            start, end = starts[at(first + i)], ends[at(first + i)]
+            tail = mix(end - start, load8(buffer, end - 8), hash_seed)
+            while start + 16 < end:
+                start += 8
+                tail = mix(tail, load8(buffer, start), hash_seed)
+            slot = mix(scratch[at(3 * i)], tail | _LONG, hash_seed) & mask
+            prefetch(slots, slot)
+            scratch[at(3 * i + 1)], scratch[at(3 * i + 2)] = tail | _LONG, slot
+        for i in range(count):
+            term = int64(slots[at(scratch[at(3 * i + 2)])])
+            prefetch(keys, 2 * term)
+            numbers[at(first + i)] = term
+        pending = listed
+        for i in range(count):
+            term, tail = int64(numbers[at(first + i)]), scratch[at(3 * i + 1)]
+            is_full = at(term) < at(size)
+            key = 2 * term & -int64(is_full)
+            differs = keys[at(key)] ^ scratch[at(3 * i)] | keys[at(key + 1)] ^ tail | tail & _LONG
+            numbers[at(first + i)], scratch[at(pending)] = term | int64(is_full) - 1, i
+            pending += is_full & (differs != 0) | insert
+
+        for k in range(listed, pending):
+            i = scratch[at(k)]
+            head, tail, slot = scratch[at(3 * i)], scratch[at(3 * i + 1)], scratch[at(3 * i + 2)]
+            start = starts[at(first + i)]
+            length = ends[at(first + i)] - start
+            term = int64(slots[at(slot)])
+            while at(term) < at(size):
+                if keys[at(2 * term)] ^ head | keys[at(2 * term + 1)] ^ tail == 0:
+                    if tail >= 0:
+                        break
+                    home, done = offsets[at(term)], length - 8
+                    differs = offsets[at(term + 1)] - home ^ length
+                    while done > 0 and differs == 0:
+                        differs = load8(arena, home + done) ^ load8(buffer, start + done)
+                        done -= 8
                     if differs == 0:
                         break
-            slot = slot + 1 & mask
-            term = int64(slots[at(slot)])
-        if at(term) >= at(size):
-            term = -1
-            if insert:
-                term, home, done = size, entries[at(2 * size + 1)], 0
-                while done < length:
-                    store8(arena, home + done, load8(buffer, start + done))
-                    done += 8
-                entries[at(2 * size)], entries[at(2 * size + 3)] = key, home + length
-                slots[at(slot)] = term
-                size += 1
-        numbers[at(i)] = term
+                slot = slot + 1 & mask
+                term = int64(slots[at(slot)])
+            if at(term) >= at(size):
+                term = -1
+                if insert:
+                    term, home, done = size, offsets[at(size)], 0
+                    while done < length:
+                        store8(arena, home + done, load8(buffer, start + done))
+                        done += 8
+                    keys[at(2 * size)], keys[at(2 * size + 1)] = head, tail
+                    offsets[at(size + 1)], slots[at(slot)] = home + length, term
+                    size += 1
+            numbers[at(first + i)] = term
     return size

@@ -15,23 +15,17 @@ from termweight.text.alphabet import Splitting
 from termweight.text.analyzer import Analyzer
 from termweight.text.folding import REVISION, Folding
 from termweight.text.languages import LANGUAGES
+from termweight.text.patterns import NON_SPACES, WORD_CHARACTERS, as_runs
 from termweight.text.stemming import snowball
 from termweight.text.vocabulary import Vocabulary
 from termweight.text.word_lists import given_vocabulary, stop_list
 
-# How each named tokenizer, and each pattern that the scanner can match, splits; its shortest word.
+# How each named tokenizer splits, and its shortest word.
 TOKENIZERS: dict[str, tuple[Splitting, int]] = {
     "unicode": ("words", 0),
     "unicode+punctuation": ("punctuation", 0),
-    "sklearn": ("regex", 2),
-    "whitespace": ("whitespace", 0),
-}
-_PATTERNS: dict[str, tuple[Splitting, int]] = {
-    r"\b\w\w+\b": ("regex", 2),
-    r"\w\w+": ("regex", 2),
-    r"\b\w+\b": ("regex", 0),
-    r"\w+": ("regex", 0),
-    r"\S+": ("whitespace", 0),
+    "sklearn": (WORD_CHARACTERS, 2),
+    "whitespace": (NON_SPACES, 0),
 }
 _FOR_WORDS = ("token_pattern", "stop_words", "min_length", "stem")
 _FOR_BUILT_IN_ANALYZERS = ("ngram_range", "preprocessor", "strip_accents", "language")
@@ -68,7 +62,7 @@ class TextOptions:
             return Analyzer(Folding(revision=revision), self.analyzer, any_object=True)
         steps, folding = self._normalising(revision)
         low, high = self.ngram_range
-        analyzer = Analyzer(folding, "whitespace", steps, self.analyzer, (int(low), int(high)))
+        analyzer = Analyzer(folding, self.analyzer, steps, self.analyzer, (int(low), int(high)))
         reads_nothing = callable(self.tokenizer) and self.analyzer == "word" and not steps
         any_object = bool(self.preprocessor) or (reads_nothing and folding.changes_nothing)
         analyzer = attrs.evolve(analyzer, any_object=any_object)
@@ -115,8 +109,7 @@ class TextOptions:
             raise ValueError(f"token_pattern is not a regular expression: {error}.") from None
         if pattern.groups > 1:
             raise ValueError("More than 1 capturing group in token_pattern: use one at most.")
-        source = pattern.pattern.removeprefix("(?u)") if pattern.flags == re.UNICODE else None
-        return _PATTERNS.get(source or "", (pattern.findall, 0))
+        return as_runs(pattern) or (pattern.findall, 0)
 
     def _check(self) -> None:
         _check_choice("analyzer", self.analyzer, ("word", "char", "char_wb"))

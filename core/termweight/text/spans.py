@@ -31,8 +31,8 @@ class Spans(NamedTuple):
         ends = (lengths + 1).cumsum() - 1
         if text.isascii():
             return Spans(buffer, ends - lengths, ends)
-        places = character_starts(buffer)
-        return Spans(buffer, places[ends - lengths], places[ends])
+        offsets = character_starts(buffer)
+        return Spans(buffer, offsets[ends - lengths], offsets[ends])
 
     def take(self, chosen: Array | slice) -> Spans:
         return Spans(self.buffer, self.starts[chosen], self.ends[chosen])
@@ -53,8 +53,8 @@ class Spans(NamedTuple):
         if np.count_nonzero(buffer == SPACE) == len(starts) - 1 + PADDING:
             return text.split(" ")[: len(starts)]
         if not text.isascii():
-            places = character_starts(buffer)
-            starts, ends = places.searchsorted(starts), places.searchsorted(ends)
+            offsets = character_starts(buffer)
+            starts, ends = offsets.searchsorted(starts), offsets.searchsorted(ends)
         return [text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
 
 

@@ -38,13 +38,13 @@ class Stems:
         with self._lock:
             met = len(self._words)
             if met > self._known:
-                new = self._words.spans_of(np.arange(self._known, met)).strings()
+                new = self._words.spans().take(slice(self._known, met)).strings()
                 self._stem_of = grown(self._stem_of, self._known, met)
                 self._stem_of[self._known : met] = self._stems.add(
                     Spans.from_strings(list(map(self._stemmed, new)))
                 )
                 self._known = met
-        return self._stems.spans_of(self._stem_of[numbers])
+        return self._stems.spans().take(self._stem_of.take(numbers))
 
     def _stemmed(self, word: str) -> str:
         # A lone surrogate can't be encoded for the stemmer, and some stemmers erase short words.

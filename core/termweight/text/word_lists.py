@@ -23,11 +23,11 @@ def stop_list(stop_words: Any, analyzer: Analyzer) -> Vocabulary:
     else:
         raise ValueError(f'stop_words must be "english" or a list, not {stop_words!r}.')
     if analyzer.stops_phrases:
-        spans, bounds = analyzer.words(given)
+        spans, bounds = analyzer.units(given)
         words = spans.strings()
         given = [each for a, b in pairwise(bounds.tolist()) for each in _phrases(words[a:b])]
     elif not analyzer.runs_python:
-        strays = set(analyzer.words(given).spans.strings()).difference(given)
+        strays = set(analyzer.units(given).spans.strings()).difference(given)
         if strays := {word for word in strays if len(word) > 1}:
             warnings.warn(
                 "Your stop_words may be inconsistent with your preprocessing: scikit-learn's rules "
@@ -71,7 +71,7 @@ def given_vocabulary(vocabulary: Any, analyzer: Analyzer) -> Vocabulary:
 
 def _warn_if_split(terms: list[str], analyzer: Analyzer) -> None:
     text = " ".join(terms)
-    if split := set(text.split()).difference(analyzer.words([text]).spans.strings()):
+    if split := set(text.split()).difference(analyzer.units([text]).spans.strings()):
         warnings.warn(
             f"The vocabulary holds {len(split)} words that the tokenizer splits or drops, so they "
             f"can't match: {sorted(split)[:_SHOWN]}. Spell them as build_analyzer() does, or "
