@@ -1,4 +1,5 @@
 import random
+import re
 import sys
 import unicodedata
 from itertools import groupby, pairwise, permutations
@@ -9,12 +10,14 @@ import regex
 import Stemmer
 from generated_text import AWKWARD, collections
 from hypothesis import given, settings
+from sklearn.feature_extraction.text import CountVectorizer
 
 import termweight as tw
 from termweight.text import contexts, counting, folding, properties, scanning, stemming
 from termweight.text.folding import Folding
 from termweight.text.languages import LANGUAGES
 from termweight.text.options import TextOptions
+from termweight.text.patterns import as_runs
 
 PICTOGRAPH = r"[\p{Extended_Pictographic}&&\p{NFKC_QC=Y}]"
 EMOJI_START = rf"[{PICTOGRAPH}\p{{Emoji_Modifier}}]"
@@ -66,8 +69,9 @@ def tokens_of(documents, **options):
 
 
 def awkward_documents(count):
-    draw = random.Random(0)
-    return ["".join(draw.choices(AWKWARD, k=draw.randrange(12))) for _ in range(count)]
+    """Without NUL, which would send them all past the table."""
+    draw, characters = random.Random(0), AWKWARD.replace("\0", "")
+    return ["".join(draw.choices(characters, k=draw.randrange(12))) for _ in range(count)]
 
 
 @pytest.mark.parametrize("few_characters", [0, 10**9], ids=["spliced", "folded whole"])
@@ -112,6 +116,37 @@ def test_the_table_folds_as_whole_documents_do(rules, lowercase, strip_accents, 
     fold = Folding(rules, **options)
     assert tokens_of(documents, tokenizer=rules, token_pattern=r"\S+", **options) == [
         fold(each).split() for each in documents
+    ]
+
+
+@pytest.mark.parametrize("analyzer", ["char", "char_wb"])
+@pytest.mark.parametrize("last", ["", "a\0 \0"])
+def test_character_ngrams_are_those_of_the_folded_text(analyzer, last):
+    documents, options = (
+        [*awkward_documents(2000), last],
+        {"analyzer": analyzer, "ngram_range": (1, 4)},
+    )
+    plain = CountVectorizer(preprocessor=Folding("unicode", True), **options).build_analyzer()
+    assert tokens_of(documents, **options) == list(map(plain, documents))
+
+
+@pytest.mark.parametrize(
+    ("pattern", "is_scanned"),
+    [
+        *((each, True) for each in (r"[a-z]{3,}", r"(?u)\b\w\w+\b", r"[\w'-]+", r"\d\d*", r"\S+")),
+        *((each, True) for each in (r"\b[a-z][a-z]+\b", r"\b[^\W\d_]{2,}\b", r"(?i)\b[A-Zé]+\b")),
+        *((each, True) for each in (r"(?a)\b\w+\b", r"(?a)\b[\d]+\b", r"[^\s\].]+", r"\b\d+\b")),
+        *((each, False) for each in (r"\b[\w']+\b", r"\b[a-z]+", r"[^.]+", r"\w*", r"\w{2,3}")),
+        *((each, False) for each in (r"[a-z]\w+", r"\w+?", r"\b\S+\b", r"\w{0,}", r"(\w)\w+")),
+    ],
+)
+def test_a_token_pattern_finds_what_re_finds(pattern, is_scanned):
+    draw, fold = random.Random(0), Folding("unicode", True)
+    documents = awkward_documents(500)
+    documents += ["".join(draw.choices("abé1 _'.]ß…\xad", k=30)) for _ in range(500)]
+    assert (as_runs(re.compile(pattern)) is not None) == is_scanned
+    assert tokens_of(documents, token_pattern=pattern) == [
+        re.findall(pattern, fold(each)) for each in documents
     ]
 
 

@@ -65,17 +65,17 @@ class Weighting(Caching):
             block = part.rows(start, stop).without_empty_rows().sorted_floats()
             if not len(block):
                 return False
-            place = slice(offset + part.indptr[start], offset + part.indptr[stop])
+            cells = slice(offset + part.indptr[start], offset + part.indptr[stop])
             weights = self.unnormalised(block)
             divisors = self.divisors(block, weights)
-            zeros = _divide(block.indptr, weights, divisors, largest, data[place])
+            zeros = _divide(block.indptr, weights, divisors, largest, data[cells])
             if zeros < 0:
                 raise ValueError(
                     f"The weights of {str(self.scheme)!r} overflow {data.dtype} on these counts, "
                     f"or its normaliser, of {self.scheme.normaliser.entry.provider}, gives a "
                     "divisor that is not above 0."
                 )
-            indices[place] = block.indices
+            indices[cells] = block.indices
             return bool(zeros)
 
         return Weighted(data, indices, stacked_indptr(parts), any(run(weigh, jobs, n_jobs)))
@@ -97,6 +97,8 @@ class Weighting(Caching):
     def divisors(self, block: SparseRows, weights: FloatArray) -> FloatArray:
         """What the normaliser divides each row of such a block by."""
         part = self.scheme.normaliser
+        if (order := part.traits.norm_order) is not None:
+            return block.row_norms(weights, order) if order else np.ones(len(block))
         rows = Rows(self.corpus, part.traits, block, weights)
         return np.array(part.evaluate(rows, (len(block),)))
 
@@ -158,5 +160,5 @@ def _divide(indptr: Array, weights: Array, divisors: Array, largest: float, out:
             out[at(i)] = value
             zeros += out[at(i)] == 0
             faults += not abs(value) <= largest
-        faults += divisor < 0
+        faults += not 0 <= divisor < np.inf
     return -1 if faults else zeros

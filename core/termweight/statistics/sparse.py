@@ -10,9 +10,11 @@ import numpy as np
 import scipy.sparse as sp
 
 from termweight._support.arrays import Array, read_only
-from termweight._support.compiled import at, kernel
+from termweight._support.compiled import at, int64, kernel
 
-_DIGIT_BITS = 11
+_DIGIT_BITS, _POSITION_BITS = 11, 20
+# So many rows, or cells, are sorted together, so that they stay in the processor's cache.
+_SORTED_ROWS, _SORTED_CELLS = 1 << 10, 1 << 13
 _NORM, _SUM, _MAX = range(3)
 
 
@@ -59,10 +61,10 @@ class SparseRows:
         indices, data = np.empty(room, np.int32), np.empty(0, np.int32)
         for part in parts:
             data = _widened(data, size, room, part.data.dtype)
-            place = slice(size, size + len(part.data))
-            indices[place], data[place] = part.indices, part.data
+            cells = slice(size, size + len(part.data))
+            indices[cells], data[cells] = part.indices, part.data
             offsets.append(part.indptr[1:] + size)
-            size = place.stop
+            size = cells.stop
         for array in (indices, data):
             array.resize(size, refcheck=False)
         return SparseRows(np.concatenate(offsets), indices, data, n_columns)
@@ -101,7 +103,7 @@ class SparseRows:
             passes = -(-bits // min(_DIGIT_BITS, max(4, size.bit_length())))
             digit = -(-bits // passes)
             indices, data = np.empty(size, np.int32), np.empty(size)
-            scratch = np.empty(2 * size + (1 << digit) + len(self), np.int64)
+            scratch = np.empty(2 * size + (2 << digit) + _SORTED_ROWS, np.int64)
             _sort_rows(self.indptr, self.indices, self.data, passes, digit, scratch, indices, data)
         return SparseRows(self.indptr, indices, data, self.n_columns, is_sorted=True)
 
@@ -114,9 +116,11 @@ class SparseRows:
         indptr = np.append(0, self.indptr[1:][filled])
         return SparseRows(indptr, self.indices, self.data, self.n_columns, self.is_sorted)
 
-    def row_norms(self, values: Array) -> Array:
-        """Each row's Euclidean length, if it held `values`."""
-        return self._per_row(values, _NORM)
+    def row_norms(self, values: Array, order: float = 2) -> Array:
+        """Each row's norm, of order 1, 2 or infinity, if it held `values`."""
+        if order == 2:
+            return self._per_row(values, _NORM)
+        return self._per_row(np.abs(values), _SUM if order == 1 else _MAX)
 
     def row_sums(self, values: Array) -> Array:
         """Each row's sum, if it held `values`."""
@@ -155,7 +159,7 @@ def stacked_indptr(parts: Sequence[SparseRows]) -> Array:
 
 
 def positions_of(chosen: Array, size: int) -> Array:
-    """For each of `size` items, its place in `chosen`, or -1."""
+    """For each of `size` items, its position in `chosen`, or -1."""
     positions = np.full(size, -1, np.int32)
     positions[chosen] = np.arange(len(chosen), dtype=np.int32)
     return positions
@@ -203,43 +207,52 @@ def _sort_rows(
     new_indices: Array,
     new_data: Array,
 ) -> None:
-    """Radix-sort the whole block by column, then deal the cells back to their rows.
+    """Radix-sort a few rows' cells by column, then deal them back to their rows.
 
-    Unlike a comparison sort of each row, this has no branch for the processor to guess at.
+    Unlike a comparison sort of each row, this has no branch for the processor to guess at. A key
+    holds a cell's column, its row among the few, and its position among their cells.
     """
-    size, mask = len(indices), (1 << digit) - 1
-    source, target, buckets = 0, size, 2 * size
-    cursors = buckets + mask + 1
-    for i in range(size):
-        scratch[at(i)] = np.int64(indices[at(i)]) << 32 | i
-    for step in range(passes):
-        shift = 32 + step * digit
-        for bucket in range(buckets, cursors):
+    n_buckets, low, row = 1 << digit, _POSITION_BITS, 0
+    mask, cursors = n_buckets - 1, 2 * n_buckets
+    while row < len(indptr) - 1:
+        first, first_row = indptr[at(row)], row
+        row += 1
+        while row < len(indptr) - 1 and row - first_row < _SORTED_ROWS:
+            if indptr[at(row + 1)] - first > _SORTED_CELLS:
+                break
+            row += 1
+        size, row_mask = indptr[at(row)] - first, (_SORTED_ROWS - 1) * (row - first_row > 1)
+        source = cursors + _SORTED_ROWS
+        target, buckets, counted = source + size, 0, n_buckets
+        for bucket in range(n_buckets):
             scratch[at(bucket)] = 0
-        for i in range(source, source + size):
-            scratch[at(buckets + (scratch[at(i)] >> shift & mask))] += 1
-        place = target
-        for bucket in range(buckets, cursors):
-            scratch[at(bucket)], place = place, place + scratch[at(bucket)]
+        for member in range(row - first_row):
+            scratch[at(cursors + member)] = indptr[at(first_row + member)]
+            for i in range(indptr[at(first_row + member)], indptr[at(first_row + member + 1)]):
+                column = int64(indices[at(i)])
+                scratch[at(source + i - first)] = column << 32 | member << low | i - first
+                scratch[at(column & mask)] += 1
+        for step in range(passes):
+            position = target
+            for bucket in range(n_buckets):
+                count, scratch[at(counted + bucket)] = scratch[at(buckets + bucket)], 0
+                scratch[at(buckets + bucket)], position = position, position + count
+            for i in range(source, source + size):
+                key = scratch[at(i)]
+                rest = key >> 32 + step * digit
+                position = scratch[at(buckets + (rest & mask))]
+                scratch[at(buckets + (rest & mask))] = position + 1
+                scratch[at(position)] = key
+                if step + 1 < passes:
+                    scratch[at(counted + (rest >> digit & mask))] += 1
+            source, target, buckets, counted = target, source, counted, buckets
         for i in range(source, source + size):
             key = scratch[at(i)]
-            bucket = at(buckets + (key >> shift & mask))
-            place = scratch[bucket]
-            scratch[bucket] = place + 1
-            scratch[at(place)] = key
-        source, target = target, source
-    for row in range(len(indptr) - 1):
-        scratch[cursors + row] = indptr[row]
-        for i in range(indptr[row], indptr[row + 1]):
-            scratch[at(target + i)] = cursors + row
-    for i in range(source, source + size):
-        key = scratch[at(i)]
-        origin = key & 0xFFFFFFFF
-        cursor = at(scratch[at(target + origin)])
-        place = scratch[cursor]
-        scratch[cursor] = place + 1
-        new_indices[at(place)] = key >> 32
-        new_data[at(place)] = data[at(origin)]
+            member = key >> low & row_mask
+            position = scratch[at(cursors + member)]
+            scratch[at(cursors + member)] = position + 1
+            new_indices[at(position)] = key >> 32
+            new_data[at(position)] = data[at(first + (key & 0xFFFFFFFF ^ member << low))]
 
 
 @kernel

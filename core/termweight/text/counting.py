@@ -1,6 +1,5 @@
 """Counting each document's terms, a chunk of documents to a thread."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,6 @@ from termweight.statistics.sparse import SparseRows
 from termweight.text.analyzer import Analyzer
 from termweight.text.documents import cut_at_spaces, running_sizes
 from termweight.text.lexicon import Lexicon
-from termweight.text.spans import Spans
 from termweight.text.stemming import Stems
 
 CHARACTERS_PER_CHUNK = 1 << 18
@@ -22,6 +20,7 @@ _SLOTS_PER_TERM, _FEWEST_SLOTS = 8, 1 << 13
 
 def count(
     documents: list[Any],
+    sizes: Array,
     analyzer: Analyzer,
     stems: Stems | None,
     lexicon: Lexicon,
@@ -32,36 +31,35 @@ def count(
 
     With `grow`, new terms join the lexicon, in an order that depends on the threads' timing.
     """
-    number: Callable[[Spans], Array] = lexicon.add if grow else lexicon.find
-
-    def count_chunk(chunk: list[Any]) -> SparseRows:
-        spans, bounds = analyzer.terms(chunk, stems)
-        return _rows(number(spans), bounds, len(lexicon))
 
     def count_all(texts: list[Any], sizes: Array) -> list[SparseRows]:
-        chunks = [texts[start:stop] for start, stop in blocks(sizes, chunk_size)]
-        return run(count_chunk, chunks, 1 if analyzer.runs_python else n_jobs)
+        return run(
+            lambda span: count_chunk(texts[span[0] : span[1]], analyzer, stems, lexicon, grow),
+            blocks(sizes, chunk_size),
+            1 if analyzer.runs_python else n_jobs,
+        )
 
     chunk_size = CHARACTERS_PER_CHUNK // analyzer.expansion
-    if len(documents) == 1 and not (analyzer.stops_at_spaces and len(documents[0]) > chunk_size):
-        return [count_chunk(documents)]
-    sizes = running_sizes(documents, analyzer.opening)
-    if not analyzer.stops_at_spaces or np.diff(sizes).max(initial=0) < 2 * chunk_size:
+    if not analyzer.stops_at_spaces or (sizes[1:] - sizes[:-1]).max(initial=0) < 2 * chunk_size:
         return count_all(documents, sizes)
     pieces, bounds = cut_at_spaces(documents, chunk_size)
     counts = SparseRows.stack(count_all(pieces, running_sizes(pieces)), len(lexicon))
     return [reduce_groups(counts, bounds, np.arange(len(pieces)), Reduction.SUM, n_jobs)]
 
 
-def _rows(numbers: Array, bounds: Array, width: int) -> SparseRows:
-    if len(numbers) >= 2**31:
+def count_chunk(
+    documents: list[Any], analyzer: Analyzer, stems: Stems | None, lexicon: Lexicon, grow: bool
+) -> SparseRows:
+    """The same, on this thread, for documents that are known to be few and short."""
+    spans, bounds = analyzer.terms(documents, stems)
+    numbers = lexicon.add(spans) if grow else lexicon.find(spans)
+    n_terms, n_columns = len(numbers), len(lexicon)
+    if n_terms >= 2**31:
         raise ValueError("A document has more than 2**31 - 1 terms. Split it.")
-    slots = np.empty(
-        1 << (_FEWEST_SLOTS + 3 * min(len(numbers), width + 1) // 2).bit_length(), np.int64
-    )
-    indptr, counts = np.empty_like(bounds), np.empty_like(numbers)
-    size = _add_up(numbers, bounds, slots, indptr, counts)
-    return SparseRows(indptr, numbers[:size].copy(), counts[:size].copy(), width)
+    n_slots = 1 << (_FEWEST_SLOTS + 3 * min(n_terms, n_columns + 1) // 2).bit_length()
+    indptr, counts = np.empty(len(bounds), np.int64), np.empty(n_terms, np.int32)
+    size = _add_up(numbers, bounds, np.empty(n_slots, np.int64), indptr, counts)
+    return SparseRows(indptr, numbers[:size].copy(), counts[:size].copy(), n_columns)
 
 
 @kernel
@@ -74,19 +72,19 @@ def _add_up(numbers: Array, bounds: Array, slots: Array, indptr: Array, counts: 
     size = cleared = indptr[0] = 0
     for document in range(1, len(bounds)):
         first, last, start = bounds[document - 1], bounds[document], size
-        width = 16
-        while width < _SLOTS_PER_TERM * (last - first) and width < len(slots):
-            width *= 2
-        while cleared < width:
+        n_slots = 16
+        while n_slots < _SLOTS_PER_TERM * (last - first) and n_slots < len(slots):
+            n_slots *= 2
+        while cleared < n_slots:
             slots[at(cleared)] = 0
             cleared += 1
         for i in range(first, last):
             number = int64(numbers[at(i)])
-            slot = number * 0x9E3779B97F4A7C1 >> 28 & width - 1
+            slot = number * 0x9E3779B97F4A7C1 >> 28 & n_slots - 1
             held = slots[at(slot)]
             # One test for "full, and with another number": either alone is a coin toss to predict.
             while (held >> 32 ^ number) * (held & 0xFFFFFFFF):
-                slot = slot + 1 & width - 1
+                slot = slot + 1 & n_slots - 1
                 held = slots[at(slot)]
             slots[at(slot)], counts[at(size)] = (held | number << 32) + 1, slot
             size += held == 0

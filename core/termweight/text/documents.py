@@ -72,30 +72,32 @@ def running_sizes(documents: list[Any], longest: int | None = None) -> Array:
         sizes = np.fromiter(map(_size, documents), np.int64, len(documents))
     if longest:
         sizes = np.minimum(sizes, longest)
-    return np.concatenate([[0], (sizes + _OVERHEAD).cumsum()])
+    running = np.zeros(len(sizes) + 1, np.int64)
+    np.add.accumulate(sizes + _OVERHEAD, out=running[1:])
+    return running
 
 
 def _size(document: Any) -> int:
     return len(document) if isinstance(document, Sized) else 0
 
 
-def batches(documents: list[Any] | Iterator[Any], size: int) -> Iterator[list[Any]]:
-    """Lists of about `size` characters each; at least one, if only an empty one."""
+def batches(
+    documents: list[Any] | Iterator[Any], size: int, longest: int | None = None
+) -> Iterator[tuple[list[Any], Array]]:
+    """Lists of about `size` characters, and their running sizes; at least one, if only empty."""
     if isinstance(documents, list):
-        if len(documents) <= 1:
-            yield documents
-            return
-        for start, stop in blocks(running_sizes(documents), size):
-            yield documents[start:stop]
+        sizes = running_sizes(documents, longest)
+        for start, stop in blocks(sizes, size):
+            yield documents[start:stop], sizes[start : stop + 1]
         return
     batch, filled = [], 0
     for document in documents:
         batch.append(document)
         filled += _OVERHEAD + (len(document) if type(document) is str else _size(document))
         if filled >= size:
-            yield batch
+            yield batch, running_sizes(batch, longest)
             batch, filled = [], filled % size
-    yield batch
+    yield batch, running_sizes(batch, longest)
 
 
 def cut_at_spaces(documents: list[str], size: int) -> tuple[list[str], Array]:

@@ -10,7 +10,7 @@ import attrs
 
 from termweight.statistics.sparse import SparseRows
 from termweight.text.analyzer import Analyzer
-from termweight.text.counting import count
+from termweight.text.counting import count, count_chunk
 from termweight.text.documents import as_documents, batches, check_documents
 from termweight.text.folding import REVISION
 from termweight.text.lexicon import Lexicon
@@ -18,6 +18,7 @@ from termweight.text.options import TextOptions
 from termweight.text.vocabulary import Vocabulary
 
 CHARACTERS_PER_BATCH = 1 << 23
+_FEW_DOCUMENTS, _SHORT_DOCUMENT = 8, 1 << 15
 
 
 @attrs.frozen(eq=False)
@@ -60,6 +61,9 @@ class FeatureExtractor:
     def count_in_parts(
         self, documents: Any, terms: Vocabulary, n_jobs: int | None = None
     ) -> list[SparseRows]:
+        if _are_few_and_short(documents):
+            analyzer = self.analyzer
+            return [count_chunk(documents, analyzer, analyzer.new_stems(), terms.lexicon, False)]
         batched = self.count_batches(as_documents(documents), terms.lexicon, False, n_jobs)
         return list(chain.from_iterable(batched))
 
@@ -69,7 +73,18 @@ class FeatureExtractor:
         """Each batch's counts, in blocks of rows. With `grow`, new terms join the lexicon."""
         analyzer, stems, row = self.analyzer, self.analyzer.new_stems(), 0
         # N-grams' counts are larger, but smaller batches than this spend their time merging.
-        for batch in batches(documents, CHARACTERS_PER_BATCH // min(analyzer.expansion, 2)):
+        size = CHARACTERS_PER_BATCH // min(analyzer.expansion, 2)
+        for batch, sizes in batches(documents, size, analyzer.opening):
             check_documents(batch, row, analyzer.any_object)
-            yield count(batch, analyzer, stems, lexicon, grow, n_jobs)
+            yield count(batch, sizes, analyzer, stems, lexicon, grow, n_jobs)
             row += len(batch)
+
+
+def _are_few_and_short(documents: Any) -> bool:
+    """If so, planning batches and chunks would take longer than counting."""
+    if type(documents) is not list or len(documents) > _FEW_DOCUMENTS:
+        return False
+    for document in documents:
+        if type(document) is not str or len(document) > _SHORT_DOCUMENT:
+            return False
+    return True

@@ -3,6 +3,7 @@
 import numpy as np
 
 from termweight._support.arrays import Array, blocks
+from termweight._support.compiled import at, kernel, load8
 from termweight._support.threads import run
 from termweight.text.spans import Spans
 
@@ -16,7 +17,7 @@ def sorting_order(spans: Spans, n_jobs: int | None = None) -> Array:
     order = np.arange(len(spans.starts))
     if len(order) <= FEW_STRINGS:
         return _compared_whole(spans, order)
-    keys = _keys(spans, 0, 7)
+    keys = _keys(spans, order, 0, 7)
     order = keys.argsort()
     keys = keys[order]
     groups = np.flatnonzero(np.concatenate([[True], keys[1:] != keys[:-1], [True]]))
@@ -30,33 +31,41 @@ def sorting_order(spans: Spans, n_jobs: int | None = None) -> Array:
 
 
 def _settle_ties(spans: Spans, order: Array, keys: Array) -> None:
-    places, depth = np.arange(len(order)), 7
+    positions, depth = np.arange(len(order)), 7
     while True:
         first = np.concatenate([[True], keys[1:] != keys[:-1], [True]])
         tied = np.flatnonzero(~(first[:-1] & first[1:]))
-        places = places[tied]
-        strings = order[places]
-        if len(places) <= FEW_STRINGS:
-            order[places] = _compared_whole(spans, strings)
+        positions = positions[tied]
+        strings = order[positions]
+        if len(positions) <= FEW_STRINGS:
+            order[positions] = _compared_whole(spans, strings)
             return
-        groups = first[tied].cumsum(dtype=np.uint64)
-        width = (60 - int(groups[-1]).bit_length()) // 8
-        keys = groups << np.uint64(8 * width + 4) | _keys(spans.take(strings), depth, width)
+        groups = first[tied].cumsum(dtype=np.int64)
+        width = (59 - int(groups[-1]).bit_length()) // 8
+        keys = groups << 8 * width + 4 | _keys(spans, strings, depth, width)
         by_key = keys.argsort()
-        order[places], keys, depth = strings[by_key], keys[by_key], depth + width
+        order[positions], keys, depth = strings[by_key], keys[by_key], depth + width
 
 
-def _keys(spans: Spans, depth: int, width: int) -> Array:
+def _keys(spans: Spans, chosen: Array, depth: int, width: int) -> Array:
     """`width` bytes from `depth` on, then four bits for how many are left, up to one more."""
-    buffer, starts, ends = spans
-    at_every_byte = np.ndarray(len(buffer) - 7, "<u8", buffer, strides=1)
-    left = np.minimum(ends - starts - depth, width + 1)
-    masks = np.array([(1 << 8 * min(n, width)) - 1 for n in range(width + 2)], np.uint64)
-    keys: Array = at_every_byte[starts + depth] & masks[left]
-    keys.byteswap(inplace=True)
-    keys >>= np.uint64(60 - 8 * width)
-    keys |= left.view(np.uint64)
+    keys = np.empty(len(chosen), np.int64)
+    _fill_keys(*spans, chosen, depth, width, keys)
     return keys
+
+
+@kernel
+def _fill_keys(
+    buffer: Array, starts: Array, ends: Array, chosen: Array, depth: int, width: int, keys: Array
+) -> None:
+    for i in range(len(keys)):
+        start = starts[at(chosen[at(i)])] + depth
+        left = min(ends[at(chosen[at(i)])] - start, width + 1)
+        kept = load8(buffer, start) & (1 << 8 * min(left, width)) - 1
+        kept = (kept & 0x00FF00FF00FF00FF) << 8 | kept >> 8 & 0x00FF00FF00FF00FF
+        kept = (kept & 0x0000FFFF0000FFFF) << 16 | kept >> 16 & 0x0000FFFF0000FFFF
+        kept = kept << 32 | kept >> 32 & 0xFFFFFFFF
+        keys[at(i)] = kept >> 60 - 8 * width & (16 << 8 * width) - 1 | left
 
 
 def _compared_whole(spans: Spans, chosen: Array) -> Array:
