@@ -78,7 +78,9 @@ def open_corpus(
             raise source.error(f"this is a folder, not a {format} file. Name a file in it.")
         corpus = (open_class_files if format == "lines" else open_folder)(source, request)
     else:
-        source = open_source(path, encoding, live=not labelled and format != "parquet")
+        source = open_source(
+            path, encoding, live=not labelled and format not in ("excel", "parquet")
+        )
         corpus = _open_file(source, request, format)
     if request.describes_table and corpus.format in ("fasttext", "folder", "lines"):
         raise source.error(
