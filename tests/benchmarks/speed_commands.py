@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 from functools import partial
+from itertools import cycle, islice
 from pathlib import Path
 
 from timing import duration, timed
@@ -16,6 +17,12 @@ csv.field_size_limit(10**8)
 with open(sys.argv[1], encoding="utf-8", newline="") as file:
     texts, labels = zip(*list(csv.reader(file))[1:])
 """
+DICT_READER = """
+import csv, sys
+with open(sys.argv[1], encoding="utf-8", newline="") as file:
+    texts, labels = zip(*((row["text"], row["label"]) for row in csv.DictReader(file)))
+"""
+OUR_READER = "from termweight.io.corpus import read_corpus; read_corpus('data.csv')"
 VECTORIZER = "from sklearn.feature_extraction.text import TfidfVectorizer\n"
 PIPELINE = f"""{VECTORIZER}
 from sklearn.pipeline import make_pipeline
@@ -53,6 +60,11 @@ row, terms = pipeline[0].transform(["the car is new"]), pipeline[0].get_feature_
 coefficients = pipeline[1].coef_[pipeline[1].decision_function(row).argmax()]
 print(sorted(zip(row.data * coefficients[row.indices], terms[row.indices])))
 """
+EVALUATE = f"""{READ}{LOAD}
+from sklearn.metrics import classification_report, confusion_matrix
+predicted = pipeline.predict(texts)
+print(classification_report(labels, predicted), confusion_matrix(labels, predicted))
+"""
 COMPARE = f"""{READ}{PIPELINE}
 from sklearn.model_selection import GridSearchCV
 grid = {{"tfidfvectorizer__sublinear_tf": [False, True]}}
@@ -65,10 +77,22 @@ JOBS = {
     "`weigh` to .svm": ("weigh data.csv --output ours.svm", TO_SVM),
     "`train`, one scheme": (TRAINING, TRAIN),
     "`predict`": ("predict model data.csv", PREDICT),
+    "`evaluate`": ("evaluate model data.csv", EVALUATE),
     "`explain`": ("explain model 'the car is new'", EXPLAIN),
     "`compare`, two schemes": (f"compare data.csv {SCHEME}", COMPARE),
 }
-COMMANDS = ("", "demo", "compare", "weigh", "train", "predict", "explain", "list", "check")
+COMMANDS = (
+    "",
+    "demo",
+    "compare",
+    "weigh",
+    "train",
+    "predict",
+    "evaluate",
+    "explain",
+    "list",
+    "check",
+)
 
 
 def run(bench, corpus):
@@ -84,10 +108,13 @@ def run(bench, corpus):
         def peer(script):
             return python("-c", script, "data.csv")
 
+        def write(rows):
+            with Path(folder, "data.csv").open("w", encoding="utf-8", newline="") as file:
+                csv.writer(file).writerows(rows)
+
         def prepare(name, step):
             rows = zip(corpus(name).texts[::step], corpus(name).labels[::step], strict=True)
-            with Path(folder, "data.csv").open("w", encoding="utf-8", newline="") as file:
-                csv.writer(file).writerows([("text", "label"), *rows])
+            write([("text", "label"), *rows])
 
         for command in COMMANDS:
             line = f"{command} --help".strip()
@@ -104,5 +131,10 @@ def run(bench, corpus):
         if bench.wants(title := "command `compare` with defaults, r8"):
             prepare("r8", 1)
             bench.row(title, duration(timed(ours("compare data.csv"))))
+        if bench.wants(title := "reading a CSV file of a million rows, beside `csv.DictReader`"):
+            rows = zip(corpus("banking77").texts, corpus("banking77").labels, strict=True)
+            write([("text", "label"), *islice(cycle(rows), 1_000_000)])
+            jobs = peer(OUR_READER), peer(DICT_READER)
+            bench.race(title, lambda: jobs)
         if bench.wants(title := "command `demo`"):
             bench.row(title, duration(timed(ours("demo"))))

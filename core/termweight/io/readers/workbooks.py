@@ -16,6 +16,7 @@ MAX_WORKBOOK_BYTES = 500_000_000
 MAX_CELLS = 50_000_000
 
 _LIMITS = f"{MAX_WORKBOOK_BYTES:,} bytes unpacked and span {MAX_CELLS:,} cells"
+_ZIP_ERRORS = zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, UnicodeError
 _LAST_CELL = re.compile(rb'<(?:\w+:)?dimension ref="\w+:([A-Z]+)(\d+)"')
 
 
@@ -41,7 +42,7 @@ def workbook_table(source: Source, request: Request) -> Table:
                 # A sheet of notes has one column, or very few rows.
                 names = [n for n in filled if read(n).width > 1 and read(n).height > 2] or filled
             sheet = read(choose_sheet(source, names, request.sheet))
-        except (calamine.CalamineError, zipfile.BadZipFile, zlib.error) as error:
+        except (calamine.CalamineError, *_ZIP_ERRORS) as error:
             problem = f"this is not a readable workbook ({error}). Unpack it, or save it as CSV."
             raise source.error(problem) from None
     cells = sheet.to_python(skip_empty_area=False)
