@@ -1,6 +1,6 @@
-"""Measure the schemes on a folder of corpora, and write the tables and images of docs/results.md.
+"""Measure the schemes on a folder of corpora, and write the results pages' tables and images.
 
-python tests/benchmarks/results.py CORPORA [--cache FOLDER]
+python tests/benchmarks/results.py CORPORA [--part NAME] [--cache FOLDER]
 """
 
 import argparse
@@ -37,6 +37,18 @@ OTHERS = """
     sqrt_tf*igm_imp sqrt_tf*mono binary*idf(base=2)*qf*smooth_icf
     sublinear_tf*smooth_idf^0.5*igm^0.5
 """.split()  # noqa: SIM905
+# A comparison of their own, with three schemes of the first to measure them by.
+FURTHER = """
+    tf*idf sublinear_tf*smooth_idf tf*icf tf*smooth_icf tf*idf(plus=1)*icf(plus=1) tf*iadf
+    tf*idf*cred tf*fightin_words tf*ctfidf tf*fisher tf*signed_ig tf*eccd tf*vrf sqrt_tf*idfc_rf
+    logtf*conf_max
+""".split()  # noqa: SIM905
+FURTHER_CLAIMS = [
+    ("survey", "tf*smooth_icf", "tf*idf"),
+    ("control", "tf*smooth_icf", "tf*icf"),
+    ("Ren and Sohrab", "tf*idf(plus=1)*icf(plus=1)", "tf*idf"),
+    ("Kim and Zhang", "tf*idf*cred", "tf*idf"),
+]
 # Who reports that the first scheme beats the second. The last rows hold the local factor still.
 CLAIMS = [
     ("Lan", "tf*rf", "tf*chi2"),
@@ -84,19 +96,17 @@ def on_standard_split(corpus, **options):
     return tw.compare(train_texts, train_labels, test=test, n_jobs=1, **options)
 
 
-def measure(corpus, classifier):
+def measure(corpus, classifier, schemes, claims):
     """The comparison of all the schemes, and the result that tests each claim."""
     spell = partial(for_classifier, classifier=classifier)
-    comparison = on_standard_split(
-        corpus, schemes=map(spell, SURVEY + OTHERS), classifiers=classifier
-    )
-    against = {loser: comparison.against(spell(loser)) for loser in {c[2] for c in CLAIMS}}
-    return comparison, [against[loser].result(spell(winner)) for _, winner, loser in CLAIMS]
+    comparison = on_standard_split(corpus, schemes=map(spell, schemes), classifiers=classifier)
+    against = {loser: comparison.against(spell(loser)) for loser in {c[2] for c in claims}}
+    return comparison, [against[loser].result(spell(winner)) for _, winner, loser in claims]
 
 
-def claims_table(tests):
+def claims_table(claims, tests):
     """`tests` has, for each classifier and corpus, a result for each claim."""
-    rows = [[f"{winner} > {loser}", source] for source, winner, loser in CLAIMS]
+    rows = [[f"{winner} > {loser}", source] for source, winner, loser in claims]
     header = ["claim", "by"]
     for classifier, by_corpus in tests.items():
         header += [f"{classifier}: median gain", "ahead / behind", "significantly"]
@@ -138,35 +148,41 @@ def save_small(report, name):
     Image.open(path).convert("RGB").quantize(256).save(path)
 
 
-def fill_in(page, tables):
-    text = page.read_text(encoding="utf-8")
-    for name, table in tables.items():
-        before, start, rest = text.partition(f"<!-- {name} -->\n")
-        text = f"{before}{start}\n{table}\n{rest[rest.index('<!-- end -->') :]}"
-    page.write_text(text, encoding="utf-8")
+def fill_in(tables):
+    """Put each table between its marks, on whichever page has them."""
+    for page in (DOCS / "results.md", DOCS / "result-tables.md"):
+        text = page.read_text(encoding="utf-8")
+        for name, table in tables.items():
+            before, start, rest = text.partition(f"<!-- {name} -->\n")
+            if start:
+                text = f"{before}{start}\n{table}\n{rest[rest.index('<!-- end -->') :]}"
+        page.write_text(text, encoding="utf-8")
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("corpora", type=Path, help="a folder of NAME.jsonl.gz")
-    parser.add_argument("--cache", type=Path, help="a folder of your own, to resume a run from")
-    arguments = parser.parse_args()
-    corpora = {name: partial(read, arguments.corpora, name) for name in CORPORA}
-    remember = partial(cached, arguments.cache)
-
-    tables, tests = {}, {}
+def rank_schemes(part, schemes, claims, corpora, remember):
+    """Write the part's tables, and return its ranking with each classifier."""
+    rankings, tests = {}, {}
     for classifier in ("svm", "knn"):
         measured = {}
         for name, corpus in corpora.items():
-            print(classifier, name, flush=True)
-            measured[name] = remember(f"{classifier}-{name}", partial(measure, corpus, classifier))
-        ranking = tw.Ranking({name: comparison for name, (comparison, _) in measured.items()})
-        tables[classifier] = ranks_table(ranking)
+            print(part, classifier, name, flush=True)
+            compute = partial(measure, corpus, classifier, schemes, claims)
+            measured[name] = remember(f"{part}-{classifier}-{name}", compute)
+        rankings[classifier] = tw.Ranking({name: found[0] for name, found in measured.items()})
         tests[classifier] = [results for _, results in measured.values()]
+    fill_in({f"{part} {name}": ranks_table(ranking) for name, ranking in rankings.items()})
+    fill_in({f"{part} claims": claims_table(claims, tests)})
+    return rankings
+
+
+def survey(corpora, remember):
+    rankings = rank_schemes("survey", SURVEY + OTHERS, CLAIMS, corpora, remember)
+    for classifier, ranking in rankings.items():
         save_small(ranking, f"heat-map-{classifier}.png")
-    tables["claims"] = claims_table(tests)
     save_small(remember("defaults", partial(on_standard_split, corpora["20ng"])), "differences.png")
 
+
+def word_length(corpora, remember):
     protocol = runpy.run_path(str(DOCS / "examples" / "word_length.py"))["protocol"]
 
     def treat(name):
@@ -174,8 +190,25 @@ def main():
         return list(protocol(*corpora[name]().split()))
 
     outcomes = {name: remember(f"word-length-{name}", partial(treat, name)) for name in ARABIC}
-    tables["word length"] = word_length_table(outcomes)
-    fill_in(DOCS / "results.md", tables)
+    fill_in({"word length": word_length_table(outcomes)})
+
+
+PARTS = {
+    "survey": survey,
+    "further": partial(rank_schemes, "further", FURTHER, FURTHER_CLAIMS),
+    "word-length": word_length,
+}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("corpora", type=Path, help="a folder of NAME.jsonl.gz")
+    parser.add_argument("--part", choices=PARTS, action="append", help="by default, all of them")
+    parser.add_argument("--cache", type=Path, help="a folder of your own, to resume a run from")
+    arguments = parser.parse_args()
+    corpora = {name: partial(read, arguments.corpora, name) for name in CORPORA}
+    for part in arguments.part or PARTS:
+        PARTS[part](corpora, partial(cached, arguments.cache))
 
 
 if __name__ == "__main__":

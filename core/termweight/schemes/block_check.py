@@ -63,32 +63,24 @@ _COUNTS = np.array(
 _CLASS_SIZES = (3, 2, 1), (4, 2)
 
 
-def verdict(
-    method: Callable[[Any], Any], traits: Traits, view: View, values: FloatArray, is_new: bool
-) -> bool | None:
-    """Whether a factor's method, which gave `values` for `view`, is independent of its block.
-
-    None means that it is for this block, but that it can't take the made-up corpus.
-    """
-    verdicts = [_verdict(method, traits, view, values)]
-    if is_new:
-        verdicts += [_verdict(method, traits, made_up) for made_up in _made_up_views(traits)]
-    return False if False in verdicts else None if None in verdicts else True
-
-
-def _verdict(
-    method: Callable[[Any], Any], traits: Traits, view: View, values: FloatArray | None = None
-) -> bool | None:
-    """Whether the method is independent of this block, or None if it can't take the block."""
-    # A plugin may raise anything. To refuse made-up data is no fault, but to take a block and
-    # refuse one of its members is to depend on the others.
+def passes(method: Callable[[Any], Any], traits: Traits, view: View, values: FloatArray) -> bool:
+    """Whether a factor's method, which gave `values` for `view`, is independent of that block."""
     try:
-        if values is None:
+        return is_independent(method, values, partial(_ISOLATE[traits.kind], view))
+    except Exception:  # to take a block and fail on one of its members is to depend on the others
+        return False
+
+
+def passes_on_made_up_data(method: Callable[[Any], Any], traits: Traits) -> bool:
+    for view in _made_up_views(traits):
+        try:
             with np.errstate(all="ignore"):
                 values = np.asarray(method(view), np.float64)
-        return is_independent(method, values, partial(_ISOLATE[traits.kind], view))
-    except Exception:
-        return None if values is None else False
+        except Exception:  # a factor may be for certain data only, as one with a word list is
+            continue
+        if not passes(method, traits, view, values):
+            return False
+    return True
 
 
 def _made_up_views(traits: Traits) -> Iterator[View]:

@@ -80,12 +80,12 @@ class Part:
         if values.size > _trusted_up_to.get(factor, 0):
             from termweight.schemes import block_check  # parsing alone must not import numba
 
-            is_new = factor not in _trusted_up_to
-            verdict = block_check.verdict(self.method, self.traits, view, values, is_new)
-            if verdict is False:
+            passes = block_check.passes(self.method, self.traits, view, values)
+            if passes and factor not in _trusted_up_to:
+                passes = block_check.passes_on_made_up_data(self.method, self.traits)
+            if not passes:
                 raise self.fault(block_check.ADVICE[self.traits.kind])
-            if verdict:
-                _trusted_up_to[factor] = 2 * values.size
+            _trusted_up_to[factor] = 2 * values.size
         return values
 
     def values(self, view: View, shape: tuple[int, ...]) -> FloatArray:

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from difflib import get_close_matches
 
-from termweight.schemes.pooling import POOLINGS
+from termweight.schemes.pooling import SUFFIXES
 from termweight.schemes.registry import Registry
 
 
@@ -23,7 +23,7 @@ def nearest_factor(word: str, registry: Registry) -> str | None:
     """A name or a product of names that `word` probably means."""
     kinds = {}
     for entry in registry.entries():
-        suffixes = [f"_{pooling}" for pooling in POOLINGS] if entry.traits.per_class else []
+        suffixes = [f"_{pooling}" for pooling in SUFFIXES] if entry.traits.per_class else []
         kinds.update({entry.name + suffix: entry.traits.kind for suffix in ["", *suffixes]})
     by_letters = {name.replace("_", ""): name for name in kinds}
     letters = word.replace("_", "")
