@@ -48,19 +48,21 @@ _ISOLATE: dict[str, Callable[[Any, int], tuple[View, Array | slice]]] = {
     "local": isolate_weight,
     "normaliser": isolate_divisor,
 }
-_TERMS = ("the", "Zebra", "2024", "é", "two words", "x" * 30)
+# Rows and terms differ in each quantity that a factor can read, and the first is no extreme.
+_TERMS = ("Zebra", "a", "x" * 30, "the", "two words", "2024")
 _COUNTS = np.array(
     [
-        [1, 0, 0, 0, 0, 0],
-        [2, 1, 0, 3, 0, 0],
-        [90, 7, 0, 1, 0, 0],
-        [1, 0, 1, 0, 0, 0],
-        [5, 0, 0, 2, 12, 0],
-        [1, 1, 0, 0, 1, 1],
+        [3, 2, 0, 0, 0, 0],
+        [0, 1, 0, 0, 0, 0],
+        [1, 7, 1, 2, 12, 0],
+        [0, 0, 0, 0, 0, 90],
+        [1, 1, 0, 1, 0, 0],
+        [0, 30, 0, 0, 0, 0],
+        [0, 5, 0, 4, 0, 1],
     ],
     np.int32,
 )
-_CLASS_SIZES = (3, 2, 1), (4, 2)
+_CLASS_SIZES = (4, 2, 1), (2, 5)
 
 
 def passes(method: Callable[[Any], Any], traits: Traits, view: View, values: FloatArray) -> bool:

@@ -12,7 +12,7 @@ import numpy as np
 
 from termweight._support.arrays import Array, FloatArray
 
-_ALL_ARE_TRIED_UP_TO = 16
+_ALL_ARE_TRIED_UP_TO = 20
 # Wide enough for a function that rounds to float32, or whose sums change their order.
 _RELATIVE_ROUNDING, _ROUNDING_OF_LARGEST, _ROUNDING_OF_ZERO = 1e-6, 1e-9, 1e-14
 
