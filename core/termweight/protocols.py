@@ -12,8 +12,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Protocol, runtime_checkable
 
 import attrs
 
-from termweight.statistics.traits import OPTIONAL_STATISTICS as OPTIONAL_STATISTICS
-from termweight.statistics.traits import Kind, Traits
+from termweight.statistics.traits import OPTIONAL_STATISTICS, Kind, Traits
 
 if TYPE_CHECKING:
     from termweight._support.arrays import FloatArray

@@ -6,6 +6,7 @@ import typer
 
 from termweight.cli.options import AsJson
 from termweight.cli.printing import print_json
+from termweight.reports.tables import visible
 
 if TYPE_CHECKING:
     from termweight.schemes.catalogue import Description
@@ -88,7 +89,7 @@ def _entries(names: list[str], registry: "Registry") -> "list[Entry]":
     try:
         named = [entry for name in names for entry in look_up(name, registry)]
     except SchemeError as error:
-        raise typer.BadParameter(_printable(str(error))) from None
+        raise typer.BadParameter(visible(str(error))) from None
     return list(dict.fromkeys(named)) or registry.entries()
 
 
@@ -119,12 +120,7 @@ def _print_section(heading: str, rows: list[tuple[str, str]]) -> None:
     table.add_column(style="cyan", overflow="fold", max_width=28)
     table.add_column(overflow="fold")
     for row in rows:
-        table.add_row(*(Text(_printable(cell)) for cell in row))
+        table.add_row(*(Text(visible(cell)) for cell in row))
     console = Console()
-    console.print(Text(_printable(heading), style="bold"))
+    console.print(Text(visible(heading), style="bold"))
     console.print(Padding(table, (0, 0, 1, 2), expand=False))
-
-
-def _printable(text: str) -> str:
-    """A plugin's text, without the control characters that a terminal would obey."""
-    return "".join(each if each.isprintable() else " " for each in text)

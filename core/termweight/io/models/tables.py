@@ -12,12 +12,12 @@ from termweight._support.threads import run
 from termweight.io.models.container import Unreadable
 from termweight.io.models.fields import Field
 from termweight.io.models.values import read_values, write_values
-from termweight.protocols import OPTIONAL_STATISTICS
 from termweight.schemes.requirements import RequiredStatistics
 from termweight.schemes.weighting import COUNTS_PER_BLOCK
 from termweight.statistics.gathering import Statistics
 from termweight.statistics.labels import is_missing, sorted_classes
 from termweight.statistics.sparse import SparseRows
+from termweight.statistics.traits import OPTIONAL_STATISTICS
 
 _NUMBERS = ("<i4", "<f8")
 # Far above any sum of allowed counts, and far enough below infinity for any merging.
