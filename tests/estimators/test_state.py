@@ -73,8 +73,10 @@ def use(model):
         lambda: tw.TermWeighter("bm25_tf*rf").partial_fit(COUNTS, LABELS),
         lambda: tw.TermIndex().fit(TEXTS),
         lambda: tw.TermClassifier().fit(TEXTS, LABELS),
+        lambda: tw.TermVectorizer(token_pattern=r"\w+-\w+|\w").fit(TEXTS),
+        lambda: tw.TermVectorizer(tokenizer="sklearn").fit(TEXTS),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_skops_and_pickle_restore_a_model_that_has_been_used(make):
     model = make()

@@ -1,4 +1,7 @@
-"""A plain thread pool that lives for one call, so it is safe under fork and in other threads."""
+"""A plain thread pool that lives for one call, so it is safe under fork and in other threads.
+
+The caller works too. With `ThreadPoolExecutor`, where it only waits, small fits take a sixth longer.
+"""
 
 import threading
 from collections.abc import Callable, Sequence

@@ -110,7 +110,7 @@ class Alphabet:
 
     def _flags(self, character: str) -> int:
         if isinstance(self._splitting, Runs):
-            if self._splitting.character.match(character):
+            if self._splitting.matches(character):
                 return PLAIN | WORD
             return STRAY if self._splitting.is_stray(character) else 0
         if self.gives_characters or character == "_":

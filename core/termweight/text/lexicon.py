@@ -166,7 +166,7 @@ def _probe(
             key = 2 * term & -int64(is_full)
             differs = keys[at(key)] ^ scratch[at(3 * i)] | keys[at(key + 1)] ^ tail | tail & _LONG
             numbers[at(first + i)], scratch[at(pending)] = term | int64(is_full) - 1, i
-            pending += is_full & (differs != 0) | insert
+            pending += is_full & (differs != 0) | insert & (not is_full)
 
         for k in range(listed, pending):
             i = scratch[at(k)]

@@ -15,7 +15,7 @@ from termweight.text.alphabet import Splitting
 from termweight.text.analyzer import Analyzer
 from termweight.text.folding import REVISION, Folding
 from termweight.text.languages import LANGUAGES
-from termweight.text.patterns import NON_SPACES, WORD_CHARACTERS, as_runs
+from termweight.text.patterns import NON_SPACES, WORD_CHARACTERS, Matches, as_runs
 from termweight.text.stemming import snowball
 from termweight.text.vocabulary import Vocabulary
 from termweight.text.word_lists import given_vocabulary, stop_list
@@ -109,7 +109,7 @@ class TextOptions:
             raise ValueError(f"token_pattern is not a regular expression: {error}.") from None
         if pattern.groups > 1:
             raise ValueError("More than 1 capturing group in token_pattern: use one at most.")
-        return as_runs(pattern) or (pattern.findall, 0)
+        return as_runs(pattern) or (Matches(pattern.pattern, pattern.flags), 0)
 
     def _check(self) -> None:
         _check_choice("analyzer", self.analyzer, ("word", "char", "char_wb"))

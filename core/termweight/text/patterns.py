@@ -1,4 +1,4 @@
-"""The token patterns that the scanner can match without the `re` module's help."""
+"""Token patterns: those that the scanner can match by its table, and the rest."""
 
 import re
 import sys
@@ -22,15 +22,30 @@ class Runs:
     With `whole_words`, as between two \b, a run that touches another word character is no token.
     """
 
-    character: re.Pattern[str]
+    character: str
+    flags: int = int(re.UNICODE)
     whole_words: bool = False
+
+    def matches(self, character: str) -> bool:
+        return bool(re.match(self.character, character, self.flags))
 
     def is_stray(self, character: str) -> bool:
         """Whether a character that does not match spoils the runs beside it."""
-        return self.whole_words and bool(re.match(r"\w", character, self.character.flags))
+        return self.whole_words and bool(re.match(r"\w", character, self.flags))
 
 
-WORD_CHARACTERS, NON_SPACES = Runs(re.compile(r"\w")), Runs(re.compile(r"\S"))
+@attrs.frozen
+class Matches:
+    """Any pattern, as a tokenizer. It holds text, as skops can't save a compiled pattern."""
+
+    pattern: str
+    flags: int
+
+    def __call__(self, text: str) -> list[str]:
+        return re.findall(self.pattern, text, self.flags)
+
+
+WORD_CHARACTERS, NON_SPACES = Runs(r"\w"), Runs(r"\S")
 
 
 @lru_cache(maxsize=64)
@@ -41,12 +56,12 @@ def as_runs(pattern: re.Pattern[str]) -> tuple[Runs, int] | None:
         return None
     one = parts["one"]
     shortest = len(parts["more"]) // len(one) + int(parts["least"] or not parts["none"])
-    character, whole_words = re.compile(one, pattern.flags), bool(parts["edge"]) and one != r"\w"
-    if not shortest or character.match(" "):
+    runs = Runs(one, pattern.flags, whole_words=bool(parts["edge"]) and one != r"\w")
+    if not shortest or runs.matches(" "):
         return None
-    if whole_words and re.search(rf"{one}(?<!\w)", _every_character(), pattern.flags):
+    if runs.whole_words and re.search(rf"{one}(?<!\w)", _every_character(), pattern.flags):
         return None
-    return Runs(character, whole_words), shortest if shortest > 1 else 0
+    return runs, shortest if shortest > 1 else 0
 
 
 def _every_character() -> str:
