@@ -293,6 +293,7 @@ def test_each_distinct_word_is_stemmed_once(monkeypatch):
             return word[0]
 
     monkeypatch.setattr(stemming, "snowball", lambda language: Recorder())
+    monkeypatch.setattr(stemming, "FEW_WORDS", 0)
     monkeypatch.setattr(counting, "CHARACTERS_PER_CHUNK", 64)
     vectorizer = tw.TermVectorizer(language="english", stem=True, n_jobs=2)
     vectorizer.fit(["ab ac bd ab"] * 200)

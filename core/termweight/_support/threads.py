@@ -1,6 +1,6 @@
 """A plain thread pool that lives for one call, so it is safe under fork and in other threads.
 
-The caller works too. With `ThreadPoolExecutor`, where it only waits, small fits take a sixth longer.
+The caller works too. With `ThreadPoolExecutor`, where it only waits, small fits are a sixth slower.
 """
 
 import threading

@@ -10,6 +10,9 @@ from termweight.text.folding import NON_JOINER
 from termweight.text.lexicon import Lexicon
 from termweight.text.spans import Spans
 
+# So few are quicker to stem than to remember.
+FEW_WORDS = 100
+
 
 def snowball(language: str) -> Any:
     try:
@@ -34,17 +37,23 @@ class Stems:
         self._lock = threading.Lock()
 
     def stem(self, words: Spans) -> Spans:
+        if len(words.starts) < FEW_WORDS:
+            with self._lock:
+                return self._stemmed_each(words)
         numbers = self._words.add(words)
         with self._lock:
             met = len(self._words)
             if met > self._known:
-                new = self._words.spans().take(slice(self._known, met)).strings()
+                new = self._words.spans().take(slice(self._known, met))
                 self._stem_of = grown(self._stem_of, self._known, met)
                 self._stem_of[self._known : met] = self._stems.add(
-                    Spans.from_strings(list(map(self._stemmed, new)))
+                    self._stemmed_each(new)
                 )
                 self._known = met
         return self._stems.spans().take(self._stem_of.take(numbers))
+
+    def _stemmed_each(self, words: Spans) -> Spans:
+        return Spans.from_strings(list(map(self._stemmed, words.strings())))
 
     def _stemmed(self, word: str) -> str:
         # A lone surrogate can't be encoded for the stemmer, and some stemmers erase short words.
