@@ -13,7 +13,7 @@ FloatArray: TypeAlias = NDArray[np.float64]
 def read_only(array: Array) -> Array:
     """A view that can't be written to."""
     view = array.view()
-    view.setflags(False)  # by position, which takes a third of the time
+    view.setflags(False)  # type: ignore[call-arg]  # `write=` by name is slower
     return view
 
 

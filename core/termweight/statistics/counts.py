@@ -102,13 +102,13 @@ def _refuse_bad_values(counts: SparseRows) -> None:
 
 
 @kernel
-def _findings(indptr: Array, indices: Array, data: Array, width: int) -> int:
+def _findings(indptr: Array, indices: Array, data: Array, n_columns: int) -> int:
     first, last = indptr[0], indptr[-1]
     odd_values = odd_columns = descents = 0
     for i in range(first, last):
         value, column = np.float64(data[at(i)]), indices[at(i)]
         odd_values += not ((value >= SMALLEST_COUNT) & (value <= LARGEST_COUNT))
-        odd_columns += (column < 0) | (column >= width)
+        odd_columns += (column < 0) | (column >= n_columns)
     for i in range(first + 1, last):
         descents += indices[at(i)] <= indices[at(i - 1)]
     for row in range(len(indptr) - 1):

@@ -67,23 +67,23 @@ def merge_rows(tables: Sequence[SparseRows], groups: Sequence[Array], how: Reduc
 
     A few groups are copied together at a time, so that memory holds little but input and result.
     """
-    width = max(table.n_columns for table in tables)
+    n_columns = max(table.n_columns for table in tables)
     every_group = np.concatenate(groups)
     cells = np.bincount(every_group, np.concatenate([np.diff(table.indptr) for table in tables]))
 
     def merge(span: tuple[int, int]) -> SparseRows:
         ranges = (each.searchsorted(span) for each in groups)
         stacked = SparseRows.stack(
-            [table.rows(*rows) for table, rows in zip(tables, ranges, strict=True)], width
+            [table.rows(*rows) for table, rows in zip(tables, ranges, strict=True)], n_columns
         )
         numbers = every_group[(every_group >= span[0]) & (every_group < span[1])] - span[0]
         bounds = np.concatenate([[0], np.bincount(numbers).cumsum()])
         return reduce_groups(stacked, bounds, np.argsort(numbers, kind="stable"), how, 1)
 
-    spans = blocks(np.concatenate([[0], cells.cumsum()]), max(_CELLS_PER_JOB, width // 2))
+    spans = blocks(np.concatenate([[0], cells.cumsum()]), max(_CELLS_PER_JOB, n_columns // 2))
     if len(spans) == 1:
         return merge(spans[0])
-    return SparseRows.collect(map(merge, spans), int(np.minimum(cells, width).sum()), width)
+    return SparseRows.collect(map(merge, spans), int(np.minimum(cells, n_columns).sum()), n_columns)
 
 
 def merging(how: Reduction) -> Reduction:

@@ -41,36 +41,33 @@ def _settle_ties(spans: Spans, order: Array, keys: Array) -> None:
             order[positions] = _compared_whole(spans, strings)
             return
         groups = first[tied].cumsum(dtype=np.int64)
-        width = (59 - int(groups[-1]).bit_length()) // 8
-        keys = groups << 8 * width + 4 | _keys(spans, strings, depth, width)
+        n_bytes = (59 - int(groups[-1]).bit_length()) // 8
+        keys = groups << 8 * n_bytes + 4 | _keys(spans, strings, depth, n_bytes)
         by_key = keys.argsort()
-        order[positions], keys, depth = strings[by_key], keys[by_key], depth + width
+        order[positions], keys, depth = strings[by_key], keys[by_key], depth + n_bytes
 
 
-def _keys(spans: Spans, chosen: Array, depth: int, width: int) -> Array:
-    """`width` bytes from `depth` on, then four bits for how many are left, up to one more."""
+def _keys(spans: Spans, chosen: Array, depth: int, n_bytes: int) -> Array:
+    """`n_bytes` bytes from `depth` on, then four bits for how many are left, up to one more."""
     keys = np.empty(len(chosen), np.int64)
-    _fill_keys(*spans, chosen, depth, width, keys)
+    _fill_keys(*spans, chosen, depth, n_bytes, keys)
     return keys
 
 
 @kernel
 def _fill_keys(
-    buffer: Array, starts: Array, ends: Array, chosen: Array, depth: int, width: int, keys: Array
+    buffer: Array, starts: Array, ends: Array, chosen: Array, depth: int, n_bytes: int, keys: Array
 ) -> None:
     for i in range(len(keys)):
         start = starts[at(chosen[at(i)])] + depth
-        left = min(ends[at(chosen[at(i)])] - start, width + 1)
-        kept = load8(buffer, start) & (1 << 8 * min(left, width)) - 1
+        left = min(ends[at(chosen[at(i)])] - start, n_bytes + 1)
+        kept = load8(buffer, start) & (1 << 8 * min(left, n_bytes)) - 1
         kept = (kept & 0x00FF00FF00FF00FF) << 8 | kept >> 8 & 0x00FF00FF00FF00FF
         kept = (kept & 0x0000FFFF0000FFFF) << 16 | kept >> 16 & 0x0000FFFF0000FFFF
         kept = kept << 32 | kept >> 32 & 0xFFFFFFFF
-        keys[at(i)] = kept >> 60 - 8 * width & (16 << 8 * width) - 1 | left
+        keys[at(i)] = kept >> 60 - 8 * n_bytes & (16 << 8 * n_bytes) - 1 | left
 
 
 def _compared_whole(spans: Spans, chosen: Array) -> Array:
-    buffer, starts, ends = spans.take(chosen)
-    strings = [
-        buffer.data[a:b].tobytes() for a, b in zip(starts.tolist(), ends.tolist(), strict=True)
-    ]
+    strings = spans.take(chosen).strings()
     return chosen[sorted(range(len(strings)), key=strings.__getitem__)]

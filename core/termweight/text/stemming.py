@@ -46,9 +46,7 @@ class Stems:
             if met > self._known:
                 new = self._words.spans().take(slice(self._known, met))
                 self._stem_of = grown(self._stem_of, self._known, met)
-                self._stem_of[self._known : met] = self._stems.add(
-                    self._stemmed_each(new)
-                )
+                self._stem_of[self._known : met] = self._stems.add(self._stemmed_each(new))
                 self._known = met
         return self._stems.spans().take(self._stem_of.take(numbers))
 
