@@ -16,9 +16,9 @@ from corpus_folder import read
 from PIL import Image
 
 import termweight as tw
-from termweight.evaluation.output.layout import p_text, percent, points
 from termweight.evaluation.significance import holm
 from termweight.reports.markup import as_markdown
+from termweight.reports.report import p_text, percent, points
 from termweight.reports.tables import Table
 
 DOCS = Path(__file__).parents[2] / "docs"

@@ -1,8 +1,10 @@
+import csv
 import json
 import shutil
 from pathlib import Path
 
 import pytest
+from sklearn.feature_extraction.text import TfidfVectorizer
 
 import termweight as tw
 
@@ -61,12 +63,98 @@ def test_a_narrow_terminal_loses_no_column(run, pets, monkeypatch):
     assert " ".join(headings) == "accuracy 95% CI macro-F1 gain 95% CI p seconds"
 
 
+def test_an_experiment_gives_the_library_result(run, pets):
+    found = run(
+        "compare pets.csv --json -s auto -s tf*igm --cv 2 --tune C=0.1,10 --tune lam=3,7 "
+        "--inner-cv 2 --train-sizes 6,1.0 --competitor mine=tf*rf "
+        "--competitor sk=sklearn.feature_extraction.text:TfidfVectorizer"
+    ).json
+    expected = tw.compare(
+        *pets,
+        ["auto", "tf*igm"],
+        cv=2,
+        tune={"C": [0.1, 10], "lam": [3, 7]},
+        inner_cv=2,
+        train_sizes=[6, 1.0],
+        competitors={"mine": "tf*rf", "sk": TfidfVectorizer()},
+    )
+    assert without_times(found) == without_times(expected.to_dict())
+    assert not any(each.failure for each in expected.results)
+
+
+def write_parts(pets, parts):
+    with open("parts.csv", "w", newline="") as file:
+        csv.writer(file).writerows([("text", "label", "part"), *zip(*pets, parts, strict=True)])
+
+
+@pytest.mark.parametrize(
+    ("parts", "tested"),
+    [
+        (["Train", "train ", "TEST"], [range(3, 19, 3)]),
+        (["train", "dev", "test"], [range(3, 19, 3)]),
+        (["train", "valid", "train"], [range(2, 19, 3)]),
+        ([10, 2, 2], [[k for k in range(1, 19) if k % 3 != 1], range(1, 19, 3)]),
+    ],
+)
+def test_a_column_gives_the_split(run, pets, parts, tested):
+    write_parts(pets, parts * 6)
+    status, _, err = run("compare parts.csv -s tf --split part --predictions out.csv")
+    rows = list(csv.DictReader(Path("out.csv").read_text().splitlines()))
+    assert (status, "Left out: 6 rows" in err) == (0, "dev" in parts)
+    expected = [(split, record) for split, own in enumerate(tested, 1) for record in own]
+    assert [(int(row["split"]), int(row["record"])) for row in rows] == expected
+    assert [row["label"] for row in rows] == [pets[1][record - 1] for _, record in expected]
+    assert {row["tf with svm"] for row in rows} <= set(pets[1])
+
+
+def test_a_column_gives_the_groups(run, pets):
+    groups = [f"author {row % 4}" for row in range(18)]
+    write_parts(pets, groups)
+    found = run("compare parts.csv -s tf --cv 3 --group part --json").json
+    expected = tw.compare(*pets, "tf", cv=3, groups=groups)
+    assert without_times(found) == without_times(expected.to_dict())
+
+
+@pytest.mark.parametrize(
+    ("parts", "message"),
+    [(["train", "", "test"], "empty in record 2"), (["train", "a", "b"], "test on 'test'")],
+)
+def test_an_unclear_split_is_refused(run, pets, parts, message):
+    write_parts(pets, parts * 6)
+    assert message in run("compare parts.csv --split part").err
+
+
+def test_a_papers_table_and_figure(run, pets):
+    shutil.copy("pets.csv", "more.csv")
+    status, out, _ = run(
+        "compare pets.csv more.csv -s tf -s binary -c centroid --cv 2 --n-features 3,all "
+        "--columns n_features -o a.tex --caption Pets --table-label tab:pets --post-hoc wilcoxon "
+        "--plot a.svg --plot-kind critical_difference"
+    )
+    assert (status, out.splitlines()[1].split()) == (0, ["scheme", "corpus", "3", "all"])
+    assert all(each in Path("a.tex").read_text() for each in ("caption{Pets.", "label{tab:pets}"))
+    assert "Wilcoxon-Holm" in Path("a.svg").read_text("utf-8")
+
+
+def test_a_wrong_plot_loses_no_result(run, pets):
+    status, out, err = run("compare pets.csv -s tf --plot a.png --plot-x k -o a.csv")
+    assert (status, "tf*idf" in out, Path("a.csv").exists()) == (1, True, True)
+    assert "needs rows that differ" in err
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
         ("./pets.csv", "given twice"),
         ("b.csv --test c.csv", "--test once for each FILE"),
         ("--test c.csv --cv 3", "--test or --cv"),
+        ("--split label --cv 3", "--split or --cv"),
+        ("--tune C", "such as C=0.1,1,10"),
+        ("--competitor x=nowhere:y", "Cannot import nowhere:y"),
+        ("--caption Pets", "FILE.tex"),
+        ("--plot a.png --plot-kind critical_difference", "With one file"),
+        ("--post-hoc wilcoxon", "several files"),
+        ("--predictions pets.csv", "it is an input"),
         ("--n-features many", "a whole number or 'all'"),
         ("-c forest", "svm, logistic, knn, centroid, naive_bayes, lsi"),
     ],

@@ -13,7 +13,7 @@ from sklearn.svm import LinearSVC
 
 import termweight as tw
 from termweight.evaluation.learners import CLASSIFIERS
-from termweight.evaluation.significance import wilson
+from termweight.reports.scores import wilson
 
 TEXTS, LABELS = labelled_texts()
 

@@ -100,7 +100,7 @@ def test_only_plots_need_matplotlib(monkeypatch):
     monkeypatch.setattr(tw, "evaluation", sys.modules["termweight.evaluation"])
     with mock.patch.dict(sys.modules):
         for name in list(sys.modules):
-            if name.startswith(("matplotlib", "termweight.evaluation")):
+            if name.startswith(("matplotlib", "termweight.evaluation", "termweight.reports")):
                 del sys.modules[name]
         sys.modules["matplotlib"] = None
         compare = import_module("termweight.evaluation.compare").compare

@@ -57,3 +57,22 @@ def test_unlike_comparisons_are_refused(ranking):
         tw.Ranking([first])
     with pytest.raises(ValueError, match="at least one"):
         tw.Ranking({})
+
+
+@pytest.mark.parametrize("post_hoc", ["nemenyi", "wilcoxon"])
+def test_the_diagram_joins_what_the_post_hoc_test_cannot_tell_apart(post_hoc):
+    texts, labels = ["x x x x y", "x y y y y"] * 20, ["a", "b"] * 20
+    comparison = tw.compare(
+        texts, labels, ["tf", "sqrt_tf"], test=(texts, labels), baseline="binary"
+    )
+    ranking = tw.Ranking(dict.fromkeys("ABCDEFGH", comparison), post_hoc)
+    best = ranking.standings[0]
+    assert best.p_values["binary"] < 0.05 < max(best.p_values.values())
+    assert "differs from binary." in str(ranking)
+    assert ranking.critical_difference["svm", None] == pytest.approx(
+        2.343 * (12 / 48) ** 0.5, abs=1e-3
+    )
+    (axes,) = ranking.plot(kind="critical_difference").axes
+    (bar,) = (line for line in axes.lines if line.get_linewidth() > 2)
+    assert bar.get_xdata() == pytest.approx([1.5, 1.5], abs=0.05)
+    assert "binary (3.00)" in [text.get_text() for text in axes.texts]

@@ -12,11 +12,11 @@ from sklearn.metrics import f1_score
 
 import termweight as tw
 from termweight.evaluation import significance
-from termweight.evaluation.metrics import Marks
+from termweight.reports.scores import ConfusionCounts, one_hot, wilson
 
 
 def test_wilson_gives_the_word_length_papers_interval():
-    assert significance.wilson(66, 400, 0.9) == pytest.approx((0.1367, 0.1978), abs=5e-5)
+    assert wilson(66, 400, 0.9) == pytest.approx((0.1367, 0.1978), abs=5e-5)
 
 
 def test_the_corrected_t_is_the_paired_t_shrunk_by_the_overlap():
@@ -60,7 +60,7 @@ def test_randomisation_agrees_with_trying_every_swap(average):
 
     gaps = np.abs([gap(swapped) for swapped in product([0, 1], repeat=7)])
     true, *predicted = (sp.csr_array(np.eye(3, dtype=bool)[y]) for y in (truth, one, other))
-    marks, baseline = (Marks.of(true, each, False) for each in predicted)
+    marks, baseline = (ConfusionCounts(true, each, False) for each in predicted)
     arguments = marks.cells, baseline.cells, partial(marks.f1, f"{average}_f1"), 0.95
     contrast = significance.paired_resampling(*arguments)
     assert contrast.p_value == pytest.approx(np.mean(gaps >= gaps[0] - 1e-12), abs=0.015)
@@ -79,8 +79,41 @@ def test_holm_lies_between_no_correction_and_bonferronis(p_values):
 
 
 def test_friedman_on_corpora_that_all_agree():
-    places = significance.ranks(np.array([[0.9] * 4, [0.8] * 4, [0.7] * 4]))
+    places = significance.rank_schemes(np.array([[0.9] * 4, [0.8] * 4, [0.7] * 4]))
     assert places[:, 0].tolist() == [1, 2, 3]
     assert significance.friedman(places) == pytest.approx((8, np.exp(-4)))
     assert significance.friedman(places[:2]) is None
-    assert significance.friedman(significance.ranks(np.ones((3, 4)))) == (0, 1)
+    assert significance.friedman(significance.rank_schemes(np.ones((3, 4)))) == (0, 1)
+
+
+def confusions(truth, predicted):
+    return ConfusionCounts(one_hot(truth, 2), one_hot(predicted, 2), False)
+
+
+@pytest.mark.parametrize(("gained", "lost"), [(150, 50), (75, 30), (16, 0), (30, 25)])
+def test_randomisation_resolves_small_p_values_and_never_overstates_them(gained, lost):
+    truth, rows = np.arange(400) % 2, np.arange(400)
+    own = confusions(truth, truth ^ (rows < lost))
+    other = confusions(truth, truth ^ (rows >= 400 - gained))
+    score = partial(own.f1, "micro_f1")
+    p_value = significance.paired_resampling(own.cells, other.cells, score, 0.95).p_value
+    exact = stats.binomtest(gained, gained + lost).pvalue
+    assert 0.95 * exact <= p_value <= 40 * exact
+
+
+# The mean ranks in Table 6 of Demšar (2006): C4.5, +m, +cf and +m+cf on 14 data sets.
+DEMSAR_MEAN_RANKS = np.array([3.143, 2.000, 2.893, 1.964])
+
+
+def test_nemenyi_on_demsars_example():
+    assert significance.critical_difference(4, 14, 0.95) == pytest.approx(1.25, abs=0.005)
+    assert significance.critical_difference(4, 14, 0.9) == pytest.approx(1.12, abs=0.005)
+    p_values = np.array(significance.nemenyi(np.repeat(DEMSAR_MEAN_RANKS[:, None], 14, axis=1)))
+    # No pair differs at 0.05. At 0.10, C4.5 is worse than +m and than +m+cf.
+    assert p_values.min() > 0.05
+    assert (p_values < 0.1).tolist() == [True, False, True, False, False, False]
+
+
+def test_wilcoxon_is_exact_and_corrected_for_the_pairs():
+    scores = np.array([np.arange(1, 9), np.zeros(8), np.zeros(8)]) / 10
+    assert significance.wilcoxon_holm(scores) == pytest.approx([3 * 2 / 256, 3 * 2 / 256, 1])

@@ -1,58 +1,52 @@
 """`termweight compare`."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import termweight as tw
+from termweight.cli.compare_options import experiment_options, splits_from_column
+from termweight.cli.compare_output import check_output_options, output_options, write_outputs
 from termweight.cli.files import check_outputs, open_reported
 from termweight.cli.options import (
     FILE_HELP,
     AsJson,
     Keywords,
-    Seed,
     argument,
     file_options,
     given,
     option,
     with_options,
 )
-from termweight.cli.printing import note, print_json, progress
+from termweight.cli.printing import print_json, progress
 from termweight.cli.tables import print_table
 from termweight.cli.vectorizing import make_vectorizer, vectorizer_options, word_files
 
 if TYPE_CHECKING:
-    from termweight.io.corpus import Corpus
-
-_CLASSIFIERS_HELP = "svm (default), logistic, knn, centroid, naive_bayes or lsi. Repeatable."
+    from termweight.io.corpus import CorpusFile
 
 
-@with_options(reading=file_options, options=vectorizer_options)
+@with_options(
+    settings=experiment_options,
+    output=output_options,
+    reading=file_options,
+    options=vectorizer_options,
+)
 def compare(
     files: Annotated[list[str], argument(FILE_HELP, "FILE")],
     *,
-    schemes: Annotated[
-        list[str] | None, option("Repeatable. Default: a selection.", "SCHEME", "--scheme", "-s")
-    ] = None,
-    classifiers: Annotated[
-        list[str] | None, option(_CLASSIFIERS_HELP, "NAME", "--classifier", "-c")
-    ] = None,
     tests: Annotated[
         list[str] | None, option("A test set for each FILE, in place of folds.", "FILE", "--test")
     ] = None,
-    cv: Annotated[int | None, option("How many folds. Default: 5.", "N")] = None,
-    n_features: Annotated[
-        list[str] | None, option("A number of terms to keep, or all. Repeatable.", "N")
+    split: Annotated[
+        str | None, option("Holds train and test, or each row's fold.", "COLUMN")
     ] = None,
-    baseline: Annotated[str | None, option("Default: tf*idf.", "SCHEME")] = None,
-    metric: Annotated[str | None, option("accuracy, micro_f1 or macro_f1.", "NAME")] = None,
-    confidence: Annotated[float | None, option("Default: 0.95.", "SHARE")] = None,
-    seed: Seed = None,
-    outputs: Annotated[
-        list[str] | None,
-        option("A .txt, .csv, .json, .md, .tex or .html. Repeatable.", "FILE", "--output", "-o"),
+    group: Annotated[
+        str | None, option("Rows with one value stay on one side of each split.", "COLUMN")
     ] = None,
-    plot: Annotated[str | None, option("Draw a .png, .svg or .pdf.", "FILE")] = None,
     as_json: AsJson = False,
+    settings: Keywords,
+    output: Keywords,
     reading: Keywords,
     options: Keywords,
 ) -> None:
@@ -63,63 +57,66 @@ def compare(
     names = _short_names(files)
     if tests and len(tests) != len(files):
         raise ValueError(f"Give --test once for each FILE: {len(files)}, not {len(tests)} times.")
-    if tests and cv is not None:
-        raise ValueError("A test set leaves no use for folds. Give --test or --cv.")
-    written = [*(outputs or []), *([] if plot is None else [plot])]
-    check_outputs(written, [*files, *(tests or []), *word_files(options).values()])
-    _check_formats(written, plot)
-    settings = given(
-        schemes=[tw.parse(each) for each in schemes] if schemes else None,
-        classifiers=classifiers or None,
-        cv=cv,
-        vectorizer=make_vectorizer(options),
-        n_features=list(map(_number_of_features, n_features)) if n_features else None,
-        baseline=baseline,
-        metric=metric,
-        confidence=confidence,
-        random_state=seed,
-        n_jobs=options.get("n_jobs"),
+    ways = list(given(test=tests or None, split=split, cv=settings.get("cv")))
+    if len(ways) > 1:
+        raise ValueError(f"There is one way to split at a time. Give --{ways[0]} or --{ways[1]}.")
+    if tests and group is not None:
+        raise ValueError("A test set leaves no use for groups. Give --test or --group.")
+    check_outputs(
+        check_output_options(output, len(files)),
+        [*files, *(tests or []), *word_files(options).values()],
     )
-    corpora = [open_reported(each, reading) for each in files]
+    settings |= given(vectorizer=make_vectorizer(options), n_jobs=options.get("n_jobs"))
+    extra = list(given(split=split, group=group).values())
+    corpora = [open_reported(each, reading, extra=extra) for each in files]
     test_sets = [open_reported(each, reading) for each in tests] if tests else [None] * len(files)
     comparisons = {
-        name: _compare(name, corpus, test, settings)
+        name: _compare(name, corpus, test, split, group, settings)
         for name, corpus, test in zip(names, corpora, test_sets, strict=True)
     }
-    report = tw.Ranking(comparisons) if len(files) > 1 else comparisons[names[0]]
-    # The files come first, as a closed pipe ends the command.
+    report: tw.Comparison | tw.Ranking = comparisons[names[0]]
+    if len(files) > 1:
+        report = tw.Ranking(comparisons, **given(post_hoc=output.get("post_hoc")))
+    shown = report.tables()[0]
+    # The files come first, as a closed pipe ends the command. No mistake loses the results.
     try:
-        for path in written:
-            report.write(path)
-            note(f"Wrote {path}")
+        write_outputs(report, comparisons, output, has_test_file=bool(tests))
+        shown = report.table(output["columns"]).tables()[0] if "columns" in output else shown
     finally:
         if as_json:
             print_json(report.to_dict())
         else:
-            print_table(report.tables()[0])
+            print_table(shown)
 
 
 def _compare(
-    name: str, corpus: "Corpus", test: "Corpus | None", settings: Keywords
+    name: str,
+    corpus: "CorpusFile",
+    test: "CorpusFile | None",
+    split: str | None,
+    group: str | None,
+    settings: Keywords,
 ) -> "tw.Comparison":
     with progress(name) as advance:
-        texts, labels = corpus.read()
-        given_test = test.read() if test else None
+        columns = corpus.read_columns()
+        own = given(test=test and test.read())
         try:
-            return tw.compare(texts, labels, test=given_test, progress=advance, **settings)
+            if split is not None:
+                own["cv"] = splits_from_column(_filled(columns.extra[split], split), split)
+            if group is not None:
+                own["groups"] = _filled(columns.extra[group], group)
+            return tw.compare(columns.texts, columns.labels, progress=advance, **settings, **own)
         except tw.SchemeError:
             raise
         except ValueError as error:
             raise ValueError(f"Cannot compare on {name}. {error}") from None
 
 
-def _check_formats(paths: list[str], plot: str | None) -> None:
-    from termweight.reports.report import PLOT_FORMATS, check_format
-
-    if plot is not None and Path(plot).suffix.lower() not in PLOT_FORMATS:
-        raise ValueError(f"Cannot draw {plot}. End its name with {', '.join(PLOT_FORMATS)}.")
-    for path in paths:
-        check_format(path)
+def _filled(cells: Sequence[object], column: str) -> list[str]:
+    values = [str(cell).strip() for cell in cells]
+    if "" in values:
+        raise ValueError(f"The column {column!r} is empty in record {values.index('') + 1}.")
+    return values
 
 
 def _short_names(files: list[str]) -> list[str]:
@@ -129,9 +126,3 @@ def _short_names(files: list[str]) -> list[str]:
         raise ValueError(f"{max(paths, key=paths.count)} is given twice.")
     names = [Path(Path(each).name.removesuffix(".gz")).stem or each for each in files]
     return names if len(set(names)) == len(names) else files
-
-
-def _number_of_features(value: str) -> int | None:
-    if value != "all" and not value.isdecimal():
-        raise ValueError(f"--n-features takes a whole number or 'all', not {value!r}.")
-    return None if value == "all" else int(value)

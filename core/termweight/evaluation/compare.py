@@ -2,29 +2,38 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from copy import copy
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from numbers import Integral
-from typing import Any
+from typing import Any, TypeAlias
 
 import attrs
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
+from sklearn.model_selection import BaseCrossValidator, BaseShuffleSplit
 from sklearn.utils.parallel import Parallel, delayed
 
 from termweight._support.threads import check_n_jobs
-from termweight.estimators.classifying.auto import parse_listed
+from termweight.estimators.inputs import Documents, Targets
 from termweight.estimators.vectorizer import TermVectorizer
-from termweight.evaluation.comparison import Comparison, check_confidence
+from termweight.evaluation.classifiers import RankSweep
+from termweight.evaluation.comparison import Comparison, Experiment, check_confidence, check_metric
+from termweight.evaluation.competitors import competitors_of
 from termweight.evaluation.dataset import Dataset
 from termweight.evaluation.learners import learners_of
-from termweight.evaluation.metrics import check_metric
-from termweight.evaluation.running import Problem
-from termweight.evaluation.splitting import Split, splits_of
+from termweight.evaluation.planning import Plan
+from termweight.evaluation.splitting import Splitter, overlap, splits_of, training_sizes
+from termweight.evaluation.sweeps import find_sweeps
 from termweight.evaluation.trial import Setting, Trial
-from termweight.fitting.config import VectorizerConfig
-from termweight.fitting.counted import CountedCorpus
+from termweight.evaluation.tuning import grids_of, read_tune
+from termweight.fitting.config import VectorizerConfig, parameters_of
 from termweight.fitting.pruning import Pruning
-from termweight.schemes.scheme import Scheme
-from termweight.statistics.labels import Labels
+from termweight.schemes.scheme import DEFAULT_SCHEME, Scheme
+
+Classifier: TypeAlias = str | BaseEstimator | RankSweep
+Folds: TypeAlias = (
+    int | BaseCrossValidator | BaseShuffleSplit | Iterable[tuple[ArrayLike, ArrayLike]]
+)
 
 BASELINE = "tf*idf"
 DEFAULT_SCHEMES = (
@@ -41,16 +50,20 @@ DEFAULT_SCHEMES = (
 
 
 def compare(
-    texts: Any,
-    labels: Any,
+    texts: Documents,
+    labels: Targets,
     schemes: str | Scheme | Iterable[str | Scheme] = DEFAULT_SCHEMES,
-    classifiers: Any = "svm",
-    cv: Any = None,
+    classifiers: Classifier | Iterable[Classifier] | Mapping[str, Classifier] = "svm",
+    cv: Folds | None = None,
     *,
-    test: tuple[Any, Any] | None = None,
-    groups: Any = None,
+    test: tuple[Documents, Targets] | None = None,
+    groups: ArrayLike | None = None,
     vectorizer: TermVectorizer | None = None,
     n_features: int | Iterable[int | None] | None = None,
+    train_sizes: Iterable[float] | None = None,
+    competitors: Mapping[str, str | Scheme | BaseEstimator] | None = None,
+    tune: Mapping[str, Iterable[object]] | None = None,
+    inner_cv: int = 3,
     baseline: str | Scheme = BASELINE,
     metric: str | None = None,
     confidence: float = 0.95,
@@ -69,10 +82,13 @@ def compare(
     labels : one per document, a collection per document, or an indicator matrix
     schemes : str, Scheme or a list of them
         The baseline is added. A per-class factor with no suffix trains one model per class.
+        "auto" stands for `TermClassifier()`.
     classifiers : name, estimator, a list of them, or a dict of them by your own names
-        The names are "svm", "logistic", "knn", "centroid", "naive_bayes" and "lsi".
+        The names are "svm", "logistic", "knn", "centroid", "naive_bayes" and "lsi". They take
+        parameters, as in "knn(k=5)".
     cv : int, splitter or iterable of (train, test) rows, default=5 folds
-        A number gives shuffled folds, stratified if each document has one label.
+        A number gives shuffled folds, stratified if each document has one label. Duplicates
+        and near-duplicates stay on one side.
     test : (texts, labels), default=None
         A test set, in place of `cv`.
     groups : array-like of shape (n_documents,), default=None
@@ -81,7 +97,18 @@ def compare(
         Supplies the text options, the pruning and `select`. Its scheme is not used.
     n_features : list of int or None, default=None
         Values of the vectorizer's `max_features` to try. None among them keeps every term.
+    train_sizes : list of int or float, default=None
+        Numbers of training documents to try, or shares of each training set.
+    competitors : dict, default=None
+        More rows, by your own names. Each is a scheme, "auto", a `TermClassifier`, or a
+        scikit-learn transformer of text.
+    tune : dict of str to list, default=None
+        Values to choose among, on inner folds of each training set. A key is a parameter of the
+        classifier, of a factor or of a competitor, such as "C", "k" or "lam".
+    inner_cv : int, default=3
+        The number of those inner folds.
     baseline : str or Scheme, default="tf*idf"
+        A scheme, or a competitor's name.
     metric : {"accuracy", "micro_f1", "macro_f1"}, default=None
         The one that ranks and is tested. None means accuracy, or micro-F1 for multi-label data.
     confidence : float, default=0.95
@@ -93,6 +120,10 @@ def compare(
     progress : callable, default=None
         Called as ``progress(done, total)``, at the start and after each scheme of each fold.
 
+    Returns
+    -------
+    Comparison
+
     Examples
     --------
     >>> import termweight as tw
@@ -101,24 +132,35 @@ def compare(
     >>> comparison.result("logtf*rf_max").accuracy
     1.0
     """
-    listed = [schemes] if isinstance(schemes, str) or not isinstance(schemes, Iterable) else schemes
-    parsed = list({str(each): each for each in map(parse_listed, [baseline, *listed])}.values())
-    learners = learners_of(classifiers)
-    _check_options(metric, confidence, random_state, n_jobs)
-    config = _config(vectorizer, parsed, n_jobs)
+    _check_options(vectorizer, metric, confidence, random_state, inner_cv, n_jobs)
+    if test is not None and (cv is not None or groups is not None):
+        raise ValueError("A given test set leaves no use for cv or groups. Pass one or other.")
+    rows = competitors_of(baseline, schemes, competitors, vectorizer)
+    choices = read_tune(tune)
+    learners = learners_of(classifiers, not choices.keys().isdisjoint({"rank", "classifier__rank"}))
+    grids = grids_of(choices, rows, learners)
+    candidates = [model for own in grids for grid in own for _, model in grid.models]
+    read = list(dict.fromkeys(each for each in candidates if isinstance(each, Scheme)))
+    config = _config(vectorizer, read, n_jobs)
     prunings = _prunings(config, n_features)
-    data = Dataset.of(texts, labels, test, config.extractor.analyzer.any_object)
-    splits = splits_of(data, cv, groups, random_state)
-    total = len(splits) * len(prunings) * len(parsed)
+    any_object = config.extractor.analyzer.any_object or not read
+    data = Dataset.from_inputs(texts, labels, test, any_object)
+    splitter = Splitter.from_dataset(data, groups, random_state)
+    splits = splits_of(data, cv, groups, splitter)
+    sizes = training_sizes(train_sizes, splits)
+    metric = metric or ("micro_f1" if data.labels.is_multilabel else "accuracy")
+    total = len(splits) * len(sizes) * len(prunings) * len(rows)
     report = progress or (lambda done, total: None)
     report(0, total)
 
-    counted = CountedCorpus.from_documents(config, data.documents)
     threads = config.n_jobs if n_jobs is None else 1
-    problems = _problems(counted, data.labels, splits, prunings, parsed, random_state, threads)
+    plan = Plan(data, config, read, splitter, inner_cv if choices else 0, metric, threads)
+    tasks = plan.tasks(splits, sizes, prunings, limits_all=n_features is not None)
     # Never a pool of threads: liblinear has one random generator for them all.
     batches = Parallel(n_jobs or 1, backend="loky", return_as="generator")(
-        delayed(problem.trials)(scheme, learners) for problem in problems for scheme in parsed
+        delayed((counted if row.is_scheme else raw).trials)(row, own)
+        for counted, raw in tasks
+        for row, own in zip(rows, grids, strict=True)
     )
     trials: dict[tuple[str, Setting], Trial] = {}
     for done, batch in enumerate(batches, 1):
@@ -128,29 +170,43 @@ def compare(
         report(done, total)
     if all(failures := [trial.failure for trial in trials.values()]):
         raise ValueError(f"No scheme could run with any classifier. {failures[0]}")
-    metric = metric or ("micro_f1" if data.multi_label else "accuracy")
-    return Comparison(
-        tuple(trials.values()), data.labels, splits, str(parsed[0]), metric, confidence
+    facts = {
+        "n_duplicates": len(splitter.copies) - len(np.unique(splitter.copies)),
+        "overlap": overlap(splitter.copies, splits),
+        "group_overlap": overlap(splitter.groups, splits),
+        "tuned": list(choices),
+        "own_classifier": [row.name for row in rows if row.is_classifier],
+    }
+    sweeps = find_sweeps(rows, learners)
+    experiment = Experiment(
+        tuple(trials.values()), data.labels, splits, sweeps, plan.n_terms, facts
     )
+    return Comparison(experiment, rows[0].name, metric, confidence)
 
 
-def _check_options(metric: Any, confidence: Any, random_state: Any, n_jobs: Any) -> None:
+def _check_options(
+    vectorizer: Any, metric: Any, confidence: Any, random_state: Any, inner_cv: Any, n_jobs: Any
+) -> None:
+    if not isinstance(vectorizer, TermVectorizer | None):
+        raise TypeError(f"vectorizer must be a TermVectorizer, not a {type(vectorizer).__name__}.")
     if metric is not None:
         check_metric(metric)
     check_confidence(confidence)
     check_n_jobs(n_jobs)
     if not (isinstance(random_state, Integral) and 0 <= int(random_state) < 2**32):
         raise ValueError(f"random_state must be a whole number from 0, not {random_state!r}.")
+    if not (isinstance(inner_cv, Integral) and int(inner_cv) >= 2):
+        raise ValueError(f"inner_cv must be a number of folds from 2, not {inner_cv!r}.")
 
 
-def _config(vectorizer: Any, schemes: Sequence[Scheme], n_jobs: int | None) -> VectorizerConfig:
-    if not isinstance(vectorizer, TermVectorizer | None):
-        raise TypeError(f"vectorizer must be a TermVectorizer, not a {type(vectorizer).__name__}.")
-    options = TermVectorizer() if vectorizer is None else copy(vectorizer)
+def _config(
+    vectorizer: TermVectorizer | None, schemes: Sequence[Scheme], n_jobs: int | None
+) -> VectorizerConfig:
+    parameters = {} if vectorizer is None else parameters_of(vectorizer)
     # A pos_label is in order if any of the schemes uses it.
-    options.scheme = max(schemes, key=lambda scheme: scheme.stays_per_class)
-    options.n_jobs = n_jobs or options.n_jobs
-    return VectorizerConfig.from_attributes(options)
+    scheme = max(schemes, key=lambda each: each.stays_per_class, default=DEFAULT_SCHEME)
+    threads = n_jobs or parameters.get("n_jobs")
+    return VectorizerConfig.from_parameters(parameters | {"scheme": scheme, "n_jobs": threads})
 
 
 def _prunings(config: VectorizerConfig, n_features: Any) -> list[Pruning]:
@@ -162,20 +218,3 @@ def _prunings(config: VectorizerConfig, n_features: Any) -> list[Pruning]:
     if not limits:
         raise ValueError("n_features is empty.")
     return list(dict.fromkeys(attrs.evolve(config.pruning, max_features=each) for each in limits))
-
-
-def _problems(
-    counted: CountedCorpus,
-    labels: Labels,
-    splits: Sequence[Split],
-    prunings: Sequence[Pruning],
-    schemes: Sequence[Scheme],
-    seed: int,
-    n_jobs: int | None,
-) -> Iterator[Problem]:
-    for train, test in splits:
-        train_labels, test_labels = labels.take(train), labels.take(test)
-        for pruning in prunings:
-            pruned = attrs.evolve(counted, config=attrs.evolve(counted.config, pruning=pruning))
-            fold = pruned.fold(train, train_labels, schemes)
-            yield Problem(fold, train_labels, fold.counts(test), test_labels, seed, n_jobs)

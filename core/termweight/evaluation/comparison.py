@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from numbers import Real
 from types import EllipsisType
 from typing import TYPE_CHECKING, Any
@@ -9,13 +10,15 @@ from typing import TYPE_CHECKING, Any
 import attrs
 import numpy as np
 
-from termweight.estimators.classifying.targets import class_sizes
-from termweight.evaluation.metrics import check_metric
-from termweight.evaluation.output.layout import comparison_table
+from termweight._support.errors import SchemeError
+from termweight.evaluation import layout
+from termweight.evaluation.paper_tables import class_table, marks_note, score_table
 from termweight.evaluation.result import Result, best_first, results_of
 from termweight.evaluation.splitting import Split
+from termweight.evaluation.sweeps import Sweep, place, quantities, resolve
 from termweight.evaluation.trial import Trial, name_of_test
-from termweight.reports.report import Report
+from termweight.reports.report import Report, TableReport
+from termweight.reports.scores import METRICS
 from termweight.reports.tables import Table
 from termweight.schemes.grammar import parse
 from termweight.schemes.scheme import Scheme
@@ -25,13 +28,31 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
+@attrs.frozen(eq=False)
+class Experiment:
+    """What `compare` ran, before any test is made.
+
+    Attributes
+    ----------
+    n_terms : the size of a training set's vocabulary, where no number of features limits it.
+    facts : what the summary says of duplicates, groups, tuning and competitors.
+    """
+
+    trials: tuple[Trial, ...]
+    labels: Labels
+    splits: tuple[Split, ...]
+    sweeps: Mapping[str, Sweep]
+    n_terms: int
+    facts: Mapping[str, Any]
+
+
 class Comparison(Report):
     """The scores of schemes on one corpus, each tested against a baseline. `compare` makes it.
 
     Attributes
     ----------
     results : tuple of Result
-        For each classifier and number of features, the schemes from best to worst.
+        For each classifier, number of features and training size, the rows from best to worst.
     splits : tuple of (train, test) rows
         They can be passed as `cv`, here or to scikit-learn. A given test set follows the texts.
     baseline, metric : str
@@ -39,17 +60,13 @@ class Comparison(Report):
     """
 
     def __init__(
-        self,
-        trials: tuple[Trial, ...],
-        labels: Labels,
-        splits: tuple[Split, ...],
-        baseline: str,
-        metric: str,
-        confidence: float,
+        self, experiment: Experiment, baseline: str, metric: str, confidence: float
     ) -> None:
-        self._trials, self._labels, self.splits = trials, labels, splits
+        self.experiment, self.splits = experiment, experiment.splits
         self.baseline, self.metric, self.confidence = baseline, metric, float(confidence)
-        self.results = results_of(trials, splits, baseline, metric, self.confidence)
+        self.results = results_of(
+            experiment.trials, experiment.labels, self.splits, baseline, metric, self.confidence
+        )
 
     @property
     def best(self) -> Result:
@@ -61,18 +78,33 @@ class Comparison(Report):
         scheme: str | Scheme,
         classifier: str | EllipsisType = ...,
         n_features: int | EllipsisType | None = ...,
+        train_size: int | EllipsisType | None = ...,
     ) -> Result:
-        """One row. Name the classifier and the number of features if there were several."""
-        name = self._name_of(scheme)
+        """Find one row.
+
+        Parameters
+        ----------
+        scheme : str or Scheme
+            A scheme in any spelling, or a competitor's name.
+        classifier : str, optional
+        n_features : int or None, optional
+        train_size : int, optional
+            Each of these three is needed only if the comparison has several.
+
+        Returns
+        -------
+        Result
+        """
+        name, wanted = self._name_of(scheme), (classifier, n_features, train_size)
         own = [each for each in self.results if each.scheme == name]
         found = [
             each
             for each in own
-            if classifier in (..., each.classifier) and n_features in (..., each.n_features)
+            if all(given in (..., value) for given, value in zip(wanted, each.setting, strict=True))
         ]
         if len(found) != 1:
             choices = "; ".join(str(each.setting) for each in own)
-            raise ValueError(f"Name one classifier and n_features among: {choices}.")
+            raise ValueError(f"Name one classifier, n_features and train_size among: {choices}.")
         return found[0]
 
     def against(
@@ -82,22 +114,43 @@ class Comparison(Report):
         metric: str | None = None,
         confidence: float | None = None,
     ) -> Comparison:
-        """The same predictions, tested against another of the schemes or by another metric."""
+        """Test the same predictions again, without training.
+
+        Parameters
+        ----------
+        baseline : str or Scheme, default=None
+            Another of the schemes or competitors.
+        metric : {"accuracy", "micro_f1", "macro_f1"}, default=None
+        confidence : float, default=None
+            None keeps each as it is.
+
+        Returns
+        -------
+        Comparison
+        """
         metric = self.metric if metric is None else metric
         confidence = self.confidence if confidence is None else confidence
         check_metric(metric)
         check_confidence(confidence)
         baseline = self.baseline if baseline is None else self._name_of(baseline)
-        return Comparison(self._trials, self._labels, self.splits, baseline, metric, confidence)
+        return Comparison(self.experiment, baseline, metric, confidence)
+
+    def in_given_order(self) -> list[Result]:
+        """The results with the baseline first and the rest as they were listed, not by score."""
+        results = {(each.scheme, each.setting): each for each in self.results}
+        return [results[each.scheme, each.setting] for each in self.experiment.trials]
 
     def summary(self) -> dict[str, Any]:
         """What was compared on what, as plain values."""
+        labels = self.experiment.labels
         return {
-            "n_documents": len(self._labels),
-            "n_classes": len(self._labels.classes),
-            "multi_label": self._labels.form != "single",
+            "n_documents": len(labels),
+            "n_classes": len(labels.classes),
+            "multi_label": labels.is_multilabel,
             "split_sizes": [[len(train), len(test)] for train, test in self.splits],
+            "n_tested": len(np.unique(np.concatenate([test for _, test in self.splits]))),
             "untrained_classes": self._untrained_classes(),
+            **self.experiment.facts,
             "baseline": self.baseline,
             "metric": self.metric,
             "confidence": self.confidence,
@@ -109,33 +162,126 @@ class Comparison(Report):
         return [result.as_record() for result in self.results]
 
     def to_dict(self) -> dict[str, Any]:
-        """The summary and the results, with the score of each fold."""
-        results = [attrs.asdict(result) for result in self.results]
-        return {**self.summary(), "results": results}
-
-    def plot(self) -> Figure:
-        """A matplotlib figure of each scheme's difference from the baseline, with its interval."""
-        from termweight.evaluation.output.plots import plot_differences
-
-        return plot_differences(self)
+        """The summary and the results, with the scores of each fold and each class."""
+        return {**self.summary(), "results": [result.as_dict() for result in self.results]}
 
     def tables(self) -> list[Table]:
-        return [comparison_table(self)]
+        """The table that is printed, with a row for each result."""
+        return [layout.comparison_table(self.results, self.summary())]
+
+    def table(self, columns: str | None = None) -> TableReport:
+        """Lay the scores out as a paper does, with the best in bold and significance marked.
+
+        Parameters
+        ----------
+        columns : str, default=None
+            What runs across, while the schemes run down: "classifier", "n_features",
+            "train_size", a parameter that varies between rows, or "class" for each class's F1.
+            None takes what `plot` would, or else the classifiers.
+
+        Returns
+        -------
+        TableReport
+            It prints, and has `write`, `to_latex` and the like.
+        """
+        sweeps, facts = self.experiment.sweeps, self.summary()
+        choices = ["classifier", "class", *quantities(self.results, sweeps)]
+        along = resolve(columns or self._default_quantity() or "classifier", choices, "columns")
+        placed = place({"": self.in_given_order()}, along, sweeps)
+        subject, notes = layout.corpus_title(facts), layout.design_notes(facts)
+        if along == "class":
+            return TableReport(class_table(placed, subject, notes))
+        notes.insert(0, marks_note([facts]))
+        return TableReport(score_table(placed, along, METRICS[self.metric], subject, notes))
+
+    def to_latex(
+        self, columns: str | None = None, *, caption: str | None = None, label: str | None = None
+    ) -> str:
+        """A LaTeX float, which needs the packages booktabs and graphicx.
+
+        Parameters
+        ----------
+        columns : str, default=None
+            As for `table`. If it is None and only the scheme varies, this is the printed table.
+        caption : str, default=None
+            Plain text that takes the place of the title. The notes follow it.
+        label : str, default=None
+            The name by which the paper refers to the table.
+
+        Returns
+        -------
+        str
+        """
+        if columns or self._default_quantity() or len({r.setting for r in self.results}) > 1:
+            return self.table(columns).to_latex(caption=caption, label=label)
+        return super().to_latex(caption=caption, label=label)
+
+    def plot(self, x: str | None = None, *, kind: str | None = None) -> Figure:
+        """Draw the scores as curves, or the differences from the baseline. Needs matplotlib.
+
+        Parameters
+        ----------
+        x : str, default=None
+            "n_features", "train_size", or a parameter that varies between rows, such as "k",
+            "rank" or "lam". None takes the first of these that varies.
+        kind : {"curves", "differences"}, default=None
+            None gives curves if anything varies, with a line for each scheme and a panel for
+            each classifier.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+            pyplot knows nothing of it.
+        """
+        from termweight.evaluation import plotting
+
+        metric, sweeps = METRICS[self.metric], self.experiment.sweeps
+        kind = choose_plot(kind, x, "curves" if self._default_quantity() else "differences")
+        if resolve(kind, ["curves", "differences"], "kind") == "differences":
+            label = f"{metric} gain, {layout.level(self.confidence)} CI\n(points)"
+            return plotting.intervals(self.results, label)
+        choices = quantities(self.results, sweeps)
+        x = resolve(x or next(iter(choices), "n_features"), choices, "x")
+        return plotting.curves(
+            {"": self.in_given_order()}, x, sweeps, {"": self.experiment.n_terms}, metric
+        )
+
+    def _default_quantity(self) -> str | None:
+        """Not a parameter of competitors, whose names its curves would hide."""
+        sweeps = {k: each for k, each in self.experiment.sweeps.items() if not each.has_named_rows}
+        return next(iter(quantities(self.results, sweeps)), None)
 
     def _name_of(self, scheme: str | Scheme) -> str:
-        names = list(dict.fromkeys(trial.scheme for trial in self._trials))
-        name = str(scheme if scheme in names else parse(scheme))
+        names = list(dict.fromkeys(each.scheme for each in self.results))
+        if scheme in names:
+            return str(scheme)
+        try:
+            name = str(parse(scheme))
+        except SchemeError as error:
+            raise SchemeError(f"{error}\nThe rows here are {', '.join(names)}.") from None
         if name not in names:
             raise ValueError(f"{name!r} was not compared. The schemes are {', '.join(names)}.")
         return name
 
     def _untrained_classes(self) -> list[str]:
         """Those that some split tests without having trained on them."""
-        lacking = np.zeros(len(self._labels.classes), bool)
+        labels = self.experiment.labels
+        lacking = np.zeros(len(labels.classes), bool)
         for split in self.splits:
-            trained, tested = (class_sizes(self._labels.take(rows)) > 0 for rows in split)
+            trained, tested = (labels.take(rows).class_sizes > 0 for rows in split)
             lacking |= tested & ~trained
-        return [str(self._labels.classes[number]) for number in np.flatnonzero(lacking)]
+        return [str(labels.classes[number]) for number in np.flatnonzero(lacking)]
+
+
+def choose_plot(kind: str | None, x: str | None, default: str) -> str:
+    if x is not None and kind not in (None, "curves"):
+        raise ValueError(f"Only curves have an x, so x={x!r} and kind={kind!r} don't go together.")
+    return kind or ("curves" if x else default)
+
+
+def check_metric(metric: object) -> None:
+    if not (isinstance(metric, str) and metric in METRICS):
+        raise ValueError(f"metric must be one of {', '.join(METRICS)}, not {metric!r}.")
 
 
 def check_confidence(confidence: object) -> None:

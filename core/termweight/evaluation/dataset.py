@@ -9,8 +9,8 @@ import numpy as np
 import scipy.sparse as sp
 
 from termweight._support.arrays import Array
-from termweight.estimators.classifying.targets import class_numbers, stand_ins
-from termweight.statistics.labels import Labels, as_labels, sorted_classes
+from termweight.estimators.classifying.targets import stand_ins
+from termweight.statistics.labels import LabelForm, Labels, as_labels, sorted_classes
 from termweight.text.documents import as_documents, check_documents
 
 
@@ -23,7 +23,7 @@ class Dataset:
     n_given_tests: int = 0
 
     @staticmethod
-    def of(texts: Any, labels: Any, test: Any, any_object: bool) -> Dataset:
+    def from_inputs(texts: Any, labels: Any, test: Any, any_object: bool) -> Dataset:
         data = _read(texts, labels, any_object)
         if len(data.labels.classes) < 2:
             raise ValueError(
@@ -42,15 +42,11 @@ class Dataset:
             raise kind(f"In the test set: {error}") from None
         return Dataset(data.documents + given.documents, joined, len(given.documents))
 
-    @property
-    def multi_label(self) -> bool:
-        return self.labels.form != "single"
-
 
 def target_of(labels: Labels) -> Array:
     """Labels as scikit-learn takes them: one for each document, or an indicator matrix."""
-    if labels.form == "single":
-        return np.asarray(stand_ins(labels)[class_numbers(labels)])
+    if not labels.is_multilabel:
+        return np.asarray(stand_ins(labels)[labels.class_indices])
     return np.asarray(labels.membership.T.toarray(), np.int8)
 
 
@@ -65,16 +61,16 @@ def _read(texts: Any, y: Any, any_object: bool) -> Dataset:
 
 
 def _joined(train: Labels, test: Labels) -> Labels:
-    if (train.form == "indicator") != (test.form == "indicator"):
+    if train.is_indicator != test.is_indicator:
         raise ValueError("An indicator matrix needs one with the same columns in the other set.")
-    if test.form == "indicator":
+    if test.is_indicator:
         if train.columns is None and len(train.classes) != len(test.classes):
             raise ValueError("An indicator matrix without names needs the same columns in both.")
         test = test.matched_to(train.columns or train.classes)
     classes = sorted_classes(train.classes + test.classes)
     if len(classes) == len(train.classes) + len(test.classes):
         raise ValueError("None of the labels occurs in the training set.")
-    form = train.form if train.form == test.form else "collections"
+    form = train.form if train.form == test.form else LabelForm.COLLECTIONS
     return Labels(
         classes, sp.csr_array(sp.hstack([train.among(classes), test.among(classes)])), form
     )

@@ -2,83 +2,109 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from itertools import combinations
 from typing import TYPE_CHECKING, Any
 
 import attrs
 import numpy as np
 
-from termweight.evaluation.comparison import Comparison
-from termweight.evaluation.metrics import METRICS
-from termweight.evaluation.output.layout import ranking_table
+from termweight.evaluation import layout, significance
+from termweight.evaluation.comparison import Comparison, check_confidence, choose_plot
+from termweight.evaluation.paper_tables import marks_note, score_table
 from termweight.evaluation.result import Result
-from termweight.evaluation.significance import Friedman, friedman, ranks
+from termweight.evaluation.significance import Friedman
+from termweight.evaluation.sweeps import place, quantities, resolve
 from termweight.evaluation.trial import Setting
-from termweight.reports.report import Report
+from termweight.reports.report import Report, TableReport, p_text, percent
+from termweight.reports.scores import METRICS
 from termweight.reports.tables import Table
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+POST_HOC_TESTS = {"nemenyi": "Nemenyi's test", "wilcoxon": "Wilcoxon's test with Holm's correction"}
+Key = tuple[str | int | None, ...]
+
 
 @attrs.frozen
-class Standing:
-    """How one scheme did with one classifier on all the corpora.
+class SchemeRank:
+    """How one scheme did in one setting on all the corpora.
 
     Attributes
     ----------
+    scheme, classifier, n_features, train_size : as in a `Result`.
     mean_rank : among the schemes of the same setting, from 1. None unless it ran on every corpus.
     wins, losses : on how many corpora it is significantly above or below the baseline.
     scores, differences : by corpus. None where it, or the baseline, could not run.
+    p_values : of the post-hoc test against each other ranked scheme, by that one's name.
     """
 
     scheme: str
     classifier: str
     n_features: int | None
+    train_size: int | None
     mean_rank: float | None
     wins: int
     losses: int
     scores: Mapping[str, float | None]
     differences: Mapping[str, float | None]
+    p_values: Mapping[str, float]
 
     @property
     def setting(self) -> Setting:
-        return Setting(self.classifier, self.n_features)
+        """The classifier, number of features and training size."""
+        return Setting(self.classifier, self.n_features, self.train_size)
 
 
 class Ranking(Report):
-    """The mean ranks of schemes over several corpora, with Friedman's test and a heat map.
+    """The mean ranks of schemes over several corpora, with Friedman's and a post-hoc test.
 
     Parameters
     ----------
     comparisons : dict of str to Comparison
-        By corpus. They must have the same schemes, classifiers, numbers of features and baseline.
-        Each corpus is ranked by its own comparison's metric.
+        By corpus. They must have the same schemes, classifiers, numbers of features, training
+        sizes and baseline. Each corpus is ranked by its own comparison's metric.
+    post_hoc : {"nemenyi", "wilcoxon"}, default="nemenyi"
+        The test of each pair of schemes. Wilcoxon's signed-rank test gets Holm's correction.
+    confidence : float, default=None
+        Of the post-hoc test. None takes the first comparison's.
 
     Attributes
     ----------
-    standings : tuple of Standing
-        For each classifier and number of features, the schemes from best to worst.
+    standings : tuple of SchemeRank
+        For each setting, the schemes from best to worst.
     friedman : dict of (classifier, n_features) to (statistic, p_value)
-        The value is None with fewer than three ranked schemes or two corpora.
+        The value is None with fewer than three ranked schemes or two corpora. With
+        `train_sizes`, each key ends with the size.
+    critical_difference : dict of the same keys to float
+        Of mean ranks, in Nemenyi's test. None with fewer than two ranked schemes.
     """
 
-    def __init__(self, comparisons: Mapping[str, Comparison]) -> None:
+    def __init__(
+        self,
+        comparisons: Mapping[str, Comparison],
+        post_hoc: str = "nemenyi",
+        confidence: float | None = None,
+    ) -> None:
         _check_alike(comparisons)
         self.comparisons = {str(name): each for name, each in comparisons.items()}
-        self.baseline = next(iter(comparisons.values())).baseline
-        grid: dict[Setting, dict[str, dict[str, Result]]] = {}
+        self._first = next(iter(comparisons.values()))
+        self.baseline = self._first.baseline
+        self.post_hoc = resolve(post_hoc, list(POST_HOC_TESTS), "post_hoc")
+        self.confidence = self._first.confidence if confidence is None else confidence
+        check_confidence(self.confidence)
+        self._grid: dict[Setting, dict[str, dict[str, Result]]] = {}
         for corpus, comparison in self.comparisons.items():
-            for result in comparison.results:
-                grid.setdefault(result.setting, {}).setdefault(result.scheme, {})[corpus] = result
-        self.friedman: dict[Setting, Friedman | None] = {}
-        self.standings: tuple[Standing, ...] = ()
-        for setting, schemes in grid.items():
-            standings, self.friedman[setting] = _rank(setting, schemes)
-            self.standings += tuple(sorted(standings, key=lambda each: each.mean_rank or np.inf))
+            for each in comparison.results:
+                self._grid.setdefault(each.setting, {}).setdefault(each.scheme, {})[corpus] = each
+        self.friedman: dict[Key, Friedman | None] = {}
+        self.critical_difference: dict[Key, float | None] = {}
+        self.standings = tuple(each for setting in self._grid for each in self._rank(setting))
 
     @property
     def metric_names(self) -> str:
+        """The metrics that rank the corpora, in words."""
         used = {each.metric for each in self.comparisons.values()}
         return " or ".join(name for metric, name in METRICS.items() if metric in used)
 
@@ -97,25 +123,200 @@ class Ranking(Report):
         ]
 
     def to_dict(self) -> dict[str, Any]:
-        """The standings, Friedman's tests, and each corpus's comparison."""
+        """The standings, the tests, and each corpus's comparison."""
         return {
             "standings": [attrs.asdict(each) for each in self.standings],
             "friedman": [
-                {**setting._asdict(), **test._asdict()}
-                for setting, test in self.friedman.items()
-                if test
+                {
+                    **setting._asdict(),
+                    **test._asdict(),
+                    "critical_difference": self.critical_difference[setting.key],
+                }
+                for setting in self._grid
+                if (test := self.friedman[setting.key])
             ],
+            "post_hoc": self.post_hoc,
             "corpora": {name: each.to_dict() for name, each in self.comparisons.items()},
         }
 
-    def plot(self) -> Figure:
-        """A matplotlib heat map of each scheme's difference from the baseline on each corpus."""
-        from termweight.evaluation.output.plots import plot_heat_map
-
-        return plot_heat_map(self)
-
     def tables(self) -> list[Table]:
-        return [ranking_table(self)]
+        """The table that is printed, with a row for each of the standings."""
+
+        def score_on(corpus: str) -> layout.Column:
+            return corpus, lambda row: percent(row.scores[corpus])
+
+        columns: list[layout.Column] = [
+            ("mean rank", lambda row: "n/a" if row.mean_rank is None else f"{row.mean_rank:.2f}"),
+            ("wins", lambda row: str(row.wins)),
+            ("losses", lambda row: str(row.losses)),
+            *map(score_on, self.comparisons),
+        ]
+        notes = [
+            f"Scores are {self.metric_names}, in percent.",
+            f"wins, losses: corpora on which it is significantly above or below {self.baseline}.",
+            *map(self._tests_note, self._grid),
+            *self._design_notes(),
+            *layout.troubles(
+                (f"{each.scheme} with {each.setting} on {corpus}", each)
+                for corpus, comparison in self.comparisons.items()
+                for each in comparison.results
+            ),
+        ]
+        title = f"Ranks on {self._subject}"
+        return [layout.row_table(self.standings, columns, title, notes, "mean rank", "mean_rank")]
+
+    def table(self, columns: str | None = None) -> TableReport:
+        """Lay the scores out as a paper does, with the best in bold and significance marked.
+
+        Parameters
+        ----------
+        columns : str, default=None
+            What runs across, while the schemes run down: "corpus" (the default, which ends with
+            the mean rank), "classifier", or any `x` of `plot`.
+
+        Returns
+        -------
+        TableReport
+            It prints, and has `write`, `to_latex` and the like.
+        """
+        sweeps = self._first.experiment.sweeps
+        choices = ["corpus", "classifier", *quantities(self._first.results, sweeps)]
+        along = resolve(columns or "corpus", choices, "columns")
+        placed = place(self._by_corpus(), along, sweeps)
+        ranks = [each.mean_rank for each in self.standings] * len(self.comparisons)
+        notes = [marks_note([each.summary() for each in self.comparisons.values()])]
+        notes += self._design_notes()
+        ranks = ranks if along == "corpus" else []
+        return TableReport(
+            score_table(placed, along, self.metric_names, self._subject, notes, ranks)
+        )
+
+    def to_latex(
+        self, columns: str | None = None, *, caption: str | None = None, label: str | None = None
+    ) -> str:
+        """`table` as a LaTeX float, which needs the packages booktabs and graphicx.
+
+        Parameters
+        ----------
+        columns : str, default=None
+            As for `table`.
+        caption : str, default=None
+            Plain text that takes the place of the title. The notes follow it.
+        label : str, default=None
+            The name by which the paper refers to the table.
+
+        Returns
+        -------
+        str
+        """
+        return self.table(columns).to_latex(caption=caption, label=label)
+
+    def plot(self, kind: str | None = None, *, x: str | None = None) -> Figure:
+        """Draw the ranking, with a panel for each setting. Needs matplotlib.
+
+        Parameters
+        ----------
+        kind : {"heat_map", "critical_difference", "curves"}, default=None
+            The heat map, which is the default, shows the differences from the baseline. In the
+            critical-difference diagram, a bar joins schemes that the test can't tell apart.
+        x : str, default=None
+            Draws curves as `Comparison.plot` does, with panels for each corpus.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+            pyplot knows nothing of it.
+        """
+        from termweight.evaluation import plotting
+
+        kinds = ["heat_map", "critical_difference", "curves"]
+        kind = resolve(choose_plot(kind, x, "heat_map"), kinds, "kind")
+        if kind == "critical_difference":
+            return self._plot_critical_difference()
+        if kind == "heat_map":
+            rows = list(zip(*self._by_corpus().values(), strict=True))
+            label = f"{self.metric_names} minus baseline (points)\nbold: significant"
+            return plotting.heat_map(rows, list(self.comparisons), label)
+        sweeps = self._first.experiment.sweeps
+        choices = quantities(self._first.results, sweeps)
+        x = resolve(x or next(iter(choices), "n_features"), choices, "x")
+        results = {name: each.in_given_order() for name, each in self.comparisons.items()}
+        n_terms = {name: each.experiment.n_terms for name, each in self.comparisons.items()}
+        return plotting.curves(results, x, sweeps, n_terms, self.metric_names)
+
+    def _plot_critical_difference(self) -> Figure:
+        from termweight.reports.critical_difference import Diagram, plot_critical_difference
+
+        diagrams = {}
+        for setting in self._grid:
+            ranked = [each for each in self.standings if each.setting == setting and each.mean_rank]
+            ranks = {each.scheme: each.mean_rank or 0 for each in ranked}
+            bars = [(ranks[a], ranks[b]) for a, b in _cliques(ranked, 1 - self.confidence)]
+            test = f"{self.post_hoc.title()}{'-Holm' * (self.post_hoc == 'wilcoxon')}"
+            title = f"{setting}: {test} at {1 - self.confidence:.3g}"
+            if overall := self.friedman[setting.key]:
+                title += f" (Friedman p {p_text(overall.p_value)})"
+            difference = (
+                self.critical_difference[setting.key] if self.post_hoc == "nemenyi" else None
+            )
+            diagrams[title] = Diagram(ranks, bars, difference)
+        return plot_critical_difference(diagrams)
+
+    def _rank(self, setting: Setting) -> list[SchemeRank]:
+        """The setting's standings, best first. Its tests are recorded."""
+        schemes = self._grid[setting]
+        ran = [name for name, row in schemes.items() if not any(r.failure for r in row.values())]
+        scores = np.array([[each.score for each in schemes[name].values()] for name in ran], float)
+        scores = scores.reshape(len(ran), len(self.comparisons))
+        ranks = significance.rank_schemes(scores)
+        self.friedman[setting.key] = significance.friedman(ranks)
+        self.critical_difference[setting.key] = (
+            significance.critical_difference(len(ran), len(self.comparisons), self.confidence)
+            if len(ran) > 1
+            else None
+        )
+        is_nemenyi = self.post_hoc == "nemenyi"
+        tested = significance.nemenyi(ranks) if is_nemenyi else significance.wilcoxon_holm(scores)
+        p_values: dict[str, dict[str, float]] = {name: {} for name in schemes}
+        for (one, other), p_value in zip(combinations(ran, 2), tested, strict=True):
+            p_values[one][other] = p_values[other][one] = p_value
+        mean_ranks = dict(zip(ran, ranks.mean(axis=1).tolist(), strict=True))
+        standings = [
+            _standing(row, mean_ranks.get(name), p_values[name]) for name, row in schemes.items()
+        ]
+        return sorted(standings, key=lambda each: each.mean_rank or np.inf)
+
+    @property
+    def _subject(self) -> str:
+        return f"{len(self.comparisons)} {'corpus' if len(self.comparisons) == 1 else 'corpora'}"
+
+    def _by_corpus(self) -> dict[str, list[Result]]:
+        """In the order of the standings."""
+        rows = [self._grid[each.setting][each.scheme] for each in self.standings]
+        return {corpus: [row[corpus] for row in rows] for corpus in self.comparisons}
+
+    def _design_notes(self) -> list[str]:
+        corpora: dict[str, list[str]] = {}
+        for name, each in self.comparisons.items():
+            for note in layout.design_notes(each.summary()):
+                corpora.setdefault(note, []).append(name)
+        return [
+            note if len(names) == len(self.comparisons) else f"{', '.join(names)}: {note}"
+            for note, names in corpora.items()
+        ]
+
+    def _tests_note(self, setting: Setting) -> str:
+        test = self.friedman[setting.key]
+        if not test:
+            return f"Friedman's test with {setting}: needs three schemes and two corpora."
+        outcome = f"chi-square {test.statistic:.2f}, p {p_text(test.p_value)}"
+        note = f"Friedman's test with {setting}: {outcome}."
+        if test.p_value >= 1 - self.confidence:
+            return note
+        best = next(each for each in self.standings if each.setting == setting)
+        worse = [name for name, p_value in best.p_values.items() if p_value < 1 - self.confidence]
+        others = ", ".join(worse) or "no other"
+        return f"{note} By {POST_HOC_TESTS[self.post_hoc]}, {best.scheme} differs from {others}."
 
 
 def _check_alike(comparisons: Any) -> None:
@@ -134,32 +335,41 @@ def _check_alike(comparisons: Any) -> None:
         if rows[other] != rows[first]:
             raise ValueError(
                 f"The comparisons {first!r} and {other!r} differ in their schemes, classifiers, "
-                "numbers of features or baseline, so they can't be ranked together."
+                "numbers of features or of training documents, or baseline, so they can't be "
+                "ranked together."
             )
 
 
-def _rank(
-    setting: Setting, schemes: Mapping[str, Mapping[str, Result]]
-) -> tuple[list[Standing], Friedman | None]:
-    scores = np.array([[each.score for each in row.values()] for row in schemes.values()], float)
-    ran = ~np.isnan(scores).any(axis=1)
-    places = ranks(scores[ran])
-    mean_ranks = dict(zip(np.flatnonzero(ran), places.mean(axis=1).tolist(), strict=True))
-    standings = []
-    for number, (scheme, row) in enumerate(schemes.items()):
-        proven = [each.difference or 0 for each in row.values() if each.significant]
-        standings.append(
-            Standing(
-                scheme,
-                *setting,
-                mean_rank=mean_ranks.get(number),
-                wins=sum(difference > 0 for difference in proven),
-                losses=sum(difference < 0 for difference in proven),
-                scores={corpus: each.score for corpus, each in row.items()},
-                differences={
-                    corpus: 0.0 if each.is_baseline and not each.failure else each.difference
-                    for corpus, each in row.items()
-                },
-            )
-        )
-    return standings, friedman(places)
+def _standing(
+    row: Mapping[str, Result], mean_rank: float | None, p_values: Mapping[str, float]
+) -> SchemeRank:
+    first = next(iter(row.values()))
+    proven = [each.difference or 0 for each in row.values() if each.significant]
+    return SchemeRank(
+        first.scheme,
+        *first.setting,
+        mean_rank=mean_rank,
+        wins=sum(difference > 0 for difference in proven),
+        losses=sum(difference < 0 for difference in proven),
+        scores={corpus: each.score for corpus, each in row.items()},
+        differences={
+            corpus: 0.0 if each.is_baseline and not each.failure else each.difference
+            for corpus, each in row.items()
+        },
+        p_values=p_values,
+    )
+
+
+def _cliques(ranked: Sequence[SchemeRank], level: float) -> list[tuple[str, str]]:
+    """The ends of each longest run of neighbours in rank of which no two differ significantly."""
+    cliques, reached = [], 0
+    for first in range(len(ranked)):
+        last = first
+        while last + 1 < len(ranked) and all(
+            ranked[last + 1].p_values[each.scheme] >= level for each in ranked[first : last + 1]
+        ):
+            last += 1
+        if last > max(first, reached):
+            cliques.append((ranked[first].scheme, ranked[last].scheme))
+            reached = last
+    return cliques

@@ -7,11 +7,14 @@ from typing import Any
 
 import attrs
 import numpy as np
+import scipy.sparse as sp
 
-from termweight.evaluation.metrics import METRICS
-from termweight.evaluation.significance import Interval, holm, wilson
+from termweight._support.arrays import Array
+from termweight.evaluation.significance import holm
 from termweight.evaluation.splitting import Split
 from termweight.evaluation.trial import Setting, Trial
+from termweight.reports.scores import METRICS, ClassScores, ConfusionCounts, Interval, wilson
+from termweight.statistics.labels import Labels, label_array
 
 
 @attrs.frozen
@@ -20,9 +23,10 @@ class Result:
 
     Attributes
     ----------
-    scheme : the canonical string.
+    scheme : the canonical string, or a competitor's name.
     classifier : its name.
     n_features : the limit on the number of terms, if any.
+    train_size : the number of training documents, if `train_sizes` was given.
     accuracy, micro_f1, macro_f1 : None if the pair could not run.
     accuracy_interval : Wilson's.
     score : the one of the three that is the comparison's `metric`.
@@ -33,11 +37,13 @@ class Result:
     failure : why the pair could not run.
     warnings : what was warned of while it ran.
     fold_scores : for each metric, its value on each fold.
+    tuned : for each split, the value that was chosen for each key of `tune` that applies here.
     """
 
     scheme: str
     classifier: str
     n_features: int | None
+    train_size: int | None
     is_baseline: bool
     accuracy: float | None = None
     accuracy_interval: Interval | None = None
@@ -53,25 +59,84 @@ class Result:
     failure: str | None = None
     warnings: tuple[str, ...] = ()
     fold_scores: Mapping[str, tuple[float, ...]] = attrs.field(factory=dict, repr=False, hash=False)
+    tuned: list[dict[str, Any]] = attrs.field(factory=list, repr=False, hash=False)
+    _counts: tuple[ConfusionCounts, ...] = attrs.field(default=(), repr=False, eq=False)
+    _labels: Labels | None = attrs.field(default=None, repr=False, eq=False)
 
     @property
     def setting(self) -> Setting:
-        return Setting(self.classifier, self.n_features)
+        """The classifier, number of features and training size."""
+        return Setting(self.classifier, self.n_features, self.train_size)
+
+    @property
+    def predictions(self) -> list[Array]:
+        """For each of the comparison's `splits`, the prediction for each of its test rows.
+
+        An array has shape (test rows,). It holds labels, or for multi-label data sets of them.
+        """
+        return [self._decoded(each.predicted) for each in self._counts]
+
+    @property
+    def true_labels(self) -> list[Array]:
+        """What `predictions` should have been, in the same form."""
+        return [self._decoded(each.truth) for each in self._counts]
+
+    @property
+    def by_class(self) -> dict[Any, ClassScores]:
+        """Each class's precision, recall, F1 and support, over all the splits' test rows."""
+        if self._labels is None:
+            return {}
+        truth = sp.vstack([each.truth for each in self._counts], "csr")
+        predicted = sp.vstack([each.predicted for each in self._counts], "csr")
+        pooled = ConfusionCounts(truth, predicted, self._labels.is_multilabel)
+        return dict(zip(self._labels.classes, pooled.by_class(), strict=True))
 
     def as_record(self) -> dict[str, Any]:
-        """The fields as flat values, without the scores of the folds."""
+        """The fields as flat values, without the scores of the folds and the classes."""
         record = {}
-        for name, value in attrs.asdict(self, recurse=False).items():
+        for name, value in self._fields().items():
             if name.endswith("_interval"):
                 stem = name.removesuffix("_interval")
                 record[f"{stem}_low"], record[f"{stem}_high"] = value or (None, None)
-            elif name != "fold_scores":
+            elif name not in ("fold_scores", "tuned"):
                 record[name] = " ".join(value) or None if name == "warnings" else value
+        for key in self.tuned[0] if self.tuned else ():
+            record[f"tuned_{key}"] = " ".join(str(choice[key]) for choice in self.tuned)
         return record
+
+    def as_dict(self) -> dict[str, Any]:
+        """The fields and the scores by class, as JSON can hold them."""
+        return self._fields() | {
+            "tuned": [{key: _plain(v) for key, v in choice.items()} for choice in self.tuned],
+            "by_class": {str(label): each._asdict() for label, each in self.by_class.items()},
+        }
+
+    def _decoded(self, given: Any) -> Array:
+        assert self._labels is not None
+        labels = label_array(self._labels.classes)[given.indices]
+        if not self._labels.is_multilabel:
+            return np.asarray(labels)
+        rows = np.split(labels, given.indptr[1:-1])
+        return np.fromiter((set(row.tolist()) for row in rows), object, len(rows))
+
+    def _fields(self) -> dict[str, Any]:
+        return attrs.asdict(self, recurse=False, filter=lambda field, _: field.name[0] != "_")
+
+
+def _plain(value: object) -> object:
+    is_plain = isinstance(value, str | int | None) or (
+        isinstance(value, float) and np.isfinite(value)
+    )
+    return value if is_plain else str(value)
 
 
 def results_of(
-    trials: Sequence[Trial], splits: Sequence[Split], baseline: str, metric: str, confidence: float
+    trials: Sequence[Trial],
+    labels: Labels,
+    splits: Sequence[Split],
+    baseline: str,
+    metric: str,
+    confidence: float,
 ) -> tuple[Result, ...]:
     """Setting by setting, with the best scheme first and those that failed last."""
     baselines = {trial.setting: trial for trial in trials if trial.scheme == baseline}
@@ -80,8 +145,8 @@ def results_of(
     results = []
     for trial in trials:
         base = baselines[trial.setting]
-        result = _scored(trial, trial is base, metric, n_tested, confidence)
-        if trial.marks and base.marks and trial is not base:
+        result = _scored(trial, labels, trial is base, metric, n_tested, confidence)
+        if trial.counts and base.counts and trial is not base:
             interval, p_value = trial.contrast(base, splits, metric, confidence)
             difference = float(trial.scores(metric).mean() - base.scores(metric).mean())
             result = attrs.evolve(
@@ -103,7 +168,7 @@ def best_first(result: Result) -> tuple[float, bool]:
 
 
 def _scored(
-    trial: Trial, is_baseline: bool, metric: str, n_tested: int, confidence: float
+    trial: Trial, labels: Labels, is_baseline: bool, metric: str, n_tested: int, confidence: float
 ) -> Result:
     result = Result(trial.scheme, *trial.setting, is_baseline, warnings=trial.warnings)
     if trial.failure:
@@ -119,4 +184,7 @@ def _scored(
         score=means[metric],
         seconds=trial.seconds,
         fold_scores=folds,
+        tuned=[dict(choice) for choice in trial.tuned],
+        counts=trial.counts,
+        labels=labels,
     )

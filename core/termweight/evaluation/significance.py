@@ -4,24 +4,24 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
+from itertools import combinations
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import stats
 
 from termweight._support.arrays import Array, FloatArray
+from termweight.reports.scores import Interval
 
 _SWAPS, _BOOTSTRAP_SAMPLES = 9999, 1999
+# With fewer swaps than this that are as extreme, counting them gives too coarse a p-value.
+_FEWEST_EXTREME_SWAPS = 10
+# The tail of a sum of terms with random signs is at most this many times the normal one
+# (Bentkus and Dzindzalieva 2015).
+_TAIL_FACTOR = 3.18
 _CELLS_PER_BATCH = 1 << 21
 # Scores that differ by less than this differ by rounding alone.
 _DECIMALS = 12
-
-
-class Interval(NamedTuple):
-    """The bounds of a confidence interval."""
-
-    low: float
-    high: float
 
 
 class Contrast(NamedTuple):
@@ -36,18 +36,6 @@ class Friedman(NamedTuple):
 
     statistic: float
     p_value: float
-
-
-def wilson(count: int, total: int, confidence: float = 0.95) -> Interval:
-    """Wilson's score interval for the share `count / total`.
-
-    Examples
-    --------
-    >>> [round(bound, 4) for bound in wilson(66, 400, 0.9)]
-    [0.1367, 0.1978]
-    """
-    low, high = stats.binomtest(count, total).proportion_ci(confidence, method="wilson")
-    return Interval(float(low), float(high))
 
 
 def corrected_t_test(differences: FloatArray, test_to_train: float, confidence: float) -> Contrast:
@@ -115,7 +103,19 @@ def paired_resampling(
         random_state=random,
         **options,
     ).confidence_interval
-    return Contrast(Interval(float(low), float(high)), float(test.pvalue))
+    p_value = _refined(test.pvalue, test.statistic, test.null_distribution, changes.shape[0])
+    return Contrast(Interval(float(low), float(high)), p_value)
+
+
+def _refined(p_value: float, observed: float, swapped: FloatArray, n_changes: int) -> float:
+    """Counting swaps gives no p under 1 in 10,000, too high for Holm's correction of many rows."""
+    n_extreme = np.count_nonzero(swapped >= observed)
+    spread = math.sqrt(np.mean(swapped**2))
+    if n_extreme >= _FEWEST_EXTREME_SWAPS or not spread:
+        return float(p_value)
+    tail = _TAIL_FACTOR * 2 * stats.norm.sf(observed / spread)
+    # Swapping nothing, and swapping everything, are always as extreme.
+    return float(max(min(tail, p_value), n_extreme / len(swapped), 2.0 ** (1 - n_changes)))
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
@@ -127,19 +127,50 @@ def holm(p_values: Sequence[float]) -> list[float]:
     return [float(value) for value in adjusted]
 
 
-def ranks(scores: FloatArray) -> FloatArray:
-    """Each scheme's place (row) on each corpus (column), from 1. Ties share their places."""
+def rank_schemes(scores: FloatArray) -> FloatArray:
+    """Each scheme's rank (row) on each corpus (column), from 1. Ties share their mean."""
     return np.asarray(stats.rankdata(-scores.round(_DECIMALS), axis=0), np.float64)
 
 
-def friedman(places: FloatArray) -> Friedman | None:
+def friedman(ranks: FloatArray) -> Friedman | None:
     """Friedman's test of such ranks. None with fewer than three schemes or two corpora."""
-    if places.shape[0] < 3 or places.shape[1] < 2:
+    if ranks.shape[0] < 3 or ranks.shape[1] < 2:
         return None
-    if (places == places[0]).all():
+    if (ranks == ranks[0]).all():
         return Friedman(0.0, 1.0)
-    result = stats.friedmanchisquare(*places)
+    result = stats.friedmanchisquare(*ranks)
     return Friedman(float(result.statistic), float(result.pvalue))
+
+
+def nemenyi(ranks: FloatArray) -> list[float]:
+    """The p-value of Nemenyi's test for each pair of rows, in the order of `combinations`."""
+    gaps = [abs(one - other) for one, other in combinations(ranks.mean(axis=1), 2)]
+    ranges = np.array(gaps) / _rank_error(*ranks.shape)
+    return [float(stats.studentized_range.sf(each, len(ranks), np.inf)) for each in ranges]
+
+
+def critical_difference(n_schemes: int, n_corpora: int, confidence: float) -> float:
+    """By how much two mean ranks must differ for Nemenyi's test to tell them apart.
+
+    Examples
+    --------
+    >>> round(critical_difference(4, 14, 0.95), 2)
+    1.25
+    """
+    quantile = stats.studentized_range.ppf(confidence, n_schemes, np.inf)
+    return float(quantile * _rank_error(n_schemes, n_corpora))
+
+
+def _rank_error(n_schemes: int, n_corpora: int) -> float:
+    return math.sqrt(n_schemes * (n_schemes + 1) / (12 * n_corpora))
+
+
+def wilcoxon_holm(scores: FloatArray) -> list[float]:
+    """Wilcoxon's signed-rank test for each pair of rows, with Holm's correction."""
+    differences = [(one - other).round(_DECIMALS) for one, other in combinations(scores, 2)]
+    # Ties count for neither side. Without them, SciPy's test is exact for few corpora.
+    untied = [each[each != 0] for each in differences]
+    return holm([stats.wilcoxon(each).pvalue if len(each) > 1 else 1.0 for each in untied])
 
 
 def _around(centre: float, margin: float) -> Interval:

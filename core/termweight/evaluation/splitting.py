@@ -3,16 +3,21 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Iterable
-from numbers import Integral
+from collections.abc import Iterable, Sequence
+from numbers import Integral, Real
 from typing import Any, NamedTuple
 
+import attrs
 import numpy as np
-from sklearn.model_selection import GroupKFold, KFold, StratifiedGroupKFold, StratifiedKFold
+import scipy.sparse as sp
+from scipy.sparse.csgraph import connected_components
+from sklearn.model_selection import KFold, StratifiedKFold
 
 from termweight._support.arrays import Array
-from termweight.estimators.classifying.targets import class_sizes
 from termweight.evaluation.dataset import Dataset, target_of
+from termweight.fitting.duplicates import duplicate_groups
+from termweight.fitting.folds import assign_folds
+from termweight.statistics.labels import Labels, is_missing
 
 DEFAULT_FOLDS = 5
 
@@ -24,17 +29,89 @@ class Split(NamedTuple):
     test: Array
 
 
-def splits_of(data: Dataset, cv: Any, groups: Any, random_state: int) -> tuple[Split, ...]:
+@attrs.frozen(eq=False)
+class Splitter:
+    """Makes folds. `copies` and `groups` number the rows that belong on one side of each."""
+
+    labels: Labels
+    copies: Array
+    groups: Array | None
+    seed: int
+
+    @staticmethod
+    def from_dataset(data: Dataset, groups: Any, seed: int) -> Splitter:
+        numbers = None if groups is None else _group_numbers(groups, len(data.labels))
+        return Splitter(data.labels, duplicate_groups(data.documents), numbers, seed)
+
+    def folds(self, n_folds: int, rows: Array) -> list[Split]:
+        """Of these rows. There are fewer folds if there are fewer groups."""
+        labels, n_folds = self.labels.take(rows), min(n_folds, len(rows))
+        groups = self._joined_groups(n_folds, rows)
+        if groups is not None:
+            n_folds = min(n_folds, len(np.unique(groups)))
+            if n_folds < 2:
+                raise ValueError("Tuning needs at least two groups in each training set.")
+            folds = assign_folds(labels, groups, n_folds, self.seed)
+            return [Split(rows[folds != k], rows[folds == k]) for k in range(n_folds)]
+        can_stratify = not labels.is_multilabel and labels.class_sizes.max() >= n_folds
+        kind = StratifiedKFold if can_stratify else KFold
+        with warnings.catch_warnings():
+            # The comparison's own notes name the classes that a training set lacks.
+            warnings.filterwarnings("ignore", "The least populated class")
+            warnings.filterwarnings("ignore", "The number of unique classes")
+            pairs = kind(n_folds, shuffle=True, random_state=self.seed).split(
+                rows, labels.class_indices if can_stratify else None
+            )
+            return [Split(rows[train], rows[test]) for train, test in pairs]
+
+    def subsample(self, rows: Array, size: int) -> Array:
+        """A stratified sample, which holds every smaller one, and every class that fits."""
+        rows = np.random.default_rng(self.seed).permutation(rows)
+        if not self.labels.is_multilabel:
+            classes = self.labels.class_indices[rows]
+            sizes = np.bincount(classes)
+            turns = (
+                np.argsort(np.argsort(classes, kind="stable")) - (sizes.cumsum() - sizes)[classes]
+            )
+            rows = rows[np.argsort(turns / sizes[classes], kind="stable")]
+        return np.sort(rows[:size])
+
+    def _joined_groups(self, n_folds: int, rows: Array) -> Array | None:
+        """None if no rows need stay together. Copies are parted where no folds could be made."""
+        copies = self.copies[rows]
+        if self.groups is None:
+            n_distinct = len(np.unique(copies))
+            return copies if min(n_folds, DEFAULT_FOLDS) <= n_distinct < len(rows) else None
+        groups = self.groups[rows]
+        size = len(self.copies)
+        links = sp.csr_matrix((np.ones(len(rows)), (groups, size + copies)), (2 * size, 2 * size))
+        joined = connected_components(links, directed=False)[1][groups]
+        # A text that every author has written, such as "ok", links them all.
+        sizes, most = (
+            np.bincount(joined),
+            max(int(np.bincount(groups).max()), 1.5 * len(rows) / n_folds),
+        )
+        enough = min(n_folds, len(np.unique(groups)))
+        return joined if sizes.max() <= most and np.count_nonzero(sizes) >= enough else groups
+
+
+def splits_of(data: Dataset, cv: Any, groups: Any, splitter: Splitter) -> tuple[Split, ...]:
     size = len(data.labels)
     if data.n_given_tests:
-        if cv is not None or groups is not None:
-            raise ValueError("A given test set leaves no use for cv or groups. Pass one or other.")
         return (Split(*np.split(np.arange(size), [size - data.n_given_tests])),)
-    if groups is not None and np.shape(groups) != (size,):
-        raise ValueError(f"groups must hold one value for each of the {size} documents.")
+    pairs: Iterable[Any]
     if cv is None or isinstance(cv, Integral):
-        pairs = _folds(data, DEFAULT_FOLDS if cv is None else int(cv), groups, random_state)
-    elif hasattr(cv, "get_n_splits"):
+        n_folds = DEFAULT_FOLDS if cv is None else int(cv)
+        if not 2 <= n_folds <= size:
+            raise ValueError(
+                f"cv must be from 2 folds to one per document ({size}), not {n_folds}."
+            )
+        if splitter.groups is not None and splitter.groups.max() + 1 < n_folds:
+            raise ValueError(
+                f"{n_folds} folds need as many groups, but there are {splitter.groups.max() + 1}."
+            )
+        return tuple(splitter.folds(n_folds, np.arange(size)))
+    if hasattr(cv, "get_n_splits"):
         pairs = cv.split(np.zeros(size), target_of(data.labels), groups)
     elif isinstance(cv, Iterable) and not isinstance(cv, str):
         pairs = cv
@@ -48,19 +125,47 @@ def splits_of(data: Dataset, cv: Any, groups: Any, random_state: int) -> tuple[S
     return splits
 
 
-def _folds(data: Dataset, folds: int, groups: Any, random_state: int) -> Any:
-    size = len(data.labels)
-    if not 2 <= folds <= size:
-        raise ValueError(f"cv must be from 2 folds to one per document ({size}), not {folds}.")
-    if not data.multi_label and class_sizes(data.labels).max() >= folds:
-        kind = StratifiedKFold if groups is None else StratifiedGroupKFold
-    else:
-        kind = KFold if groups is None else GroupKFold
-    with warnings.catch_warnings():
-        # The comparison's own notes name the classes that a training set lacks.
-        warnings.filterwarnings("ignore", "The least populated class")
-        splitter = kind(folds, shuffle=True, random_state=random_state)
-        return list(splitter.split(np.zeros(size), target_of(data.labels), groups))
+def overlap(groups: Array | None, splits: Sequence[Split]) -> int:
+    """How many documents are tested while another of their group trains."""
+    if groups is None:
+        return 0
+    leaked = np.zeros(len(groups), bool)
+    for train, test in splits:
+        leaked[test] |= np.isin(groups[test], groups[train])
+    return int(leaked.sum())
+
+
+def training_sizes(train_sizes: Any, splits: Sequence[Split]) -> dict[int | None, list[int]]:
+    """From the size that names a setting to its size in each split. None means all the rows."""
+    whole = [len(split.train) for split in splits]
+    if train_sizes is None:
+        return {None: whole}
+    sizes: dict[int | None, list[int]] = {}
+    for each in train_sizes if isinstance(train_sizes, Iterable) else [train_sizes]:
+        if isinstance(each, Integral) and 2 <= int(each) <= min(whole):
+            own = [int(each)] * len(whole)
+        elif isinstance(each, Real) and not isinstance(each, Integral) and 0 < float(each) <= 1:
+            own = [min(size, max(2, round(float(each) * size))) for size in whole]
+        else:
+            raise ValueError(
+                f"train_sizes takes numbers of documents from 2 to {min(whole)}, the size of the "
+                f"smallest training set, or shares above 0 and up to 1.0, not {each!r}."
+            )
+        sizes[round(sum(own) / len(own))] = own
+    if not sizes:
+        raise ValueError("train_sizes is empty.")
+    return sizes
+
+
+def _group_numbers(groups: Any, size: int) -> Array:
+    if np.shape(groups) != (size,):
+        raise ValueError(f"groups must hold one value for each of the {size} documents.")
+    numbers: dict[Any, int] = {}
+    for row, group in enumerate(groups):
+        if is_missing(group):
+            raise ValueError(f"The group of row {row} is missing (None or NaN).")
+        numbers.setdefault(group, len(numbers))
+    return np.array([numbers[group] for group in groups])
 
 
 def _checked(pair: Any, number: int, size: int) -> Split:

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import attrs
 import numpy as np
 
 from termweight._support.arrays import FloatArray
 from termweight.evaluation import significance
-from termweight.evaluation.metrics import Marks
 from termweight.evaluation.splitting import Split
+from termweight.reports.scores import ConfusionCounts
 
 
 class Setting(NamedTuple):
@@ -20,18 +20,27 @@ class Setting(NamedTuple):
 
     classifier: str
     n_features: int | None
+    train_size: int | None = None
 
     def __str__(self) -> str:
-        return self.classifier + (f", {self.n_features} features" if self.n_features else "")
+        features = f", {self.n_features} features" if self.n_features else ""
+        size = f", trained on {self.train_size}" if self.train_size else ""
+        return self.classifier + features + size
+
+    @property
+    def key(self) -> tuple[str | int | None, ...]:
+        """The plain tuple by which users look it up. It has a training size only if one was set."""
+        return tuple(self) if self.train_size else self[:2]
 
 
 @attrs.frozen(eq=False)
 class Trial:
-    """`marks` has one item per split, and none if there is a `failure`."""
+    """`counts` and `tuned` have one item per split, and none if there is a `failure`."""
 
     scheme: str
     setting: Setting
-    marks: tuple[Marks, ...] = ()
+    counts: tuple[ConfusionCounts, ...] = ()
+    tuned: tuple[dict[str, Any], ...] = ()
     seconds: float = 0.0
     failure: str | None = None
     warnings: tuple[str, ...] = ()
@@ -41,14 +50,15 @@ class Trial:
         failure = self.failure or other.failure
         return attrs.evolve(
             self,
-            marks=() if failure else self.marks + other.marks,
+            counts=() if failure else self.counts + other.counts,
+            tuned=() if failure else self.tuned + other.tuned,
             seconds=self.seconds + other.seconds,
             failure=failure,
             warnings=tuple(dict.fromkeys(self.warnings + other.warnings)),
         )
 
     def scores(self, metric: str) -> FloatArray:
-        return np.array([marks.score(metric) for marks in self.marks])
+        return np.array([counts.score(metric) for counts in self.counts])
 
     def contrast(
         self, baseline: Trial, splits: Sequence[Split], metric: str, confidence: float
@@ -57,9 +67,9 @@ class Trial:
             tested, trained = (sum(len(split[side]) for split in splits) for side in (1, 0))
             differences = self.scores(metric) - baseline.scores(metric)
             return significance.corrected_t_test(differences, tested / trained, confidence)
-        (own,), (other,) = self.marks, baseline.marks
+        (own,), (other,) = self.counts, baseline.counts
         if metric == "accuracy":
-            return significance.mcnemar(own.right, other.right, confidence)
+            return significance.mcnemar(own.is_right, other.is_right, confidence)
         score = partial(own.f1, metric)
         return significance.paired_resampling(own.cells, other.cells, score, confidence)
 

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from typing import Any, BinaryIO
+
+from termweight.reports.tables import display_width, visible
 
 try:
     from matplotlib import rc_context
     from matplotlib.axes import Axes
     from matplotlib.backends.backend_agg import FigureCanvasAgg
-    from matplotlib.figure import Figure
+    from matplotlib.figure import Figure as Figure
 except ImportError as error:
     raise ImportError("Plots need the plot extra: pip install matplotlib.") from error
 
@@ -20,6 +23,7 @@ CHARACTER_WIDTH = 0.067
 INK, GRID = "#222222", "#e3e3e3"
 # For users' text: it keeps `$x$`, `_` and `^` as they are, whatever the settings.
 AS_TEXT: dict[str, Any] = {"parse_math": False, "usetex": False, "fontsize": FONT_SIZE}
+AS_CODE: dict[str, Any] = AS_TEXT | {"family": "monospace", "fontsize": FONT_SIZE - 1}
 
 
 def new_figure(width: float, height: float) -> Figure:
@@ -41,6 +45,43 @@ def add_panels(figure: Figure, n_panels: int, shape: tuple[int, int]) -> list[Ax
         axes.spines[["top", "right"]].set_visible(False)
         axes.set_axisbelow(True)
     return panels
+
+
+def name_rows(panels: Sequence[Axes], n_columns: int, names: Sequence[str]) -> None:
+    """Write the names down the side of each row of panels."""
+    for number, axes in enumerate(panels):
+        axes.set_yticks(range(len(names)), list(map(visible, names)), **AS_CODE)
+        axes.set_ylim(len(names) - 0.5, -0.5)
+        axes.tick_params(length=0, labelleft=not number % n_columns)
+        axes.spines[:].set_visible(False)
+
+
+def code_width(names: Sequence[str]) -> float:
+    """How many inches the longest takes, when it is written `AS_CODE`."""
+    return (
+        CHARACTER_WIDTH
+        * (FONT_SIZE - 1)
+        / FONT_SIZE
+        * max(display_width(visible(name)) for name in names)
+    )
+
+
+def add_legend(figure: Figure, keys: Mapping[str, Any], n_columns: int, is_code: bool) -> None:
+    """Below the panels, where it covers nothing."""
+    legend = figure.legend(
+        list(keys.values()),
+        # Older matplotlib leaves out a name that starts with an underscore.
+        ["?"] * len(keys),
+        loc="outside lower center",
+        ncols=n_columns,
+        frameon=False,
+        handlelength=2.8 if is_code else 1.5,
+        columnspacing=1.2,
+        labelspacing=0.3,
+        fontsize=FONT_SIZE - 1,
+    )
+    for text, name in zip(legend.get_texts(), keys, strict=True):
+        text.set(text=visible(name), **(AS_CODE if is_code else {}))
 
 
 def save_figure(figure: Figure, file: BinaryIO, kind: str) -> None:

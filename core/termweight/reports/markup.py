@@ -26,6 +26,8 @@ _LATEX_LIGATURE = re.compile(r"([-,'])(?=\1)")
 _LATEX_ARROWS = str.maketrans({ABOVE: r"$\uparrow$", BELOW: r"$\downarrow$"})
 _LATEX_MARKS = {ABOVE: r"\rlap{$^\uparrow$}", BELOW: r"\rlap{$^\downarrow$}"}
 _LATEX_LABEL = re.compile(r"[\w:.-]+", re.ASCII)
+# In characters. A wider table spans both columns of a paper, as it would shrink too far in one.
+_WIDEST_IN_A_COLUMN = 72
 _BREAKS_CODE = re.compile(r"[`\\]")
 _MINUS = re.compile(r"(?:^|(?<=[\[ ]))-(?=\d+\.\d)")
 
@@ -58,8 +60,13 @@ def as_markdown(table: Table) -> str:
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
+def check_label(label: str | None) -> None:
+    if label is not None and not _LATEX_LABEL.fullmatch(label):
+        raise ValueError(f"A table's label takes letters, digits and : . _ - only, not {label!r}.")
+
+
 def as_latex(table: Table, caption: str | None = None, label: str | None = None) -> str:
-    """A `table` float that shrinks to fit the line, with its notes in the caption.
+    """A float that shrinks to fit the line, with its notes in the caption.
 
     `caption` takes the title's place. Like the cells, it is text and not LaTeX.
     """
@@ -76,18 +83,19 @@ def as_latex(table: Table, caption: str | None = None, label: str | None = None)
         # After a line break or a rule, LaTeX would read [ or * as that command's option.
         return re.sub(r"^(?=\s*[\[*])", "{}", " & ".join(cells)) + r" \\"
 
-    if label is not None and not _LATEX_LABEL.fullmatch(label):
-        raise ValueError(f"A table's label takes letters, digits and : . _ - only, not {label!r}.")
+    check_label(label)
     title = table.title if caption is None else caption
     sentences = [title + "." * (title[-1:] not in ".?!"), *table.notes]
     words = latex_text(" ".join(filter(None, sentences)))
+    width = sum(max(map(len, column)) + 2 for column in zip(table.header, *table.rows, strict=True))
+    environment = "table*" if width > _WIDEST_IN_A_COLUMN else "table"
     body = [
         "\\midrule\n" * (r in table.rules) + line(cell(t, r, c) for c, t in enumerate(row))
         for r, row in enumerate(table.rows)
     ]
     lines = [
         r"% Needs \usepackage{booktabs,graphicx}",
-        r"\begin{table}",
+        rf"\begin{{{environment}}}",
         r"\centering",
         rf"\caption{{{words.translate(_LATEX_ARROWS)}}}",
         *([rf"\label{{{label}}}"] if label else []),
@@ -100,6 +108,6 @@ def as_latex(table: Table, caption: str | None = None, label: str | None = None)
         *body,
         r"\bottomrule",
         r"\end{tabular}}",
-        r"\end{table}",
+        rf"\end{{{environment}}}",
     ]
     return "\n".join(lines) + "\n"

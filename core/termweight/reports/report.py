@@ -134,6 +134,23 @@ class Report(ABC):
                 file.write(getattr(self, TABLE_FORMATS[suffix])(**options).encode())
 
 
+class TableReport(Report):
+    """One finished table, which can be printed and written in every format."""
+
+    def __init__(self, table: Table) -> None:
+        self._table = table
+
+    def tables(self) -> list[Table]:
+        """The table."""
+        return [self._table]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The table's title, header, rows and notes, as they are printed."""
+        table = self._table
+        rows = {"header": list(table.header), "rows": list(map(list, table.rows))}
+        return {"title": table.title, **rows, "notes": list(table.notes)}
+
+
 def as_csv(records: Iterable[Mapping[str, object]]) -> str:
     """With a column for every key. No cell is one that a spreadsheet would run."""
     records, text = list(records), io.StringIO()

@@ -53,6 +53,10 @@ class Table:
 
     def to_text(self) -> str:
         grid = [list(map(visible, row)) for row in (self.header, *self.rows)]
+        for column in range(len(self.header)):
+            if any(row[column].endswith((ABOVE, BELOW)) for row in grid):
+                for row in grid:  # keeps the digits in line
+                    row[column] += " " * (not row[column].endswith((ABOVE, BELOW)))
         widths = [max(map(display_width, column)) for column in zip(*grid, strict=True)]
         grid.insert(1, ["-" * width for width in widths])
 

@@ -9,6 +9,7 @@ import scipy.sparse as sp
 from sklearn.utils.extmath import row_norms
 
 from termweight._support.arrays import Array
+from termweight.estimators.inputs import Matrix, Targets
 from termweight.evaluation.classifiers.base import CosineClassifier, dense, in_blocks
 
 # Up to here a dense table of classes by terms is small, and faster than a sparse one.
@@ -18,8 +19,18 @@ _MOST_DENSE_CLASSES = 24
 class CosineCentroid(CosineClassifier):
     """Give each row the class whose mean training row has the largest cosine with it."""
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Add up each class's rows."""
+    def fit(self, X: Matrix, y: Targets) -> Self:
+        """Add up each class's rows.
+
+        Parameters
+        ----------
+        X : array or sparse matrix of shape (n_samples, n_features)
+        y : array of shape (n_samples,)
+
+        Returns
+        -------
+        self
+        """
         X, membership = self._training_set(X, y)
         rows = sp.csr_array(X)[membership.indices]
         # Each class's rows run together into one, whose repeated columns SciPy adds up.
@@ -31,13 +42,31 @@ class CosineCentroid(CosineClassifier):
         self._lengths = _lengths(self._sums)
         return self
 
-    def decision_function(self, X: Any) -> Array:
-        """The cosines, of shape (n_samples, n_classes); for two classes, their difference."""
+    def decision_function(self, X: Matrix) -> Array:
+        """Give each row's cosine with each class, or for two classes the difference.
+
+        Parameters
+        ----------
+        X : array or sparse matrix of shape (n_samples, n_features)
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes), or (n_samples,) for two classes
+        """
         cosines = self._cosines(self._checked(X))
         return cosines[:, 1] - cosines[:, 0] if len(self.classes_) == 2 else cosines
 
-    def predict(self, X: Any) -> Array:
-        """The nearest class; of equally near ones, the first."""
+    def predict(self, X: Matrix) -> Array:
+        """Give the nearest class, or of equally near ones the first.
+
+        Parameters
+        ----------
+        X : array or sparse matrix of shape (n_samples, n_features)
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+        """
         X = self._checked(X)
         nearest = in_blocks(lambda rows: self._cosines(rows).argmax(axis=1), X, len(self.classes_))
         return np.asarray(self.classes_[nearest])

@@ -9,6 +9,7 @@ import numpy as np
 from scipy.sparse.linalg import svds
 
 from termweight._support.arrays import Array
+from termweight.estimators.inputs import Matrix, Targets
 from termweight.evaluation.classifiers.base import check_count, dense
 from termweight.evaluation.classifiers.neighbours import NeighbourVote, Voters
 
@@ -30,8 +31,18 @@ class LsiNeighbour(NeighbourVote):
     def __init__(self, rank: int = 100) -> None:
         self.rank = rank
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Decompose the training matrix."""
+    def fit(self, X: Matrix, y: Targets) -> Self:
+        """Decompose the training matrix.
+
+        Parameters
+        ----------
+        X : array or sparse matrix of shape (n_samples, n_features)
+        y : array of shape (n_samples,), or indicator of shape (n_samples, n_classes)
+
+        Returns
+        -------
+        self
+        """
         check_count("rank", self.rank)
         X, self._membership = self._training_set(X, y)
         if self.rank < min(X.shape):
@@ -42,8 +53,17 @@ class LsiNeighbour(NeighbourVote):
         self._documents = X @ self.components_.T
         return self
 
-    def predict_proba(self, X: Any) -> Array:
-        """1 for the nearest row's class, shared if rows tie. Of shape (n_samples, n_classes)."""
+    def predict_proba(self, X: Matrix) -> Array:
+        """Give 1 to the nearest training row's class, and share it if rows tie.
+
+        Parameters
+        ----------
+        X : array or sparse matrix of shape (n_samples, n_features)
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes)
+        """
         projected = self._checked(X) @ self.components_[: self.rank].T
         return Voters(self._documents[:, : self.rank], self._membership).shares(projected, 1)
 

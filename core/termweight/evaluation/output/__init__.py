@@ -1,1 +1,0 @@
-"""Tables and plots of comparisons, and writing them to files."""

@@ -1,0 +1,65 @@
+"""Turning results into the plain records that the plots take. It imports matplotlib."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from termweight.evaluation.layout import value_text
+from termweight.evaluation.result import Result
+from termweight.evaluation.sweeps import QUANTITIES, Placed, Sweep, describe, place, varying
+from termweight.reports.curves import Point, plot_curves
+from termweight.reports.differences import Difference, plot_heat_map, plot_intervals
+from termweight.reports.scores import Interval
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+def curves(
+    results: Mapping[str, Sequence[Result]],
+    x: str,
+    sweeps: Mapping[str, Sweep],
+    n_terms: Mapping[str, int],
+    metric: str,
+) -> Figure:
+    """`results` and `n_terms` are by corpus. The latter says where "all" features are drawn."""
+    placed = place(results, x, sweeps)
+    shown = [key for key in placed[0].others if key == "classifier" or key in varying(placed)]
+    largest = max(each.value for each in placed if each.value not in (None, "all"))
+
+    def point(each: Placed) -> Point:
+        position, score = each.value, each.result.score
+        if position == "all":
+            position = max(n_terms[each.others["corpus"]], 1.25 * largest)
+        title = describe({key: each.others[key] for key in shown})
+        y = None if score is None else 100 * score
+        return Point(title, each.scheme, position, y, value_text(each.value))
+
+    baseline = next(each.scheme for each in placed if each.result.is_baseline)
+    return plot_curves(list(map(point, placed)), baseline, QUANTITIES.get(x, x), f"{metric} (%)")
+
+
+def intervals(results: Sequence[Result], label: str) -> Figure:
+    panels: dict[str, dict[str, Difference]] = {}
+    for each in results:
+        panels.setdefault(str(each.setting), {})[each.scheme] = _difference(each)
+    return plot_intervals(panels, label)
+
+
+def heat_map(rows: Sequence[Sequence[Result]], corpora: Sequence[str], label: str) -> Figure:
+    """Each row has one scheme's results in one setting, on each corpus."""
+    panels: dict[str, dict[str, list[Difference]]] = {}
+    for row in rows:
+        panels.setdefault(str(row[0].setting), {})[row[0].scheme] = list(map(_difference, row))
+    return plot_heat_map(panels, corpora, label)
+
+
+def _difference(result: Result) -> Difference:
+    if result.difference is not None and result.difference_interval is not None:
+        interval = Interval(*(100 * bound for bound in result.difference_interval))
+        return Difference(100 * result.difference, interval, result.significant)
+    remark = "could not run" if result.score is None else f"{result.score:.2%}"
+    if not result.is_baseline:
+        return Difference(None, remark=remark)
+    return Difference(None if result.score is None else 0.0, remark=f"baseline: {remark}")

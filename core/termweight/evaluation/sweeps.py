@@ -1,0 +1,135 @@
+"""Finding the parameters that vary between rows, and laying results out along one quantity."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from numbers import Real
+from typing import Any, NamedTuple
+
+from termweight.evaluation.competitors import Competitor
+from termweight.evaluation.learners import ALIASES, Learner
+from termweight.evaluation.result import Result
+
+QUANTITIES = {"n_features": "number of features", "train_size": "training size", "n_neighbors": "k"}
+
+
+class Sweep(NamedTuple):
+    """A parameter that varies between the schemes, or the classifiers, as `field` says.
+
+    `members` gives the name of each such one its name without the parameter, and its value.
+    """
+
+    field: str
+    members: Mapping[str, tuple[str, float]]
+    has_named_rows: bool = False
+
+
+class Placed(NamedTuple):
+    """A result at `value` along a quantity, or None if it has none. `others` are its other
+    coordinates: the corpus, classifier, number of features and training size, in words."""
+
+    result: Result
+    scheme: str
+    value: Any
+    others: dict[str, str]
+
+
+def find_sweeps(competitors: Sequence[Competitor], learners: Sequence[Learner]) -> dict[str, Sweep]:
+    """By the parameter's name."""
+    classifiers = {
+        name: (learner.kind, learner.parameters | dict(parameters))
+        for learner in learners
+        for name, parameters in learner.variants.items()
+    }
+    sweeps = {key: Sweep("classifier", each) for key, each in _varying(classifiers).items()}
+    models = {
+        each.name: (re.sub(r"\([^)]*\)", "", str(each.model)), each.parameters)
+        if each.is_scheme
+        else (type(each.model).__name__, each.parameters)
+        for each in competitors
+    }
+    named = {each.name for each in competitors if each.name != str(each.model)}
+    for key, members in _varying(models).items():
+        short = key.rpartition("__")[2]
+        is_named = not named.isdisjoint(members)
+        if short in sweeps and sweeps[short].field == "scheme":
+            members, is_named = {**sweeps[short].members, **members}, is_named or sweeps[short][2]
+        elif short in sweeps:
+            short = key
+        sweeps[short] = Sweep("scheme", members, is_named)
+    return sweeps
+
+
+def _varying(
+    rows: Mapping[str, tuple[str, Mapping[str, Any]]],
+) -> dict[str, dict[str, tuple[str, float]]]:
+    """For each number that differs between otherwise equal rows, the members of its sweep."""
+    families: dict[tuple[str, str], dict[str, float]] = {}
+    for name, (kind, parameters) in rows.items():
+        peers = [other for other_kind, other in rows.values() if other_kind == kind]
+        # A nested estimator's own parameters are listed beside it.
+        plain = {
+            k: v
+            for k, v in parameters.items()
+            if not any(n.startswith(f"{k}__") for n in parameters) and k != "steps"
+        }
+        differing = [k for k, v in plain.items() if any(repr(p.get(k)) != repr(v) for p in peers)]
+        for key in differing:
+            if isinstance(plain[key], Real) and not isinstance(plain[key], bool):
+                rest = [f"{k.rpartition('__')[2]}={plain[k]}" for k in differing if k != key]
+                families.setdefault((key, ", ".join([kind, *rest])), {})[name] = plain[key]
+    found: dict[str, dict[str, tuple[str, float]]] = {}
+    for (key, family), values in families.items():
+        if 1 < len(set(values.values())) == len(values):
+            found.setdefault(key, {}).update({name: (family, v) for name, v in values.items()})
+    return found
+
+
+def quantities(results: Sequence[Result], sweeps: Mapping[str, Sweep]) -> list[str]:
+    """The numbers that vary between the rows."""
+    fields = [f for f in ("n_features", "train_size") if len({getattr(r, f) for r in results}) > 1]
+    return [*fields, *sweeps]
+
+
+def resolve(name: str, choices: Sequence[str], option: str) -> str:
+    """The choice that a user's name means."""
+    for spelling in (name, ALIASES.get(name)):
+        if spelling in choices:
+            return str(spelling)
+    if not choices:
+        raise ValueError(
+            f"{option}={name!r} needs rows that differ in their number of features, training size "
+            "or a parameter, and these don't."
+        )
+    raise ValueError(f"{option} must be one of {', '.join(choices)} here, not {name!r}.")
+
+
+def place(
+    results: Mapping[str, Sequence[Result]], along: str, sweeps: Mapping[str, Sweep]
+) -> list[Placed]:
+    """The results of each corpus, along a parameter, "corpus" or a field of their setting."""
+    placed = []
+    for corpus, own in results.items():
+        for result in own:
+            where: dict[str, Any] = {"corpus": corpus, "scheme": result.scheme}
+            where |= result.setting._asdict()
+            where["n_features"] = result.n_features or "all"
+            if sweep := sweeps.get(along):
+                name = where[sweep.field]
+                where[sweep.field], value = sweep.members.get(name, (name, None))
+            else:
+                value = where.pop(along, None)
+            scheme = where.pop("scheme")
+            placed.append(Placed(result, scheme, value, {k: str(v) for k, v in where.items()}))
+    return placed
+
+
+def varying(placed: Sequence[Placed]) -> list[str]:
+    """Which of the other coordinates are not the same throughout."""
+    return [key for key in placed[0].others if len({each.others[key] for each in placed}) > 1]
+
+
+def describe(coordinates: Mapping[str, str]) -> str:
+    forms = {"n_features": "{} features", "train_size": "trained on {}"}
+    return ", ".join(forms.get(key, "{}").format(value) for key, value in coordinates.items())

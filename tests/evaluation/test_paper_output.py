@@ -1,0 +1,128 @@
+"""Curves, and tables as papers print them."""
+
+import shutil
+import subprocess
+
+import pytest
+from corpora import labelled_texts
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.svm import LinearSVC
+
+import termweight as tw
+from termweight.evaluation.classifiers import RankSweep
+
+TEXTS, LABELS = labelled_texts()
+
+
+@pytest.fixture(scope="module")
+def by_features():
+    classifiers = ["centroid", "naive_bayes"]
+    return tw.compare(TEXTS, LABELS, ["tf", "tf*or"], classifiers, 2, n_features=[20, 5, None])
+
+
+def curves(axes):
+    return {line.get_label(): line.get_xydata().T.tolist() for line in axes.lines}
+
+
+def test_curves_have_a_line_for_each_scheme_and_a_panel_for_each_classifier(by_features):
+    panels = by_features.plot().axes
+    assert [axes.get_title() for axes in panels] == ["centroid", "naive_bayes"]
+    assert list(curves(panels[0])) == ["tf*idf", "tf", "tf*or"]
+    xs, ys = curves(panels[1])["tf"]
+    assert xs[:2] == [5, 20]
+    assert ys == [100 * by_features.result("tf", "naive_bayes", n).score for n in (5, 20, None)]
+    assert panels[0].get_xticklabels()[-1].get_text() == "all"
+    assert len(by_features.plot(kind="differences").axes) == 6
+
+
+@pytest.mark.parametrize(
+    ("x", "arguments", "values"),
+    [
+        ("k", {"classifiers": ["knn(k=9)", "knn(k=1)"]}, [1, 9]),
+        ("rank", {"classifiers": RankSweep([2, 4, 6])}, [2, 4, 6]),
+        ("C", {"classifiers": {"soft": LinearSVC(C=0.1), "usual": LinearSVC()}}, [0.1, 1]),
+        ("lam", {"schemes": ["tf*igm(lam=3)", "tf*igm", "tf*igm(lam=9)"]}, [3, 7, 9]),
+        ("train_size", {"train_sizes": [10, 30]}, [10, 30]),
+    ],
+)
+def test_what_varies_is_the_default_x(x, arguments, values):
+    options = {"schemes": "tf*igm", "classifiers": "centroid", "cv": 2} | arguments
+    comparison = tw.compare(TEXTS, LABELS, **options)
+    (default,), (named,) = comparison.plot().axes, comparison.plot(x=x).axes
+    assert curves(default) == curves(named)
+    assert curves(default)["tf*igm"][0] == values
+    assert comparison.table().to_dict()["header"] == ["scheme", *map(str, values)]
+
+
+def test_competitors_keep_their_names_unless_a_curve_is_asked_for():
+    competitors = {name: TfidfVectorizer(min_df=n) for name, n in [("few", 9), ("many", 1)]}
+    comparison = tw.compare(TEXTS, LABELS, [], "centroid", 2, competitors=competitors)
+    assert "few" in [each.get_text() for each in comparison.plot().axes[0].get_yticklabels()]
+    assert curves(comparison.plot("min_df").axes[0])["TfidfVectorizer"][0] == [1, 9]
+
+
+def test_a_wrong_choice_names_the_right_ones(by_features):
+    with pytest.raises(ValueError, match="x must be one of n_features"):
+        by_features.plot(x="k")
+    with pytest.raises(ValueError, match="columns must be one of classifier, class, n_features"):
+        by_features.table("corpus")
+    with pytest.raises(ValueError, match="label takes"):
+        by_features.to_latex(label="a}b")
+    with pytest.raises(ValueError, match="these don't"):
+        tw.compare(TEXTS, LABELS, [], "centroid", 2).plot(x="n_features")
+
+
+def test_a_papers_table_has_the_best_of_each_block_in_bold(by_features):
+    (table,) = by_features.table().tables()
+    assert table.header == ["scheme", "classifier", "5", "20", "all"]
+    assert table.rows[5] == ["tf*or", "naive_bayes", "n/a", "n/a", "n/a"]
+    for classifier in ("centroid", "naive_bayes"):
+        best = next(r for r in by_features.results if r.setting == (classifier, 20, None))
+        bold = {
+            table.rows[r][3] for r, c in table.bold if c == 3 and table.rows[r][1] == classifier
+        }
+        assert bold == {f"{100 * best.score:.2f}"}
+    assert by_features.table("classifier").to_dict()["header"][1:3] == ["features", "centroid"]
+    f1 = by_features.result("tf*idf", "centroid", 20).by_class["class 0"].f1
+    assert by_features.table("class").to_records()[0]["class 0"] == f"{100 * f1:.2f}"
+
+
+@pytest.fixture(scope="module")
+def ranking():
+    texts, labels = ["x x x x y", "x y y y y"] * 20, ["a", "b"] * 20
+    comparison = tw.compare(
+        texts,
+        labels,
+        ["tf"],
+        test=(texts, labels),
+        baseline="binary",
+        competitors={"[a_`": "binary"},
+    )
+    return tw.Ranking({"one": comparison, "two & 50%": comparison})
+
+
+def test_latex_has_bold_marks_a_caption_and_a_label(ranking):
+    latex = ranking.to_latex(caption="F1 & more", label="tab:f1")
+    assert r"\texttt{tf} & \textbf{100.00}\rlap{$^\uparrow$} &" in latex
+    assert r"\texttt{binary} & 50.00 & 50.00 & 2.50 \\" in latex
+    assert r"\caption{F1 \& more. The best are in bold. $\uparrow$" in latex
+    assert r"\label{tab:f1}" in latex
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs LaTeX")
+def test_paper_tables_compile(by_features, ranking, tmp_path):
+    start = r"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}"
+    tables = by_features.to_latex(label="a:b_c"), by_features.to_latex("class"), ranking.to_latex()
+    (tmp_path / "paper.tex").write_text("\n".join([start, *tables, r"\end{document}"]))
+    command = ["pdflatex", "-halt-on-error", "-interaction=batchmode", "paper.tex"]
+    assert subprocess.run(command, cwd=tmp_path, capture_output=True).returncode == 0
+
+
+def test_a_ranking_draws_curves_for_each_corpus(by_features):
+    panels = tw.Ranking({"a": by_features, "b": by_features}).plot(x="n_features").axes
+    assert [axes.get_title() for axes in panels[1:3]] == ["a, naive_bayes", "b, centroid"]
+
+
+def test_the_heat_maps_colours_reach_its_values(ranking):
+    norm = ranking.plot().axes[0].images[0].norm
+    assert (norm.vmin, norm.vmax) == (-50, 50)
