@@ -17,6 +17,7 @@ from termweight.statistics.sparse import SparseRows
 _COMMON_SHARE, _FEWEST_COMMON = 1 / 64, 32
 # About how many postings are worth a thread.
 _POSTINGS_PER_JOB = 1 << 21
+_NO_OFFSETS = np.empty((0, 0))
 
 
 class SearchResult(NamedTuple):
@@ -42,10 +43,11 @@ class InvertedIndex(Caching):
 
     @staticmethod
     def from_matrix(weights: Any) -> InvertedIndex:
-        """From a SciPy matrix with a row for each document, and no repeated cell."""
+        """From a SciPy matrix with a row for each document."""
         if weights.shape[0] >= 2**31:
             raise ValueError("An index holds at most 2**31 - 1 documents.")
         by_term = weights.tocsc()
+        by_term.sum_duplicates()
         data = by_term.data.astype(np.float64, copy=False)
         postings = SparseRows(by_term.indptr, by_term.indices, data, weights.shape[0], True)
         index = InvertedIndex(postings)
@@ -56,10 +58,21 @@ class InvertedIndex(Caching):
     def n_documents(self) -> int:
         return self.postings.n_columns
 
-    def search(self, queries: SparseRows, k: int, n_jobs: int | None = None) -> SearchResult:
-        """`queries` has a row of float64 weights for each query. A score of 0 is no hit."""
+    def search(
+        self,
+        queries: SparseRows,
+        k: int,
+        n_jobs: int | None = None,
+        offsets: FloatArray = _NO_OFFSETS,
+    ) -> SearchResult:
+        """`queries` has a row of float64 weights for each query. A score of 0 is no hit.
+
+        `offsets`, of shape (n_queries, n_documents), are added to the scores.
+        """
         if queries.n_columns != len(self.postings):
             raise ValueError(f"Expected {len(self.postings)} columns, not {queries.n_columns}.")
+        if offsets.size and offsets.shape != (len(queries), self.n_documents):
+            raise ValueError(f"The offsets have the wrong shape, {offsets.shape}.")
         shape, tables = (len(queries), k), self._tables
         indices, scores = np.empty(shape, np.int64), np.empty(shape)
 
@@ -68,7 +81,7 @@ class InvertedIndex(Caching):
             indptr = queries.indptr[span[0] : span[1] + 1]
             room = int(indptr[-1] - indptr[0]) + 1
             is_finite = top_k(
-                *(indptr, queries.indices, queries.data, *tables, self.n_documents),
+                *(indptr, queries.indices, queries.data, offsets[rows], *tables, self.n_documents),
                 *(np.empty((room, 4), np.int64), np.empty((room, 2))),
                 *(np.empty(WINDOW + 1, np.int32), np.empty(WINDOW + 1), np.empty(WINDOW)),
                 *(indices[rows], scores[rows]),
@@ -81,6 +94,7 @@ class InvertedIndex(Caching):
         else:
             lengths = self.postings.indptr[queries.indices + 1] - tables[0][queries.indices]
             work = np.append(0, lengths.cumsum())[queries.indptr]
+            work += offsets.shape[1] * np.arange(len(work))
             run(answer, blocks(work, max(_POSTINGS_PER_JOB, work[-1] // 16)), n_jobs)
         return SearchResult(indices, scores)
 

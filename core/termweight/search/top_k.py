@@ -16,6 +16,9 @@ WINDOW = 1 << 12
 _FIRST_WINDOW = 1 << 7
 # Bounds and scores are added up in different orders, so they may round differently.
 _ROUNDING = 1e-10
+# Skipping terms that could add more than this share of the k-th score leaves so many candidates
+# that looking them up takes longer than reading the terms' postings.
+_SKIPPED_SHARE = 0.8
 # The columns of the two tables that have a row for each term of a query.
 _BITMAP, _START, _CURSOR, _END = range(4)
 _WEIGHT, _BOUND = range(2)
@@ -55,6 +58,7 @@ def top_k(
     query_indptr: Array,
     query_terms: Array,
     query_weights: Array,
+    offsets: Array,
     indptr: Array,
     documents: Array,
     weights: Array,
@@ -70,7 +74,10 @@ def top_k(
     hits: Array,
     scores: Array,
 ) -> bool:
-    """Fill a row of `hits` and `scores` for each query. Returns False if a score could overflow."""
+    """Fill a row of `hits` and `scores` for each query. Returns False if a score could overflow.
+
+    `offsets` is empty, or has a row for each query with what each document's score starts from.
+    """
     k = hits.shape[1] if hits.shape[1] < n_documents else n_documents
     for i in range(WINDOW):
         totals[i] = 0.0
@@ -82,7 +89,7 @@ def top_k(
         for i in range(first, first + n_terms):
             term, weight = at(query_terms[i]), query_weights[i]
             largest += abs(weight) * (extremes[term, 1] - extremes[term, 0])
-            is_rare = bitmap_rows[term] < 0
+            is_rare = bitmap_rows[term] < 0 or len(offsets) > 0
             t = n_rare if is_rare else n_terms - 1 - n_common
             n_rare, n_common = n_rare + is_rare, n_common + (not is_rare)
             cursors[t, _START], factors[t, _BOUND] = i, weight * extremes[term, int(weight > 0)]
@@ -113,13 +120,18 @@ def top_k(
         low, size, n_read = 0, _FIRST_WINDOW, n_terms
         while low < n_documents:
             threshold = scores[query, 0]
-            while n_read > n_rare and factors[n_read - 1, _BOUND] < threshold:
+            while n_read > n_rare and factors[n_read - 1, _BOUND] < _SKIPPED_SHARE * threshold:
                 n_read -= 1
-            if n_read == 0:
+            if n_read == 0 and not len(offsets):
                 break
 
             # `candidates` lists the documents that were met, unless they are many.
-            high, n_met = low + size, 0
+            n_rows = size if low + size < n_documents else n_documents - low
+            high, n_met = low + n_rows, 0
+            if len(offsets):
+                n_met = size
+                for i in range(n_rows):
+                    totals[at(i)] = offsets[at(query), at(low + i)]
             for t in range(n_read):
                 i, end, weight = cursors[t, _CURSOR], cursors[t, _END], factors[t, _WEIGHT]
                 if n_met < size // 2:
@@ -133,12 +145,19 @@ def top_k(
                         totals[at(documents[at(i)] - low)] += weight * weights[at(i)]
                         i += 1
                 cursors[t, _CURSOR] = i
-            is_listed, needed, n = n_met < size // 2, threshold - factors[n_read, _BOUND], 0
-            for i in range(n_met if is_listed else size):
-                row = int64(candidates[at(i)]) if is_listed else i
-                total, totals[at(row)] = totals[at(row)], 0.0
-                candidates[at(n)], partial[at(n)] = low + row, total
-                n += (total >= needed) & (total != 0)
+            needed, n = threshold - factors[n_read, _BOUND], 0
+            if n_met < size // 2:
+                for i in range(n_met):
+                    row = candidates[at(i)]
+                    total, totals[at(row)] = totals[at(row)], 0.0
+                    candidates[at(n)], partial[at(n)] = low + row, total
+                    n += (total >= needed) & (total != 0)
+            else:
+                for i in range(n_rows):
+                    total, totals[at(i)] = totals[at(i)], 0.0
+                    if (total >= needed) & (total != 0):
+                        candidates[at(n)], partial[at(n)] = low + i, total
+                        n += 1
 
             for t in range(n_read, n_terms):
                 bitmap, start = at(cursors[t, _BITMAP]), cursors[t, _START]

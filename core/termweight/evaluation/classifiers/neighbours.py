@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -16,6 +15,9 @@ from termweight.evaluation.classifiers.base import CosineClassifier, check_count
 from termweight.search.inverted_index import InvertedIndex
 from termweight.statistics.sparse import SparseRows
 
+# A term in this share of the documents is multiplied faster as a dense column, since the queries
+# are whole documents and share many such terms.
+_DENSE_SHARE = 0.08
 # Rounding keeps equal cosines equal, in whatever order their terms were added.
 _COSINE = np.float32
 _SMALLEST_COSINE = np.finfo(_COSINE).tiny
@@ -96,53 +98,44 @@ class CosineNeighbours(NeighbourVote):
 
 
 class Voters:
-    """Training rows and their classes. Sparse rows are indexed, and dense ones multiplied."""
+    """Training rows, laid out for searching, and their classes."""
 
     def __init__(self, X: Any, membership: Any) -> None:
-        self._rows: Any = (
-            InvertedIndex.from_matrix(_unit_rows(X)) if sp.issparse(X) else normalize(X)
-        )
+        rows = _unit_rows(X)
+        self._is_dense = np.ones(X.shape[1], bool)
+        if sp.issparse(X):
+            self._is_dense = np.bincount(rows.indices, None, X.shape[1]) >= _DENSE_SHARE * X.shape[0]
+        self._dense = dense(rows[:, self._is_dense]).T
+        self._index = InvertedIndex.from_matrix(sp.csr_array(rows[:, ~self._is_dense]))
         self._classes = sp.csr_array(membership.T)
         self._priors = self._classes.mean(axis=0)
 
     def shares(self, X: Any, n_neighbors: int, n_jobs: int | None = None) -> Array:
-        n_voters, n_classes = self._classes.shape
-        k, is_indexed = min(n_neighbors, n_voters), isinstance(self._rows, InvertedIndex)
+        k = min(n_neighbors, self._index.n_documents)
 
-        def vote(rows: Any) -> Array:
-            if is_indexed:
-                return self._search(_unit_rows(rows), k, k + k // 2 + 1, n_jobs)
-            cosines = np.asarray(normalize(rows) @ self._rows.T, _COSINE)
-            return self._count(cosines, np.partition(cosines, -k, axis=1)[:, -k])
+        def vote(block: Any) -> Array:
+            rows = _unit_rows(block)
+            offsets = dense(rows[:, self._is_dense]) @ self._dense
+            return self._vote(sp.csr_array(rows[:, ~self._is_dense]), offsets, k, k + k // 2 + 1, n_jobs)
 
-        return in_blocks(vote, X, max(n_classes, 2 * k if is_indexed else n_voters))
+        return in_blocks(vote, X, max(*self._dense.shape, *self._classes.shape))
 
-    def _search(self, rows: Any, k: int, depth: int, n_jobs: int | None) -> Array:
+    def _vote(self, rows: Any, offsets: Array, k: int, depth: int, n_jobs: int | None) -> Array:
         """Where the tie for the k-th place outlasts the `depth` best, it searches deeper."""
         queries = SparseRows(rows.indptr, rows.indices, rows.data, rows.shape[1])
-        voters, scores = self._rows.search(queries, depth, n_jobs)
+        voters, scores = self._index.search(queries, depth, n_jobs, offsets)
         cosines = scores.astype(_COSINE)
-        shares = self._count(cosines, cosines[:, k - 1], voters)
-        tied = np.flatnonzero(cosines[:, -1] >= np.maximum(cosines[:, k - 1], _SMALLEST_COSINE))
-        if len(tied):
-            deeper = min(8 * depth, self._rows.n_documents + 1)
-            again = partial(self._search, k=k, depth=deeper, n_jobs=n_jobs)
-            shares[tied] = in_blocks(again, rows[tied], deeper)
-        return shares
-
-    def _count(self, cosines: Array, least: Array, voters: Array | None = None) -> Array:
-        """The shares of the cosines from each row's `least` up. `voters` says whose each one is."""
-        cells = np.flatnonzero(cosines >= np.maximum(least, _SMALLEST_COSINE)[:, None])
-        rows, columns = np.divmod(cells, cosines.shape[1])
-        coordinates = rows, columns if voters is None else voters.take(cells)
-        shape = len(cosines), self._classes.shape[0]
-        votes = sp.csr_array((cosines.take(cells), coordinates), shape=shape, dtype=np.float64)
+        is_near = cosines >= np.maximum(cosines[:, [k - 1]], _SMALLEST_COSINE)
+        cells = cosines[is_near], voters[is_near], np.append(0, is_near.sum(axis=1).cumsum())
+        votes = sp.csr_array(cells, shape=offsets.shape, dtype=np.float64)
         totals = votes.sum(axis=1)[:, None]
         shares = dense(votes @ self._classes) / np.where(totals, totals, 1)
-        return np.where(totals, shares, self._priors)
+        shares = np.where(totals, shares, self._priors)
+        if len(tied := np.flatnonzero(is_near[:, -1])):
+            deeper = min(8 * depth, self._index.n_documents + 1)
+            shares[tied] = self._vote(rows[tied], offsets[tied], k, deeper, n_jobs)
+        return shares
 
 
 def _unit_rows(X: Any) -> Any:
-    rows = sp.csr_array(X, copy=True)
-    rows.sum_duplicates()
-    return normalize(rows, copy=False)
+    return normalize(sp.csr_array(X) if sp.issparse(X) else X)
