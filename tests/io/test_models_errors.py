@@ -147,6 +147,48 @@ def test_a_changed_local_factor_is_noticed(path, register):
         tw.load(path)
 
 
+def counting(formula):
+    return type("Local", (tw.CountFactor,), {"weigh": lambda self, c: formula(c)})
+
+
+def dividing(formula):
+    return type("Norm", (tw.RowNormaliser,), {"divisor": lambda self, r: formula(r)})
+
+
+@pytest.mark.parametrize("cls", [tw.TermVectorizer, tw.TermClassifier, tw.TermIndex])
+@pytest.mark.parametrize(
+    ("make", "formula", "then", "now"),
+    [
+        (counting, lambda c, k: np.minimum(c.tf, k), 10, 6),
+        (counting, lambda c, k: np.minimum(c.tf, k), 50_000, 100_000),
+        (counting, lambda c, k: np.maximum(c.tf, k), 0.25, 0.5),
+        (counting, lambda c, k: np.where(c.tf == k, 1, c.tf), 99, 100),
+        (counting, lambda c, k: np.where(c.tf % 1, np.nan, np.minimum(c.tf, k)), 10, 6),
+        (counting, lambda c, k: c.tf / np.minimum(c.dl, k), 500, 1000),
+        (counting, lambda c, k: c.tf * k, 1e-20, 2e-20),
+        (dividing, lambda r, k: np.minimum(r.u, k), 50, 100),
+        (dividing, lambda r, k: np.maximum(r.dl, k), 2, 3),
+    ],
+    ids=range(9),
+)
+def test_a_change_is_noticed_whichever_counts_it_touches(
+    cls, make, formula, then, now, path, register
+):
+    register("changed", make(lambda view: formula(view, then)))
+    tw.save(cls("changed" if make is counting else "tf|changed").fit(TEXTS, LABELS), path)
+    assert type(tw.load(path)) is cls
+    register("changed", make(lambda view: formula(view, now)))
+    with pytest.raises(tw.TermweightError, match="changed' no longer gives the values"):
+        tw.load(path)
+
+
+def test_a_formula_that_only_rounds_differently_is_the_same(path, register):
+    register("changed", counting(lambda c: np.log(1 + c.tf) / np.log(2) - 1))
+    tw.save(tw.TermVectorizer("changed").fit(TEXTS), path)
+    register("changed", counting(lambda c: np.log1p(c.tf) * np.log2(np.e) - 1))
+    assert "cat" in tw.load(path).vocabulary_
+
+
 def test_a_factor_that_now_reads_more_is_noticed(path, register):
     register("rarity", term_factor(1))
     tw.save(tw.TermVectorizer("rarity").fit(TEXTS), path)
@@ -183,6 +225,8 @@ def test_a_missing_plugin_is_named(package, remedy, path, register):
 def test_a_missing_or_other_stemmer_is_named(path, monkeypatch):
     tw.save(tw.TermVectorizer(language="english", stem=True).fit(TEXTS), path)
     monkeypatch.setattr("termweight.io.models.text._stemmer_version", lambda: "99")
+    with pytest.warns(UserWarning, match="PyStemmer .* '99' is installed"):
+        tw.save(tw.load(path).partial_fit(TEXTS), path)
     with pytest.warns(UserWarning, match="PyStemmer .* '99' is installed"):
         tw.load(path)
     monkeypatch.setitem(sys.modules, "Stemmer", None)

@@ -22,7 +22,10 @@ def test_each_version_has_a_model_of_each_kind(version):
 @pytest.mark.filterwarnings("ignore:X does not have valid feature names")
 @pytest.mark.parametrize("path", SAVED, ids=lambda path: f"{path.parent.name}/{path.stem}")
 def test_a_saved_model_gives_what_it_gave(path):
-    model = tw.load(path)
+    assert_gives_what_it_gave(tw.load(path), path)
+
+
+def assert_gives_what_it_gave(model, path):
     for method, arguments, expected in json.loads(path.with_suffix(".json").read_text()):
         result = getattr(model, method)(*arguments)
         if method == "predict":
@@ -32,3 +35,19 @@ def test_a_saved_model_gives_what_it_gave(path):
             result = result.toarray() if method == "transform" else result
             tolerance = 1e-6 if result.dtype == np.float32 else 1e-10
             np.testing.assert_allclose(result, expected, tolerance, 1e-12)
+
+
+@pytest.mark.parametrize("path", sorted(FOLDER.glob("1/*.tw")), ids=lambda path: path.stem)
+@pytest.mark.filterwarnings("ignore:X does not have valid feature names")
+def test_a_model_of_format_1_is_saved_in_todays_and_gives_the_same(path, tmp_path):
+    tw.save(tw.load(path), again := tmp_path / "again.tw")
+    assert again.read_bytes().startswith(b"termweight model %d " % FORMAT_VERSION)
+    assert_gives_what_it_gave(tw.load(again), path)
+
+
+def test_a_model_of_format_1_keeps_its_rules_for_text(tmp_path):
+    tw.save(tw.load(FOLDER / "1" / "vectorizer.tw"), tmp_path / "again.tw")
+    old = tw.load(tmp_path / "again.tw").partial_fit(["Acme™"], ["cat"])
+    assert "acmetm" in old.vocabulary_
+    assert old.build_analyzer()("Acme™") == ["acmetm"]
+    assert "acme" in old.fit(["Acme™", "cat"], [0, 1]).vocabulary_

@@ -134,7 +134,7 @@ def top_k(
                     totals[at(i)] = offsets[at(query), at(low + i)]
             for t in range(n_read):
                 i, end, weight = cursors[t, _CURSOR], cursors[t, _END], factors[t, _WEIGHT]
-                if n_met < size // 2:
+                if n_met < size:
                     while i < end and documents[at(i)] < high:
                         row = documents[at(i)] - low
                         totals[at(row)] += weight * weights[at(i)]
@@ -146,7 +146,7 @@ def top_k(
                         i += 1
                 cursors[t, _CURSOR] = i
             needed, n = threshold - factors[n_read, _BOUND], 0
-            if n_met < size // 2:
+            if n_met < size:
                 for i in range(n_met):
                     row = candidates[at(i)]
                     total, totals[at(row)] = totals[at(row)], 0.0

@@ -123,6 +123,8 @@ def _read_exactly(stream: IO[bytes], size: int) -> Array:
 
 
 def _sizes(first_line: bytes) -> tuple[int, int, int]:
+    if not first_line:
+        raise Unreadable("it is empty or damaged, or is a file object that needs seek(0) first.")
     if not (version := _VERSION.match(first_line)):
         is_pickle = first_line.startswith(b"\x80")
         hint = " It looks like a pickle, which is never opened." if is_pickle else ""
