@@ -3,19 +3,24 @@
 For a longer run, set TERMWEIGHT_FUZZ_ROUNDS, NUMBA_BOUNDSCHECK=1 and an empty NUMBA_CACHE_DIR.
 """
 
+import io
 import json
 import os
 import random
+import runpy
 import zlib
 from copy import deepcopy
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import termweight as tw
+from termweight.io.models.container import FORMAT_VERSION
 
-FOLDER = Path(__file__).with_name("saved") / "1"
+FOLDER = Path(__file__).with_name("saved")
+make = runpy.run_path(str(FOLDER / "make.py"))
 ROUNDS = int(os.environ.get("TERMWEIGHT_FUZZ_ROUNDS", "120"))
 TEXTS = ["the cat purrs, a cat naps é", "the dog barks! a dog naps", "fish 魚 the fish", ""]
 ODD_VALUES = [
@@ -29,14 +34,42 @@ ODD_INTEGERS = [-(2**31), -1, 0, 1, 2, 3, 128, 255, 2**20, 2**31 - 1, 2**62]
 ODD_FLOATS = [np.nan, np.inf, -1.0, 0.0, -0.0, 0.5, 5e-324, 1e150, 1e308]
 
 
+def stems(version):
+    return sorted(path.stem for path in FOLDER.glob(f"{version}/*.tw"))
+
+
+@cache
+def contents():
+    """The files of format 1, and the same models and more as they are written today."""
+    files = {path.stem: path.read_bytes() for path in (FOLDER / "1").glob("*.tw")}
+    for name, model in make["models"]():
+        tw.save(model, file := io.BytesIO())
+        files[f"today/{name}"] = file.getvalue()
+    return files
+
+
 class Parts:
-    """A file taken apart and put together as docs/saving.md describes it."""
+    """A file taken apart and put together as docs/format.md describes it."""
 
     def __init__(self, name):
-        _, line, rest = (FOLDER / f"{name}.tw").read_bytes().split(b"\n", 2)
+        first, line, rest = contents()[name].split(b"\n", 2)
+        self.version = int(first.split()[2])
         self.document, self.arrays = json.loads(line), bytearray(rest[:-4])
 
+    def inflate(self, node):
+        """Store a compressed array again as it is, after the others."""
+        sizes, start = node.pop("zlib"), node["offset"]
+        length = np.prod(node["shape"]) * np.dtype(node["dtype"]).itemsize // len(sizes)
+        planes = []
+        for size in sizes:
+            plane, start = bytes(self.arrays[start : start + size]), start + size
+            planes.append(list(plane if size == length else zlib.decompress(plane)))
+        node["offset"] = len(self.arrays)
+        self.arrays += np.array(planes, np.uint8).T.tobytes() + bytes(-length * len(sizes) % 8)
+
     def array(self, node):
+        if "zlib" in node:
+            self.inflate(node)
         return np.ndarray(node["shape"], node["dtype"], self.arrays, node["offset"])
 
     def place(self, route):
@@ -48,7 +81,8 @@ class Parts:
 
     def write(self, path, line=None):
         line = line or json.dumps(self.document).encode() + b"\n"
-        content = b"termweight model 1 %d %d\n" % (len(line), len(self.arrays)) + line + self.arrays
+        first = b"termweight model %d %d %d\n" % (self.version, len(line), len(self.arrays))
+        content = first + line + self.arrays
         path.write_bytes(content + zlib.crc32(content).to_bytes(4, "little"))
         return path
 
@@ -93,10 +127,13 @@ def change_the_document(parts, chance):
         node[key] = deepcopy(chance.choice(ODD_VALUES))
 
 
-def uses_of(model, path):
+def uses_of(model):
     if isinstance(model, tw.TermClassifier):
         yield lambda: (model.predict(TEXTS), model.predict_proba(TEXTS))
         yield lambda: (str(model.explain(TEXTS[0])), model.top_terms())
+    elif isinstance(model, tw.TermIndex):
+        yield lambda: (model.search(TEXTS, 2), model.search(TEXTS, 300))
+        yield lambda: str(model.explain(TEXTS[0], 0))
     else:
         is_weighter = isinstance(model, tw.TermWeighter)
         data = np.ones((4, model.n_features_in_)) if is_weighter else TEXTS
@@ -104,11 +141,13 @@ def uses_of(model, path):
         yield lambda: model.transform(data)
         yield lambda: (model.explain(0), model.get_feature_names_out())
         yield lambda: model.partial_fit(data, labels).transform(data)
-    yield lambda: tw.save(model, path)
+    yield lambda: tw.save(model, io.BytesIO())
 
 
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("name", sorted(each.stem for each in FOLDER.glob("*.tw")))
+@pytest.mark.parametrize(
+    "name", [*stems("1"), *(f"today/{name}" for name in stems(FORMAT_VERSION))]
+)
 def test_a_changed_file_gives_a_model_or_a_clear_error(name, path):
     n_loaded = 0
     for seed in range(ROUNDS):
@@ -126,7 +165,7 @@ def test_a_changed_file_gives_a_model_or_a_clear_error(name, path):
         except tw.TermweightError:
             continue
         n_loaded += 1
-        for use in uses_of(model, path):
+        for use in uses_of(model):
             try:
                 use()
             except (ValueError, TypeError, OverflowError) as error:
@@ -155,6 +194,9 @@ BY_CLASS = f"{COLUMNS}.statistics.by_class"
         ("classifier-auto", f"{MEMBER}.coefficients.indices", -1, 3, "out of range"),
         ("classifier-auto", "fitted.learnt", 0, 1, "wrong classes"),
         ("classifier-auto", "fitted.classes.array", 0, "dog", "repeats a class"),
+        ("today/index", "fitted.postings.indices", 0, 6, "out of range"),
+        ("today/index", "fitted.postings.indices", ..., 0, "do not ascend"),
+        ("today/index", "fitted.postings.values", 0, np.inf, "infinity"),
         ("classifier-binary", f"{MEMBER}.per_class.places", 0, 99, "out of range"),
     ],
 )
@@ -176,6 +218,8 @@ def test_a_wrong_array_is_named(name, route, where, value, message, path):
         ("weighter", "fitted.statistics.by_class.classes", [2, 1, 0], "in order"),
         ("vectorizer", "fitted.text.options.tokenizer", {"type": "float"}, "unknown key"),
         ("vectorizer", "fitted.text.options.min_length", 2**64, "min_length"),
+        ("today/vectorizer", "fitted.text.revision", 99, "revision"),
+        ("today/vectorizer", "parameters.unheard", 1, "no parameter 'unheard'"),
         ("classifier-multilabel", "parameters.estimator.class", "Popen", "not one of"),
         ("classifier-multilabel", "parameters.random_state.random_state.place", 625, "range"),
     ],

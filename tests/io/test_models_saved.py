@@ -32,7 +32,7 @@ def assert_gives_what_it_gave(model, path):
             is_array = isinstance(result, np.ndarray)
             assert (result.tolist() if is_array else list(map(sorted, result))) == expected
         elif expected is not None:
-            result = result.toarray() if method == "transform" else result
+            result = result.toarray() if method == "transform" else np.asarray(result)
             tolerance = 1e-6 if result.dtype == np.float32 else 1e-10
             np.testing.assert_allclose(result, expected, tolerance, 1e-12)
 

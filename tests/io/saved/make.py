@@ -43,6 +43,10 @@ def models():
         random_state=np.random.RandomState(0),
     )
     yield "classifier-multilabel", classifier.fit(TEXTS, [{1}, {1, 3}, {2}, {2, 3}, set(), set()])
+    yield "index", tw.TermIndex().fit(TEXTS)
+    vectorizer = tw.TermVectorizer(stop_words=["a"], ngram_range=(1, 2))
+    index = tw.TermIndex("dph|none", query_scheme="logtf*rf", vectorizer=vectorizer)
+    yield "index-signed", index.fit(TEXTS * 20, LABELS * 20)
 
 
 def expected(name, model):
@@ -53,6 +57,9 @@ def expected(name, model):
         yield "predict", [NEW_TEXTS], labels
         for method in ("decision_function", "predict_proba"):
             yield method, [NEW_TEXTS], getattr(model, method)(NEW_TEXTS).tolist()
+        return
+    if isinstance(model, tw.TermIndex):
+        yield "search", [NEW_TEXTS, 3], np.array(model.search(NEW_TEXTS, 3)).tolist()
         return
     is_weighter = isinstance(model, tw.TermWeighter)
     new = NEW_COUNTS if is_weighter else NEW_TEXTS

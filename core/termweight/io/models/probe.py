@@ -6,6 +6,10 @@ the file holds what they gave on some made-up documents.
 
 from __future__ import annotations
 
+import math
+from contextlib import suppress
+from itertools import pairwise
+
 import attrs
 import numpy as np
 
@@ -32,29 +36,31 @@ _COUNTS = np.concatenate(_DOCUMENTS, dtype=np.float64)
 _BOUNDS = np.cumsum([0, *map(len, _DOCUMENTS)])
 # Each document's terms are spread evenly over the columns.
 _POSITIONS = np.concatenate([(np.arange(len(row)) + 0.5) / len(row) for row in _DOCUMENTS])
+_WEIGHTS = np.where(_COUNTS % 3, _COUNTS, -_COUNTS) / 2
+# Unequal, so that a rise in one value does not cancel a fall in another.
+_MULTIPLIERS = 1 + 1 / _COUNTS
 
 
 def write_probe(weighting: Weighting) -> FloatArray:
-    """Two numbers for each document: a checksum of its local weights, and its divisor."""
+    """A checksum of each document's local weights, and then each document's divisor."""
     n_columns = weighting.corpus.statistics.n_terms
     documents = SparseRows(_BOUNDS, _POSITIONS * n_columns, _COUNTS, n_columns, True)
-    return _finite(_summarise(weighting, documents).ravel())
-
-
-def _summarise(weighting: Weighting, documents: SparseRows) -> FloatArray:
-    counts = documents.data
     try:
-        local = weighting.local_weights(documents)
-        divisors = weighting.divisors(documents, np.where(counts % 3, counts, -counts) / 2)
+        local, divisors = (
+            weighting.local_weights(documents),
+            weighting.divisors(documents, _WEIGHTS),
+        )
     except FactorError:
         # A factor may be undefined on counts that its model never meets, such as fractions.
-        if len(documents) == 1:
-            return np.zeros((1, 2))
-        rows = (documents.rows(row, row + 1) for row in range(len(documents)))
-        return np.concatenate([_summarise(weighting, row) for row in rows])
-    # Large values must not drown small ones, nor a rise in one cancel a fall in another.
-    spread = np.arcsinh(_finite(local)) * (1 + 1 / counts)
-    return np.column_stack([np.add.reduceat(spread, documents.indptr[:-1]), divisors])
+        local, divisors = np.zeros(len(_COUNTS)), np.zeros(len(_DOCUMENTS))
+        for row, (start, stop) in enumerate(pairwise(_BOUNDS)):
+            document = documents.rows(row, row + 1)
+            with suppress(FactorError):
+                local[start:stop] = weighting.local_weights(document)
+                divisors[row] = weighting.divisors(document, _WEIGHTS[start:stop])[0]
+    # Large values must not drown small ones.
+    checksums = np.add.reduceat(np.arcsinh(_finite(local)) * _MULTIPLIERS, _BOUNDS[:-1])
+    return np.concatenate([checksums, _finite(divisors)])
 
 
 def _probe_of_format_1(weighting: Weighting) -> FloatArray:
@@ -71,7 +77,8 @@ def _finite(values: FloatArray) -> FloatArray:
 def check_probe(field: Field, weighting: Weighting) -> None:
     now = (_probe_of_format_1 if field.version == 1 else write_probe)(weighting)
     then = field.floats(len(now))
-    if (np.abs(now / 2 - then / 2) > _TOLERANCE * np.abs(then) + 1e-13).any():
+    pairs = zip(now.tolist(), then.tolist(), strict=True)
+    if not all(math.isclose(*pair, rel_tol=_TOLERANCE, abs_tol=1e-13) for pair in pairs):
         applied = attrs.evolve(weighting.scheme, global_parts=())
         raise Unreadable(
             f"{str(applied)!r} no longer gives the values that it gave when the model was saved. "
