@@ -2,7 +2,11 @@
 
 import os
 import re
-from functools import cache
+import subprocess
+import sys
+import tempfile
+from functools import cache, partial
+from pathlib import Path
 
 import numpy as np
 
@@ -50,6 +54,30 @@ class Bm25s:
         return self._index.retrieve(tokens, k=k, n_threads=n_threads, show_progress=False)
 
 
+PEER_SCRIPT = """
+import sys, bm25s
+texts = open(sys.argv[1], encoding="utf-8").read().split("\\n")
+index = bm25s.BM25(k1=1.2)
+index.index(bm25s.tokenize(texts, stopwords=None, show_progress=False), show_progress=False)
+print(index.retrieve([sys.argv[2].split()], k=10, show_progress=False))
+"""
+
+
+def commands(texts, path):
+    """Whole processes. bm25s is on its numpy back end, which for one query is the quicker."""
+    path.write_text("\n".join(" ".join(text.split()) for text in texts), "utf-8")
+    ours = "-m", "termweight", "search", "--format", "lines"
+    return [
+        partial(
+            subprocess.run,
+            [sys.executable, *start, path, "a good story"],
+            check=True,
+            capture_output=True,
+        )
+        for start in (ours, ("-c", PEER_SCRIPT))
+    ]
+
+
 def run(bench, corpus):
     makers = lambda texts: tw.TermIndex(n_jobs=N_THREADS).fit(texts), Bm25s
 
@@ -78,3 +106,11 @@ def run(bench, corpus):
         bench.race(title + "indexing", lambda name=name: indexing(name))
         bench.race(title + "2,000 queries", lambda name=name: searching(name, N_QUERIES, N_QUERIES))
         bench.race(title + "one query", lambda name=name: searching(name, 1, 200), 200)
+    with tempfile.TemporaryDirectory() as folder:
+        for name, count in (("mr", 100), ("20ng", None)):
+            bench.race(
+                f"search, the command, {count or 'all'} documents of {name}",
+                lambda name=name, count=count: commands(
+                    documents(name)[:count], Path(folder, "texts")
+                ),
+            )
