@@ -82,7 +82,13 @@ def test_a_damaged_file_gives_a_corpus_or_an_error_that_names_it(folder, monkeyp
         ("cats.jsonl", json_lines([{"text": "a", "label": {"x": 1, "y": 0}}] * 2).encode()),
     ]
     choices = [{}, {}, {"text": 1}, {"label": "label"}, {"header": True}, {"header": False}]
-    choices += [{"text": [1, 2]}, {"label": [2, 3]}, {"extra": 2}, {"sheet": 1}, {"expected": "a"}]
+    choices += [
+        {"text": [1, 2]},
+        {"label": [2, 3]},
+        {"extra": 2},
+        {"sheet": 1},
+        {"default_text": 2},
+    ]
     choices += [{"label_separator": each} for each in ("", ",", " ")]
     choices += [{"format": each} for each in FORMATS]
     errors, n_runs = [], 1500

@@ -156,8 +156,8 @@ def test_several_text_columns_and_extra_ones(tmp_path):
         {"title": ["Hi", ""], "text": ["one", "two"]},
         {"ID": [7, ""], "fold": ["x", "x"]},
     )
-    assert open_corpus(path, labelled=False, expected="fold").read()[0] == ["x", "x"]
-    assert open_corpus(path, labelled=False, expected="absent").read()[0] == ["one", "two"]
+    assert open_corpus(path, labelled=False, default_text="fold").read()[0] == ["x", "x"]
+    assert open_corpus(path, labelled=False, default_text="absent").read()[0] == ["one", "two"]
 
 
 def test_a_column_named_after_one_of_its_classes(tmp_path):

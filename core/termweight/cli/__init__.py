@@ -13,7 +13,7 @@ import typer
 from typer.core import TyperCommand
 
 from termweight import __version__
-from termweight.cli import compare, demo, explain, factors, predict, train, weigh
+from termweight.cli import compare, demo, explain, factors, predict, search, train, weigh
 from termweight.cli.options import Command
 from termweight.cli.printing import report_error, report_warning
 
@@ -34,6 +34,7 @@ _COMMANDS: dict[str, Command] = {
     "train": train.train,
     "predict": predict.predict,
     "explain": explain.explain,
+    "search": search.search,
     "list": factors.list_factors,
     "check": factors.check,
 }

@@ -23,7 +23,6 @@ __all__ = ["FORMATS", "Columns", "CorpusFile", "Label", "open_corpus", "read_cor
 
 FORMATS = ("csv", "tsv", "jsonl", "fasttext", "lines", "parquet", "folder", "json", "excel")
 ColumnNames = str | int | Sequence[str | int] | None
-Corpus = CorpusFile
 
 _SUFFIXES = {name: name for name in ("csv", "tsv", "jsonl", "json", "parquet")}
 _SUFFIXES |= {"tab": "tsv", "ndjson": "jsonl"} | dict.fromkeys(("xlsx", "xlsm", "ods"), "excel")
@@ -42,36 +41,45 @@ def open_corpus(
     label_separator: str | None = None,
     sheet: str | int | None = None,
     extra: ColumnNames = None,
-    expected: ColumnNames = None,
+    default_text: ColumnNames = None,
+    default_label: ColumnNames = None,
 ) -> CorpusFile:
     """Open a corpus, to be read a record at a time and as often as needed.
 
     Parameters
     ----------
-    path : a file, a folder, or "-" for standard input.
-    text, label : a column's name or its number from 1, or a list of them. By default, the obvious
-        column. Several texts are joined by a newline. Several label columns must hold 0 or 1.
-    encoding : the file's text encoding. It is never guessed.
-    labelled : True to require labels, "optional" to take them if there are any, or False to leave
-        them unread. With False a pipe is read once, as its records arrive.
-    format : one of `FORMATS`. By default it follows from the file's name and first lines.
-    header : whether a table has a header. By default it follows from the first rows.
-    label_separator : what stands between the labels in one cell. "" keeps every cell as it is.
-    sheet : a sheet of a workbook, or an array in a JSON object, by its name or its number from 1.
-    extra : more columns, which `read_columns` gives.
-    expected : the text columns to take if the file has them and `text` is not given.
+    path : str or path
+        A file, a folder, or "-" for standard input.
+    text, label : str, int or list of them, default=None
+        Columns, by name or by number from 1. By default, the obvious one. Several texts are joined
+        by a line break. Several label columns must hold 0 or 1.
+    encoding : str, default="utf-8"
+    labelled : bool or "optional", default=True
+        Whether labels are required, left unread, or taken if there are any.
+    format : str, default=None
+        One of `FORMATS`. By default it follows from the file's name and first lines.
+    header : bool, default=None
+        Whether a table has a header. By default it follows from the first rows.
+    label_separator : str, default=None
+        What stands between the labels in one cell. "" keeps every cell as it is.
+    sheet : str or int, default=None
+        A sheet of a workbook, or an array in a JSON object, by name or by number from 1.
+    extra : str, int or list of them, default=None
+        More columns, which `read_columns` gives.
+    default_text, default_label : str, int or list of them, default=None
+        Columns to prefer to the obvious ones, if the file has them.
 
     Returns
     -------
-    CorpusFile : an iterable of `(text, label)`, whose `description` says how the file is read.
+    CorpusFile
     """
     if format is not None and format not in FORMATS:
         raise ValueError(f"Unknown format {format!r}. Choose from {', '.join(FORMATS)}.")
     if labelled not in (True, False, "optional"):
         raise ValueError(f"labelled must be True, False or 'optional', not {labelled!r}.")
     path, sheet = os.fspath(path), None if sheet is None else str(sheet)
-    text, label, extra, expected = map(_as_names, (text, label, extra, expected))
-    request = Request(text, label, extra, expected, labelled, header, label_separator, sheet)
+    names = map(_as_names, (text, label, extra, default_text, default_label))
+    request = Request._make([*names, labelled, header, label_separator, sheet])
     if path != "-" and os.path.isdir(path):
         source = Source(path, encoding)
         if format not in (None, "folder", "lines"):
@@ -101,12 +109,14 @@ def read_corpus(path: StrPath, **options: Any) -> Batch:
 
     Parameters
     ----------
-    path, **options : as for `open_corpus`.
+    path : str or path
+    **options
+        As for `open_corpus`.
 
     Returns
     -------
-    texts : list of str, of length n_documents.
-    labels : list of str or of frozenset, of length n_documents. None if they are not read.
+    texts : list of str, of length n_documents
+    labels : list of str or of frozenset, of length n_documents, or None if they are not read
     """
     return open_corpus(path, **options).read()
 

@@ -27,11 +27,13 @@ def output_paths(path: StrPath) -> list[Path]:
 
     Parameters
     ----------
-    path : the matrix's file, which ends in ".npz" or ".svm".
+    path : str or path
+        The matrix's file, which ends in ".npz" or ".svm".
 
     Returns
     -------
-    list of Path : the matrix, its terms, its labels and, for ".svm", its classes.
+    list of Path
+        The matrix, its terms, its labels and, for ".svm", its classes.
     """
     path = Path(path)
     if path.suffix.lower() not in _BESIDE:
@@ -49,15 +51,19 @@ def write_weights(
 
     Parameters
     ----------
-    path : ends in ".npz" or ".svm".
-    blocks : pairs of a matrix of shape (n_rows, n_terms) and its n_rows labels, or None for no
-        labels. For ".svm", one block is held at a time.
-    terms : the term of each column, of length n_terms.
-    classes : every label that the blocks have. ".svm" needs them in advance, to number them.
+    path : str or path
+        Ends in ".npz" or ".svm".
+    blocks : iterable of (matrix of shape (n_rows, n_terms), n_rows labels or None)
+        For ".svm", one block is held at a time.
+    terms : sequence of str, of length n_terms
+        The term of each column.
+    classes : iterable, default=()
+        Every label that the blocks have. ".svm" needs them in advance, to number them.
 
     Returns
     -------
-    tuple of int : the shape of the whole matrix, (n_documents, n_terms).
+    tuple of int
+        The shape of the whole matrix, (n_documents, n_terms).
     """
     with ExitStack() as stack:
         files = [stack.enter_context(atomic_write(each)) for each in output_paths(path)]

@@ -54,7 +54,9 @@ def draw_confusions(counts: Any, support: Array, classes: Sequence[str]) -> Figu
         axes.set_title(f"The {size} most confused of {len(classes):,} classes")
     bar = figure.colorbar(mesh, shrink=min(0.8, 3 / side), fraction=0.5 / side, pad=0.1 / side)
     ticks = [0, 1, 5, 25, 50, 100]
-    bar.set_ticks(np.sqrt(ticks) / 10, labels=[f"{each}%" for each in ticks], **AS_TEXT)
+    bar.set_ticks(
+        [each**0.5 / 10 for each in ticks], labels=[f"{each}%" for each in ticks], **AS_TEXT
+    )
     bar.set_label("Share of the label's documents", **AS_TEXT)
     return figure
 

@@ -85,9 +85,12 @@ def choose_columns(columns: list[Column], request: Request) -> tuple[list[Column
     if twice := [each for each in texts + labels if (texts + labels).count(each) > 1]:
         raise LookupError(f"two options both name {twice[0]}.")
     others = [column for column in columns if column not in labels]
-    if not texts and all(len(matches(others, name)) == 1 for name in request.expected):
-        texts = [matches(others, name)[0] for name in request.expected]
-    texts = texts or _only(_text_candidates(others), "text")
+    if not texts:
+        default, candidates = _all_of(others, request.default_text), _text_candidates(others)
+        # A number may stand for another column here, if this file has no labels.
+        is_doubtful = len(default) == 1 and not default[0].name and default[0] not in candidates
+        texts = default if default and not is_doubtful else _only(default + candidates, "text")
+    labels = labels or _all_of([c for c in columns if c not in texts], request.default_label)
     if request.labelled and not labels:
         labels = _label_candidates([c for c in columns if c not in texts + extra])
         if request.labelled == "optional" and not any(column.cells for column in labels):
@@ -102,6 +105,11 @@ def matches(columns: list[Column], name: str) -> list[Column]:
         or [column for column in columns if column.name == name]
         or [column for column in columns if plain(column.name) == plain(name)]
     )
+
+
+def _all_of(columns: list[Column], names: Sequence[str]) -> list[Column]:
+    found = [matches(columns, name) for name in names]
+    return [each[0] for each in found] if all(len(each) == 1 for each in found) else []
 
 
 def _find(columns: list[Column], name: str, option: str) -> Column:

@@ -27,7 +27,7 @@ def find_header(rows: list[Row], request: Request) -> int | None:
 
 def find_named_header(rows: list[Row], request: Request) -> int | None:
     """The position of a row that has the names asked for, or well-known ones."""
-    names = (*(request.text or request.expected), *request.label, *request.extra)
+    names = (*(request.text or request.default_text), *request.label, *request.extra)
     asked = {plain(name) for name in names if not name.isdecimal()}
     likely = None
     for position, row in enumerate(rows[:_MOST_TITLE_ROWS]):
@@ -47,7 +47,9 @@ def find_named_header(rows: list[Row], request: Request) -> int | None:
 
 
 def names_one_column(row: Row, request: Request) -> bool:
-    return len(row) == 1 and plain(row[0]) in map(plain, ("text", *request.text, *request.expected))
+    return len(row) == 1 and plain(row[0]) in map(
+        plain, ("text", *request.text, *request.default_text)
+    )
 
 
 def repeats_header(row: Row, header: Row) -> bool:

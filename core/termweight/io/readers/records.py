@@ -26,7 +26,8 @@ class Request(NamedTuple):
     text: tuple[str, ...]
     label: tuple[str, ...]
     extra: tuple[str, ...]
-    expected: tuple[str, ...]
+    default_text: tuple[str, ...]
+    default_label: tuple[str, ...]
     labelled: Labelled
     header: bool | None
     label_separator: str | None
@@ -52,11 +53,14 @@ class CorpusFile:
 
     Attributes
     ----------
-    format, description : one of `FORMATS`, and a line that says which columns were taken.
-    labelled : False if every label is None.
-    multilabel : True if every label is a frozenset of strings, False if each is a string.
-    text_names, label_names, extra_names : the columns taken. One without a name has its number.
-    files : for a folder, the file of each record.
+    format, description : str
+        One of `FORMATS`, and a line that says which columns were taken.
+    labelled, multilabel : bool
+        Whether there are labels, and whether each is a frozenset of strings or one string.
+    text_names, label_names, extra_names : tuple of str
+        The columns taken. One without a name has its number.
+    files : tuple of Path
+        For a folder, the file of each record.
     """
 
     _read: Callable[[], Iterator[Record]] = attrs.field(repr=False)
@@ -82,7 +86,17 @@ class CorpusFile:
         return self._columns(self._read())
 
     def batches(self, characters: int = _BATCH_CHARACTERS) -> Iterator[Batch]:
-        """Yield lists of texts of about `characters` in all, each with its labels or None."""
+        """Read the records a batch at a time.
+
+        Parameters
+        ----------
+        characters : int, default=4,000,000
+            About how much text a batch holds.
+
+        Yields
+        ------
+        tuple of a list of texts and of their labels or None
+        """
         records = self._read()
         while (batch := self._columns(_take(records, _cost, characters))).texts:
             yield batch[:2]
@@ -90,11 +104,23 @@ class CorpusFile:
     def deliver(
         self, consume: Callable[[list[str]], None], characters: int = _BATCH_CHARACTERS
     ) -> None:
-        """Pass the texts to `consume` in batches, and hold none back while waiting for a pipe."""
+        """Pass on the texts in batches, and hold none back while waiting for a pipe.
+
+        Parameters
+        ----------
+        consume : function of a list of texts
+        characters : int, default=4,000,000
+        """
         self.deliver_columns(lambda batch: consume(batch.texts), characters)
 
     def deliver_columns(self, consume: Callable[[Columns], None], characters: int) -> None:
-        """Do as `deliver` does, but pass each batch as `Columns`."""
+        """Do as `deliver` does, with every column that was asked for.
+
+        Parameters
+        ----------
+        consume : function of `Columns`
+        characters : int
+        """
         held: list[Record] = []
 
         def hand_over() -> None:
