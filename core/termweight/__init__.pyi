@@ -12,6 +12,11 @@ from .estimators.weighter import TermWeighter as TermWeighter
 from .evaluation.compare import compare as compare
 from .evaluation.comparison import Comparison as Comparison
 from .evaluation.ranking import Ranking as Ranking
+from .fitting.term_explanation import TermExplanation as TermExplanation
+from .models.classifier import HeldOutScore as HeldOutScore
+from .models.explanation import Contribution as Contribution
+from .models.explanation import Explanation as Explanation
+from .models.top_terms import TopTerms as TopTerms
 from .protocols import AllClassFactor as AllClassFactor
 from .protocols import CountFactor as CountFactor
 from .protocols import GlobalFactor as GlobalFactor
@@ -31,6 +36,7 @@ from .search.inverted_index import SearchResult as SearchResult
 from .statistics.all_terms import AllTerms as AllTerms
 from .statistics.document_views import Counts as Counts
 from .statistics.document_views import Rows as Rows
+from .statistics.gathering import Statistics as Statistics
 from .statistics.term_views import Contingency as Contingency
 from .statistics.term_views import Terms as Terms
 

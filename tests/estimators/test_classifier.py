@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 from corpora import labelled_texts
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression, SGDClassifier
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.naive_bayes import ComplementNB, MultinomialNB
@@ -86,7 +85,7 @@ def test_a_given_estimator_predicts_as_in_a_pipeline(estimator, n_classes):
 def test_multi_label_is_one_against_rest():
     texts, labels = labelled_texts()
     indicator = np.array([[label < "class 2", label[-1] in "13", 0, 1] for label in labels])
-    scores = tw.TermClassifier("tf*idf").fit(texts, indicator).decision_function(NEW)
+    scores = tw.TermClassifier("tf*idf", threshold=0.5).fit(texts, indicator).decision_function(NEW)
     pipeline = make_pipeline(tw.TermVectorizer("tf*idf"), OneVsRestClassifier(LinearSVC()))
     assert_close(scores[:, :2], pipeline.fit(texts, indicator[:, :2]).decision_function(NEW))
     assert (scores[:, 2:] == [-1, 1]).all()
@@ -101,10 +100,44 @@ def test_an_unseeded_estimator_gives_the_same_result_in_any_process():
     assert np.array_equal(one.predict_proba(NEW), other.predict_proba(NEW))
 
 
-def test_it_warns_when_the_svm_does_not_converge():
-    texts = ["a " * 3000, "a " * 3001, "a " * 3002, "a " * 3003]
-    with pytest.warns(ConvergenceWarning, match="Normalise"):
-        tw.TermClassifier("tf|none").fit(texts, [0, 1, 0, 1])
+def long_texts_of_few_words(n_classes):
+    draw = np.random.default_rng(0)
+    labels = draw.integers(n_classes, size=300)
+    rates = 60 / np.arange(1, 31) * draw.uniform(0.8, 1.2, (n_classes, 30))
+    return [
+        " ".join(f"w{i} " * n for i, n in enumerate(draw.poisson(rates[k]))) for k in labels
+    ], labels
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+@pytest.mark.parametrize("n_classes", [2, 3])
+@pytest.mark.parametrize("scheme", ["tf|none", "tf^2|none"])
+def test_the_svm_converges_on_long_rows_of_few_features(scheme, n_classes):
+    texts, labels = long_texts_of_few_words(n_classes)
+    exact = LinearSVC(dual=False, tol=1e-12, max_iter=10**5)
+    pipeline = make_pipeline(tw.TermVectorizer(scheme), exact).fit(texts, labels)
+    scores = tw.TermClassifier(scheme).fit(texts, labels).decision_function(texts)
+    np.testing.assert_allclose(scores, pipeline.decision_function(texts), atol=0.02)
+
+
+def test_it_warns_when_the_svm_does_not_converge(monkeypatch):
+    monkeypatch.setattr("termweight.models.svm_solver._MOST_NEWTON_STEPS", 1)
+    with pytest.warns(UserWarning, match="did not converge"):
+        tw.TermClassifier("tf|none").fit(*long_texts_of_few_words(2))
+
+
+def test_unnormalised_counts_of_polarity2_score_as_linear_svc(corpus):
+    texts, labels = zip(*[(r["text"], r["label"]) for r in corpus("polarity2")], strict=True)
+    vectorizer = tw.TermVectorizer("tf|none", max_features=200)
+    ours = tw.TermClassifier("tf|none", vectorizer=vectorizer).fit(texts[::2], labels[::2])
+    theirs = make_pipeline(vectorizer, LinearSVC()).fit(texts[::2], labels[::2])
+    assert np.mean(ours.predict(texts[1::2]) == theirs.predict(texts[1::2])) > 0.98
+
+
+@pytest.mark.parametrize("scheme", ["tf*icf", "tf*icf*rf", ["tf", "tf*icf"]])
+def test_it_warns_of_emptied_rows_as_the_transformer_does(scheme):
+    with pytest.warns(UserWarning, match="empties 2 of 4 non-empty rows"):
+        tw.TermClassifier(scheme).fit(["a", "a", "a b", "a c"], [0, 1, 0, 1])
 
 
 def test_nbsvm_is_near_the_published_accuracy(corpus):

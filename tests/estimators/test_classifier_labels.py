@@ -33,7 +33,7 @@ def test_class_weights_favour_the_class_that_they_name(scheme, classes):
 def test_class_weights_reach_one_label_of_several_through_a_pipeline():
     def scores(weights):
         estimator = make_pipeline(RidgeClassifier(class_weight=weights))
-        model = tw.TermClassifier("tf*idf", estimator=estimator)
+        model = tw.TermClassifier("tf*idf", estimator=estimator, threshold=0.5)
         return model.fit(noise(60), [{"a"}, {"b"}, set()] * 20).decision_function(noise(20, 1))
 
     gains = scores({"b": 9}) - scores(None)
@@ -124,7 +124,6 @@ def test_min_length_is_not_undone_by_character_ngrams():
 @pytest.mark.parametrize(
     ("mistake", "message"),
     [
-        (lambda: tw.compare(TEXTS, PETS, ["auto"]), "not a scheme"),
         (lambda: tw.TermClassifier(["auto", "tf"]).fit(TEXTS, PETS), "not a scheme"),
         (lambda: tw.compare(TEXTS, PETS, classifiers=tw.TermClassifier()), "reads text"),
         (lambda: tw.TermClassifier().set_params(estimator__C=2), "estimator is None"),

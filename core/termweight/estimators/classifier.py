@@ -2,38 +2,35 @@
 
 from __future__ import annotations
 
-import warnings
-from collections.abc import Iterator, Sequence
-from copy import copy
+from collections.abc import Hashable, Mapping, Sequence
 from numbers import Integral
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import check_random_state
+from sklearn.utils import Tags, check_random_state
 
 from termweight._support.arrays import Array, FloatArray
 from termweight._support.threads import check_n_jobs
-from termweight.estimators.base import not_fitted
-from termweight.estimators.classifying.answers import Answers
-from termweight.estimators.classifying.auto import auto_lineup, is_auto, parse_listed
-from termweight.estimators.classifying.foreign import check_estimator
-from termweight.estimators.classifying.model import Model
-from termweight.estimators.classifying.svm import Svm
-from termweight.estimators.classifying.targets import Targets, decide
-from termweight.estimators.classifying.training import Entrant, Training
-from termweight.estimators.explaining.decision import Explanation
-from termweight.estimators.explaining.text import explain_text
-from termweight.estimators.explaining.top_terms import TopTerms, top_terms
+from termweight.estimators.adapter import EstimatorLearner
+from termweight.estimators.base import StatefulEstimator
+from termweight.estimators.inputs import DataFrame, Documents, Predictions, Targets
+from termweight.estimators.nested_vectorizer import vectorizer_options, with_vectorizer_if_needed
+from termweight.estimators.saving import plain_parameters
 from termweight.estimators.vectorizer import TermVectorizer
-from termweight.fitting.config import VectorizerConfig
-from termweight.schemes.grammar import parse
-from termweight.schemes.scheme import DEFAULT_SCHEME, Scheme
-from termweight.statistics.labels import as_labels
-from termweight.text.documents import as_documents
+from termweight.io.models import SavedModel, saved_size
+from termweight.models.classifier import ClassifierState, HeldOutScore
+from termweight.models.config import ClassifierConfig, parse_schemes
+from termweight.models.explaining import explain
+from termweight.models.explanation import Explanation
+from termweight.models.fit import fit_classifier
+from termweight.models.loss_weights import check_sample_weight
+from termweight.models.top_terms import TopTerms, top_terms
+from termweight.schemes.scheme import Scheme
 
 
-class TermClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+class TermClassifier(ClassifierMixin, StatefulEstimator[ClassifierState]):  # type: ignore[misc]
     """Classify documents by their weighted terms: binary, multi-class or multi-label.
 
     Parameters
@@ -46,6 +43,14 @@ class TermClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         Supplies the text options and the pruning. It is not changed, and its scheme is not used.
     estimator : scikit-learn classifier, default=None
         With None, a linear SVM that gives the result of ``LinearSVC()``.
+    class_weight : dict, "balanced" or None, default=None
+        How much each class's documents count in training, as in scikit-learn.
+    threshold : float or "auto", default="auto"
+        With several labels for a document, the probability above which a label is given. "auto"
+        learns the one with the best micro-F1 on held-out folds.
+    max_bytes : int, default=None
+        A bound on the size of the saved file. A larger model is cut to its most useful
+        coefficients and trained again.
     random_state : int, RandomState or None, default=0
         Seeds the folds, the SVM, and an `estimator` that has no seed.
     n_jobs : int, default=None
@@ -55,8 +60,10 @@ class TermClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     Attributes
     ----------
     classes_ : ndarray of shape (n_classes,)
+    threshold_ : float or None
+    held_out_score_ : HeldOutScore or None
     members_ : list of (str, str, float)
-        The terms, scheme and weight of each model whose scores are added.
+    feature_names_in_ : ndarray of str, if it was fitted on a frame
 
     Examples
     --------
@@ -67,155 +74,256 @@ class TermClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     array(['dog'], dtype='<U3')
     """
 
-    _fitted: Model
-
     def __init__(
         self,
         scheme: str | Scheme | Sequence[str | Scheme] = "auto",
         *,
         vectorizer: TermVectorizer | None = None,
-        estimator: Any = None,
-        random_state: Any = 0,
+        estimator: BaseEstimator | None = None,
+        class_weight: Mapping[Any, float] | Literal["balanced"] | None = None,
+        threshold: float | Literal["auto"] = "auto",
+        max_bytes: int | None = None,
+        random_state: int | np.random.RandomState | None = 0,
         n_jobs: int | None = None,
     ) -> None:
         self.scheme = scheme
         self.vectorizer = vectorizer
         self.estimator = estimator
+        self.class_weight = class_weight
+        self.threshold = threshold
+        self.max_bytes = max_bytes
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def __sklearn_is_fitted__(self) -> bool:
-        return "_fitted" in vars(self)
-
-    def __sklearn_tags__(self) -> Any:
+    def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.string = True
         tags.input_tags.two_d_array = False
         tags.classifier_tags.multi_label = True
         return tags
 
-    def set_params(self, **params: Any) -> Self:
-        """As in scikit-learn. `vectorizer__min_df` and the like work without a `vectorizer` too."""
-        is_needed = any(name.startswith("vectorizer__") for name in params)
-        if is_needed and params.get("vectorizer", self.vectorizer) is None:
-            params["vectorizer"] = TermVectorizer()
+    def set_params(self, **params: object) -> Self:
+        """Set parameters, as in scikit-learn.
+
+        Parameters
+        ----------
+        **params
+            `vectorizer__min_df` and the like work while `vectorizer` is None too.
+
+        Returns
+        -------
+        self
+        """
         nested = [name for name in params if name.startswith("estimator__")]
         if nested and params.get("estimator", self.estimator) is None:
             raise ValueError(
                 f"{nested[0]} can't be set while estimator is None. "
                 "Pass one too, such as estimator=LinearSVC()."
             )
-        super().set_params(**params)
+        super().set_params(**with_vectorizer_if_needed(params, self.vectorizer))
         return self
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Learn from documents, and one label for each, a collection for each, or an indicator."""
-        schemes = self._schemes()
-        config = self._config(schemes)
-        if self.estimator is not None:
-            check_estimator(self.estimator)
-        if y is None:
-            raise ValueError("TermClassifier requires y to be passed, but the target y is None.")
-        documents = list(as_documents(X))
-        y = list(y) if isinstance(y, Iterator) else y
-        labels = as_labels(y)
-        labels.check_length(len(documents))
-        Targets.of(labels)
-        if schemes:
-            estimator = Svm() if self.estimator is None else self.estimator
-            lineup = {config.extractor: [Entrant(scheme, estimator) for scheme in schemes]}
-        else:
-            lineup = auto_lineup(config, documents, labels, self.estimator)
-        training = Training(config, documents, labels, _seed(self.random_state))
-        self._fitted = training.model(lineup, Answers.of(y, labels))
-        return self
+    def fit(
+        self, X: Documents | DataFrame, y: Targets, sample_weight: ArrayLike | None = None
+    ) -> Self:
+        """Learn from labelled documents.
 
-    def predict(self, X: Any) -> Any:
-        """Each document's label. Several labels come in the form that `fit` was given."""
-        model = self._model
-        return model.answers.give(decide(self._scores(X), model.exclusive))
+        Parameters
+        ----------
+        X : iterable of str, or a pandas or Polars frame, of length n_samples
+            A frame's string columns are text. Its numeric columns, and its columns of vectors,
+            are features beside the terms.
+        y : array-like of shape (n_samples,) or (n_samples, n_classes)
+            One label for each document, a collection of labels for each, or an indicator matrix.
+        sample_weight : array-like of shape (n_samples,), default=None
+            How much each document counts in the losses and the stacking. The term statistics
+            count each document once, and a document of weight 0 is left out altogether.
 
-    def decision_function(self, X: Any) -> FloatArray:
-        """Of shape (n_samples, n_classes); for two classes (n_samples,), the second's score."""
-        scores = self._scores(X)
-        return scores[:, 1].copy() if self._model.is_binary else self._in_order(scores)
-
-    def predict_proba(self, X: Any) -> FloatArray:
-        """Calibrated probabilities, of shape (n_samples, n_classes). They agree with `predict`."""
-        return self._in_order(self._model.probabilities(self._scores(X)))
-
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """Accuracy. With several labels, the share of documents that get exactly theirs."""
-        model = self._model
-        right = model.answers.are_right(decide(self._scores(X), model.exclusive), y)
-        return float(np.average(right, weights=sample_weight))
-
-    def explain(self, text: Any, label: Any = None) -> Explanation:
-        """The terms of one document, with contributions that add up to a class's decision score.
-
-        The class is `label`, or else the one with the highest score. Of two classes it is the
-        second, as in `decision_function`.
+        Returns
+        -------
+        self
         """
-        return explain_text(self._model, text, label)
+        generator = check_random_state(self.random_state)
+        is_seed = isinstance(self.random_state, Integral)
+        seed: Any = self.random_state if is_seed else generator.randint(2**31 - 1)
+        config = ClassifierConfig.from_parameters(
+            self.scheme,
+            vectorizer_options(self.vectorizer, self, parse_schemes(self.scheme)),
+            None if self.estimator is None else EstimatorLearner(self.estimator),
+            self.class_weight,
+            self.threshold,
+            self.max_bytes,
+            int(seed),
+        )
+
+        def file_size(state: ClassifierState) -> int:
+            reading = getattr(self, "reading_", {})
+            return saved_size(SavedModel("TermClassifier", plain_parameters(self), state, reading))
+
+        self.state_ = fit_classifier(config, X, y, sample_weight, file_size=file_size)
+        return self
+
+    def predict(self, X: Documents | DataFrame) -> Predictions:
+        """Label documents.
+
+        Parameters
+        ----------
+        X : iterable of str, or a frame, of length n_samples
+            A frame's columns are matched by name to those of the fit. Others are ignored.
+
+        Returns
+        -------
+        labels : ndarray of shape (n_samples,)
+            Several labels for a document come in the form that `fit` was given: a list of
+            collections, or an indicator matrix of shape (n_samples, n_classes).
+        """
+        labels: Predictions = self._state.predict(X, self._n_jobs)
+        return labels
+
+    def decision_function(self, X: Documents | DataFrame) -> FloatArray:
+        """Score each class. The highest is predicted; with several labels, each above 0 is.
+
+        Parameters
+        ----------
+        X : iterable of str, or a frame, of length n_samples
+
+        Returns
+        -------
+        scores : ndarray of shape (n_samples, n_classes)
+            For two classes the shape is (n_samples,), and the score is that of the second.
+        """
+        return self._state.decision_function(X, self._n_jobs)
+
+    def predict_proba(self, X: Documents | DataFrame) -> FloatArray:
+        """Give calibrated probabilities, which agree with `predict`.
+
+        Parameters
+        ----------
+        X : iterable of str, or a frame, of length n_samples
+
+        Returns
+        -------
+        probabilities : ndarray of shape (n_samples, n_classes)
+        """
+        return self._state.probabilities(X, self._n_jobs)
+
+    def predict_log_proba(self, X: Documents | DataFrame) -> FloatArray:
+        """Give the natural logarithms of `predict_proba`.
+
+        Parameters
+        ----------
+        X : iterable of str, or a frame, of length n_samples
+
+        Returns
+        -------
+        logarithms : ndarray of shape (n_samples, n_classes)
+            They are finite: a probability that rounds to 0 counts as the smallest float.
+        """
+        probabilities = self.predict_proba(X)
+        np.maximum(probabilities, np.finfo(float).tiny, out=probabilities)
+        return np.log(probabilities, out=probabilities)
+
+    def top_k(
+        self, X: Documents | DataFrame, k: int = 3, threshold: float = 0
+    ) -> list[list[tuple[Hashable, float]]]:
+        """List each document's likeliest labels.
+
+        Parameters
+        ----------
+        X : iterable of str, or a frame, of length n_samples
+        k : int, default=3
+            The most labels to give a document.
+        threshold : float, default=0
+            Labels with a lower probability are left out, so a document may get none.
+
+        Returns
+        -------
+        list of length n_samples
+            For each document, a list of (label, probability), the best first.
+        """
+        return self._state.top_k(X, k, threshold, self._n_jobs)
+
+    def score(
+        self, X: Documents | DataFrame, y: Targets, sample_weight: ArrayLike | None = None
+    ) -> float:
+        """Measure accuracy: with several labels, the share of documents that get exactly theirs.
+
+        Parameters
+        ----------
+        X : iterable of str, or a frame, of length n_samples
+        y : array-like of shape (n_samples,) or (n_samples, n_classes)
+        sample_weight : array-like of shape (n_samples,), default=None
+
+        Returns
+        -------
+        float
+        """
+        right = self._state.decoder.are_right(self._state.decisions(X, self._n_jobs), y)
+        return float(np.average(right, weights=check_sample_weight(sample_weight, len(right))))
+
+    def explain(
+        self, text: str | Mapping[str, object] | DataFrame, label: Hashable | None = None
+    ) -> Explanation:
+        """List one document's terms, with contributions that add up to a class's decision score.
+
+        Parameters
+        ----------
+        text : str, dict or frame
+            After a fit on several columns, one row: a dict, a pandas row or a frame of one row.
+        label : label, default=None
+            The class to explain. None means the one with the highest score, or of two classes
+            the second, as in `decision_function`.
+
+        Returns
+        -------
+        Explanation
+        """
+        return explain(self._state, text, label)
 
     def top_terms(self, n: int = 10) -> TopTerms:
-        """For each class, the `n` terms whose coefficients speak most for it."""
-        return top_terms(self._model, n)
+        """List the terms whose coefficients speak most for each class.
+
+        Parameters
+        ----------
+        n : int, default=10
+            The most terms to give a class.
+
+        Returns
+        -------
+        TopTerms
+            It maps each class to its (term, coefficient) pairs.
+        """
+        return top_terms(self._state, n)
 
     @property
     def classes_(self) -> Array:
         """The labels, sorted; for an indicator matrix, its columns' names or else numbers."""
-        answers = self._model.answers
-        return np.asarray(answers.classes[answers.order])
+        return self._state.classes
+
+    @property
+    def threshold_(self) -> float | None:
+        """The probability above which one of several labels is given. None for single labels."""
+        return self._state.threshold
+
+    @property
+    def held_out_score_(self) -> HeldOutScore | None:
+        """The score on training documents that were held out, if any could be."""
+        return self._state.held_out
 
     @property
     def members_(self) -> list[tuple[str, str, float]]:
         """The terms, scheme and weight of each model whose scores are added."""
-        voters = self._model.voters()
-        return [(str(panel.lens), str(member), weight) for panel, member, weight in voters]
+        return self._state.members
 
     @property
-    def _model(self) -> Model:
-        if not self.__sklearn_is_fitted__():
-            raise not_fitted(self)
-        return self._fitted
+    def feature_names_in_(self) -> Array:
+        """The columns of the frame that it was fitted on: those of text, then the numeric ones."""
+        if not (names := self._state.columns.names):
+            raise AttributeError("The classifier was fitted on documents, not on a frame.")
+        return np.array(names, object)
 
-    def _scores(self, X: Any) -> FloatArray:
-        check_n_jobs(self.n_jobs)
-        return self._model.scores(X, self.n_jobs)
-
-    def _in_order(self, by_class: FloatArray) -> FloatArray:
-        return by_class.take(self._model.answers.order, axis=1)
-
-    def _schemes(self) -> list[Scheme]:
-        """Empty for "auto"."""
-        if is_auto(self.scheme):
-            return []
-        if not isinstance(self.scheme, list | tuple):
-            return [parse(self.scheme)]  # type: ignore[arg-type]
-        if not self.scheme:
-            raise ValueError('scheme is an empty list. Name at least one, or pass "auto".')
-        return list(dict.fromkeys(map(parse_listed, self.scheme)))
-
-    def _config(self, schemes: list[Scheme]) -> VectorizerConfig:
-        check_n_jobs(self.n_jobs)
-        vectorizer = TermVectorizer() if self.vectorizer is None else self.vectorizer
-        if not isinstance(vectorizer, TermVectorizer):
-            raise TypeError(f"vectorizer must be a TermVectorizer or None, not {vectorizer!r}.")
-        if parse(vectorizer.scheme) not in (parse(DEFAULT_SCHEME), *schemes):
-            warnings.warn(
-                f"The vectorizer's scheme {str(vectorizer.scheme)!r} will not be used: "
-                "pass it as TermClassifier's own.",
-                stacklevel=3,
-            )
-        if vectorizer.pos_label is not None and not schemes:
-            raise ValueError('"auto" treats all classes alike: leave out pos_label.')
-        settings = copy(vectorizer)
-        settings.scheme = max(schemes, key=lambda s: s.stays_per_class, default=DEFAULT_SCHEME)
-        settings.n_jobs = self.n_jobs or vectorizer.n_jobs
-        return VectorizerConfig.from_attributes(settings)
-
-
-def _seed(random_state: Any) -> int:
-    generator = check_random_state(random_state)
-    return int(random_state if isinstance(random_state, Integral) else generator.randint(2**31 - 1))
+    @property
+    def _n_jobs(self) -> int | None:
+        if self.n_jobs is not None:
+            check_n_jobs(self.n_jobs)
+        return self.n_jobs

@@ -30,27 +30,50 @@ class CountedCorpus:
     counts: SparseRows
 
     @staticmethod
-    def from_documents(config: VectorizerConfig, documents: Any) -> CountedCorpus:
+    def from_documents(
+        config: VectorizerConfig, documents: Any, most_with_singletons: int | None = None
+    ) -> CountedCorpus:
+        """With more terms than `most_with_singletons`, those of one document are left out."""
         parts: list[SparseRows] = []
-        unpruned = attrs.evolve(config, pruning=Pruning(), scheme=parse(DEFAULT_LOCAL))
-        tally = unpruned.gather(documents, None, parts)
-        ordered, columns = unpruned.prune(tally)
-        config.keep_columns(parts, columns, len(tally.terms))
-        counts = SparseRows.stack(run(_sorted, parts, config.n_jobs), len(columns))
+        counting = attrs.evolve(config, pruning=Pruning(), scheme=parse(DEFAULT_LOCAL))
+        everything = counting.gather(documents, None, parts)
+        if most_with_singletons and len(everything.terms) > most_with_singletons:
+            counting = attrs.evolve(counting, pruning=Pruning(min_df=2))
+            config = attrs.evolve(config, pruning=attrs.evolve(config.pruning, min_df=2))
+        ordered, columns = counting.prune(everything)
+        config.keep_columns(parts, columns, len(everything.terms))
+
+        def sort(index: int) -> None:
+            parts[index] = _sorted(parts[index])
+
+        run(sort, range(len(parts)), config.n_jobs)
+        counts = SparseRows.stack(parts, len(columns))
         counts.is_sorted = True
         return CountedCorpus(config, ordered.terms, counts)
 
-    def fold(self, train: Array | None, labels: Labels | None, schemes: Sequence[Scheme]) -> Fold:
-        """What a vectoriser fitted on the rows `train` (or all), with their `labels`, learns."""
-        config, counts = self.config, self._rows(train)
-        statistics = config.requirements(*schemes).gather(counts, labels, config.n_jobs)
-        tally, columns = config.prune(
-            TermStatistics(self.terms, statistics, config.extractor.fixed is not None)
-        )
-        corpus = CorpusStatistics(tally.statistics, tally.terms)
-        return Fold(self, corpus, columns, _in_columns(counts, columns))
+    def fold(
+        self,
+        train: Array | None,
+        labels: Labels | None,
+        schemes: Sequence[Scheme],
+        chosen: Array | None = None,
+    ) -> Fold:
+        """What a vectoriser fitted on the rows `train` (or all), with their `labels`, learns.
 
-    def _rows(self, rows: Array | None) -> SparseRows:
+        `chosen` cuts its terms further, to these of its columns.
+        """
+        config, counts = self.config, self.rows(train)
+        statistics = config.requirements(*schemes).gather(counts, labels, config.n_jobs)
+        is_fixed = config.extractor.fixed is not None
+        kept, columns = config.prune(TermStatistics(self.terms, statistics, is_fixed))
+        terms, statistics = kept.terms, kept.statistics
+        if chosen is not None:
+            terms, columns = terms.take(chosen, terms.is_sorted), columns[chosen]
+            statistics = statistics.select(chosen)
+        corpus = CorpusStatistics(statistics, terms)
+        return Fold(self, terms, corpus, columns, _in_columns(counts, columns))
+
+    def rows(self, rows: Array | None) -> SparseRows:
         if rows is None:
             return self.counts
         taken = self.counts.to_scipy()[np.asarray(rows)]
@@ -62,13 +85,14 @@ class Fold:
     """The terms and statistics of some training rows, and those rows' counts of those terms."""
 
     counted: CountedCorpus
+    terms: Vocabulary
     corpus: CorpusStatistics
     columns: Array
     train_counts: SparseRows
 
     def counts(self, rows: Array) -> SparseRows:
         """Any rows' counts of the fold's terms."""
-        return _in_columns(self.counted._rows(rows), self.columns)
+        return _in_columns(self.counted.rows(rows), self.columns)
 
 
 def _sorted(counts: SparseRows) -> SparseRows:

@@ -104,7 +104,9 @@ class Voters:
         rows = _unit_rows(X)
         self._is_dense = np.ones(X.shape[1], bool)
         if sp.issparse(X):
-            self._is_dense = np.bincount(rows.indices, None, X.shape[1]) >= _DENSE_SHARE * X.shape[0]
+            self._is_dense = (
+                np.bincount(rows.indices, None, X.shape[1]) >= _DENSE_SHARE * X.shape[0]
+            )
         self._dense = dense(rows[:, self._is_dense]).T
         self._index = InvertedIndex.from_matrix(sp.csr_array(rows[:, ~self._is_dense]))
         self._classes = sp.csr_array(membership.T)
@@ -116,7 +118,9 @@ class Voters:
         def vote(block: Any) -> Array:
             rows = _unit_rows(block)
             offsets = dense(rows[:, self._is_dense]) @ self._dense
-            return self._vote(sp.csr_array(rows[:, ~self._is_dense]), offsets, k, k + k // 2 + 1, n_jobs)
+            return self._vote(
+                sp.csr_array(rows[:, ~self._is_dense]), offsets, k, k + k // 2 + 1, n_jobs
+            )
 
         return in_blocks(vote, X, max(*self._dense.shape, *self._classes.shape))
 

@@ -52,7 +52,7 @@ class _Codec(NamedTuple):
 _CODECS = {
     "TermClassifier": _Codec(
         lambda model, _: write_classifier(model),
-        lambda field, _: read_classifier(field, field.version),
+        lambda field, _: read_classifier(field),
         is_compressed=True,
     ),
     "TermIndex": _Codec(write_index, read_index),

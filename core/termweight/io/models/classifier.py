@@ -7,152 +7,187 @@ from typing import Any
 import attrs
 import numpy as np
 
-from termweight.estimators.classifying.answers import Answers
-from termweight.estimators.classifying.blending import Blend
-from termweight.estimators.classifying.class_weighting import ClassWeighting
-from termweight.estimators.classifying.linear import LinearModels
-from termweight.estimators.classifying.member import Member
-from termweight.estimators.classifying.model import Model, Panel
-from termweight.estimators.classifying.targets import Targets
-from termweight.io.models.fields import Field
-from termweight.io.models.schemes import read_scheme, read_weighting, write_scheme, write_weighting
-from termweight.io.models.tables import (
-    read_layout,
-    read_statistics,
-    write_layout,
-    write_statistics,
-)
-from termweight.io.models.terms import read_terms, write_terms
+from termweight._support.arrays import Array, FloatArray
+from termweight.io.models.classifier_format_1 import read_format_1
+from termweight.io.models.classifier_parts import read_corpus, read_labels, read_stacker, read_table
+from termweight.io.models.fields import INTEGERS, Field
+from termweight.io.models.probe import check_probe, write_probe
+from termweight.io.models.schemes import read_scheme, write_scheme
+from termweight.io.models.tables import write_statistics
+from termweight.io.models.terms import write_terms
 from termweight.io.models.text import read_extractor, write_extractor
-from termweight.io.models.values import NUMERIC_TYPES, read_value, write_value
-from termweight.schemes.requirements import RequiredStatistics
-from termweight.schemes.scheme import Scheme
-from termweight.schemes.weighting import Weighting
+from termweight.io.models.values import write_value
+from termweight.models.base_model import BaseModel
+from termweight.models.calibration import Calibration
+from termweight.models.class_weighting import ClassWeighting
+from termweight.models.classifier import ClassifierState, FeatureGroup, HeldOutScore
+from termweight.models.dense import MatrixModel, NumericModel
+from termweight.models.frames import Columns
+from termweight.models.linear import LinearModels
+from termweight.models.targets import Targets
 from termweight.statistics.corpus import CorpusStatistics
 from termweight.statistics.sparse import SparseRows
 
-_FORMS = ("single", "dense", "sparse", "set", "tuple", "list")
+_FLOATS = ("<f2", "<f8")
 
 
-def write_classifier(model: Model) -> dict[str, Any]:
-    targets = model.panels[0].members[0].targets
+def write_classifier(state: ClassifierState) -> dict[str, Any]:
+    numeric, columns = state.numeric, state.columns
     return {
-        "classes": write_value(model.answers.classes, "the labels"),
-        "order": model.answers.order.astype(np.int32),
-        "form": model.answers.form,
-        "indicator_dtype": model.answers.indicator_dtype,
-        "learnt": targets.learnt.astype(np.int32),
-        "constants": targets.constants,
-        "panels": list(map(_write_panel, model.panels)),
-        "blend": _write_blend(model.blend),
-        "calibration": _write_blend(model.calibration),
+        "classes": write_value(state.decoder.classes, "the labels"),
+        "order": _narrowed(state.decoder.order),
+        "form": state.decoder.output,
+        "indicator_dtype": state.decoder.indicator_dtype,
+        "learnt": _narrowed(state.targets.learnt),
+        "constants": _narrowed(state.targets.constants),
+        "text_columns": list(columns.text),
+        "numeric_columns": [{"name": name, "width": n} for name, n in columns.numeric.items()],
+        "groups": list(map(_write_group, state.groups)),
+        "numeric": numeric
+        and {
+            "means": numeric.means,
+            "scales": numeric.scales,
+            "coefficients": _narrowed(numeric.model.coefficients),
+            "intercepts": numeric.model.intercepts,
+        },
+        "stacker": attrs.asdict(state.stacker),
+        "calibration": attrs.asdict(state.calibration),
+        "threshold": state.threshold,
+        "held_out": state.held_out and state.held_out._asdict(),
     }
 
 
-def read_classifier(field: Field, version: int) -> Model:
-    classes, form = read_value(field["classes"]), field["form"].choice(_FORMS)
-    field.require(isinstance(classes, np.ndarray), "has no array of classes")
-    n_classes = len(classes)
-    field.require(len(set(classes.tolist())) == n_classes, "repeats a class")
-    order = field["order"].indices(n_classes, n_classes)
-    field.require(len(np.unique(order)) == n_classes, "repeats a column")
-    answers = Answers(classes, order, form, field["indicator_dtype"].choice(NUMERIC_TYPES))
-    learnt = field["learnt"].indices(n_classes if form == "single" else None, n_classes)
-    enough = len(learnt) > (form == "single")
-    field.require(enough and (learnt[:-1] < learnt[1:]).all(), "has the wrong classes learnt")
-    targets = Targets(learnt.astype(int), field["constants"].floats(n_classes), form == "single")
-    panels = tuple(_read_panel(each, targets) for each in field["panels"].elements())
-    field.require(panels, "has no panel")
-    blend = _read_blend(field["blend"], sum(len(panel.members) for panel in panels), n_classes)
-    calibration = _read_blend(field["calibration"], 1, n_classes)
-    return Model(panels, blend, calibration, answers)
-
-
-def _write_blend(blend: Blend) -> dict[str, Any]:
-    return {"weights": blend.weights, "offsets": blend.offsets}
-
-
-def _read_blend(field: Field, n_members: int, n_classes: int) -> Blend:
-    return Blend(field["weights"].floats(n_members), field["offsets"].floats(n_classes))
-
-
-def _write_panel(panel: Panel) -> dict[str, Any]:
-    return {
-        "text": write_extractor(panel.lens),
-        "terms": write_terms(panel.terms, front_coded=True),
-        "statistics": write_statistics(panel.members[0].weighting.corpus.statistics),
-        "members": list(map(_write_member, panel.members)),
-    }
-
-
-def _read_panel(field: Field, targets: Targets) -> Panel:
-    schemes = {each: read_scheme(each["scheme"]) for each in field["members"].elements()}
-    field.require(schemes, "has no member")
-    statistics = read_statistics(field["statistics"], RequiredStatistics(tuple(schemes.values())))
-    if statistics.by_class:
-        sizes = statistics.class_sizes
-        divided = np.flatnonzero((sizes > 0) & (sizes < statistics.n_documents))
-        field.require(np.array_equal(divided, targets.learnt), "has other classes than the model")
-    terms = read_terms(field["terms"], statistics.n_terms)
-    corpus = CorpusStatistics(statistics, terms)
-    members = (_read_member(each, scheme, corpus, targets) for each, scheme in schemes.items())
-    return Panel(read_extractor(field["text"], terms), tuple(members))
-
-
-def _write_member(member: Member) -> dict[str, Any]:
-    weighting, models, per_class = member.weighting, member.models, None
-    if not isinstance(models, LinearModels):
-        raise TypeError(
-            f"Cannot save the estimator: {type(models.estimators[0]).__name__} is not linear, "
-            "and a model file holds only coefficients."
-        )
-    if isinstance(weighting, ClassWeighting):
-        per_class = {"table": weighting.table, "places": weighting.places}
-        weighting = weighting.shared
-    return {
-        "scheme": write_scheme(member.weighting.scheme),
-        "pos_label": write_value(member.pos_label, "pos_label"),
-        "weighting": write_weighting(weighting),
-        "per_class": per_class,
-        "coefficients": {**write_layout(models.coefficients), "values": models.coefficients.data},
-        "places": models.places,
-        "intercepts": models.intercepts,
-    }
-
-
-def _read_member(
-    field: Field, scheme: Scheme, corpus: CorpusStatistics, targets: Targets
-) -> Member:
-    models = _read_models(field, corpus.statistics.n_terms)
-    n_models = len(models.intercepts)
-    is_enough = n_models == len(targets.learnt) or (n_models == 1 and targets.is_binary)
-    field.require(is_enough, "has the wrong number of models")
-    weighting = _read_member_weighting(field, scheme, corpus, n_models)
-    pos_label = read_value(field["pos_label"])
-    if scheme.stays_per_class and isinstance(weighting, Weighting):
-        field.require(pos_label in corpus.statistics.classes, "has a pos_label that is no class")
-    return Member(weighting, models, targets, pos_label)
-
-
-def _read_models(field: Field, n_terms: int) -> LinearModels:
-    intercepts, shares_rows = field["intercepts"].floats(None), not field["places"].is_null
-    table = field["coefficients"]
-    indptr, indices = read_layout(table, None if shares_rows else n_terms, len(intercepts))
-    values = table["values"].floats(len(indices))
-    places = field["places"].indices(n_terms, len(indptr) - 1) if shares_rows else None
-    return LinearModels(
-        SparseRows(indptr, indices, values, len(intercepts), True), intercepts, places
+def read_classifier(field: Field) -> ClassifierState:
+    if field.version == 1:
+        return read_format_1(field)
+    decoder, targets = read_labels(field)
+    n_classes, columns = len(decoder.order), _read_columns(field)
+    groups = tuple(_read_group(each, targets, columns) for each in field["groups"].elements())
+    field.require(groups, "has no group")
+    n_numbers = sum(columns.numeric.values())
+    numeric = _read_numeric(field["numeric"], n_numbers, targets) if n_numbers else None
+    n_models = sum(len(group.models) for group in groups) + bool(numeric)
+    curve = field["calibration"]
+    scale, boost = (_read_number(curve[name], 0, 1e300) for name in ("scale", "boost"))
+    offsets, knees = (curve[name].floats(n_classes) for name in ("offsets", "knees"))
+    return ClassifierState(
+        columns,
+        groups,
+        numeric,
+        read_stacker(field["stacker"], n_models, n_classes),
+        Calibration(scale, offsets, boost, knees),
+        targets,
+        decoder,
+        _read_number(field["threshold"], 0, 1) if targets.is_multilabel else None,
+        None if field["held_out"].is_null else _read_held_out(field["held_out"]),
     )
 
 
-def _read_member_weighting(
-    field: Field, scheme: Scheme, corpus: CorpusStatistics, n_models: int
-) -> Weighting | ClassWeighting:
-    if field["per_class"].is_null:
-        return read_weighting(field["weighting"], scheme, corpus)
-    field.require(scheme.stays_per_class, "has a table for a scheme with no per-class factor")
-    pooled = [part for part in scheme.global_parts if not part.stays_per_class]
-    shared = read_weighting(field["weighting"], attrs.evolve(scheme, global_parts=pooled), corpus)
-    table = field["per_class"]["table"].floats(n_models, None)
-    places = field["per_class"]["places"].indices(corpus.statistics.n_terms, table.shape[1])
-    return ClassWeighting(scheme, shared, table, places)
+def _narrowed(values: Array) -> Array:
+    """In the fewest bytes that lose nothing."""
+    if values.dtype.kind != "f":
+        return values.astype(np.min_scalar_type(values.max(initial=0)))
+    with np.errstate(over="ignore", under="ignore"):
+        halves = values.astype(np.float16)
+    return halves if np.array_equal(halves, values) else values
+
+
+def _read_floats(field: Field, *shape: int | None) -> FloatArray:
+    return np.asarray(field.floats(*shape, types=_FLOATS), np.float64)
+
+
+def _read_number(field: Field, low: float, high: float) -> float:
+    field.require(low <= field.of_type(float) <= high, "is out of range")
+    return field.of_type(float)
+
+
+def _read_held_out(field: Field) -> HeldOutScore:
+    metric, value = field["metric"].choice(["accuracy", "micro_f1"]), field["value"]
+    return HeldOutScore(metric, _read_number(value, 0, 1), field["n_documents"].whole_number())
+
+
+def _read_columns(field: Field) -> Columns:
+    text = tuple(each.of_type(str) for each in field["text_columns"].elements())
+    numeric = field["numeric_columns"].elements()
+    columns = Columns(text, {c["name"].of_type(str): c["width"].whole_number() for c in numeric})
+    are_distinct = len(set(columns.names)) == len(text) + len(numeric)
+    is_whole = all(columns.numeric.values()) and (text or not numeric)
+    field.require(are_distinct and is_whole, "has the wrong columns")
+    return columns
+
+
+def _read_numeric(field: Field, n_numbers: int, targets: Targets) -> NumericModel:
+    intercepts = field["intercepts"].floats(len(targets.learnt) - targets.is_binary)
+    coefficients = _read_floats(field["coefficients"], n_numbers, len(intercepts))
+    means, scales = (field[name].floats(n_numbers) for name in ("means", "scales"))
+    return NumericModel(means, scales, MatrixModel(coefficients, intercepts, targets))
+
+
+def _write_group(group: FeatureGroup) -> dict[str, Any]:
+    return {
+        "text": write_extractor(group.extractor),
+        "column": group.column,
+        "terms": write_terms(group.terms, front_coded=True),
+        "statistics": write_statistics(group.models[0].weighting.shared.corpus.statistics),
+        "models": list(map(_write_model, group.models)),
+    }
+
+
+def _read_group(field: Field, targets: Targets, columns: Columns) -> FeatureGroup:
+    corpus, terms = read_corpus(field, field["models"])
+    models = tuple(_read_model(each, corpus, targets) for each in field["models"].elements())
+    choices = columns.text if len(columns.text) > 1 else ()
+    column = None if field["column"].is_null else field["column"].choice(choices)
+    return FeatureGroup(read_extractor(field["text"], terms), column, terms, models)
+
+
+def _write_model(model: BaseModel) -> dict[str, Any]:
+    weighting, linear = model.weighting, model.scorer
+    if not isinstance(linear, LinearModels):
+        raise TypeError(
+            f"Cannot save the estimator: {linear} is not linear, and a model file holds only "
+            "coefficients."
+        )
+    cells, per_class, offsets = linear.coefficients, None, None
+    if weighting.table is not None:
+        per_class = {"table": weighting.table, "columns": _narrowed(weighting.term_columns)}
+    if linear.is_naive_bayes:
+        offsets = {"terms": _narrowed(linear.term_offsets), "models": linear.model_offsets}
+    steps = np.diff(cells.indices, prepend=np.int32(0))
+    np.add(steps, cells.n_columns, out=steps, where=steps < 0)
+    return {
+        "scheme": write_scheme(weighting.scheme),
+        "probe": write_probe(weighting.shared),
+        "factors": [{"name": n, "values": _narrowed(v)} for n, v in weighting.factors.items()],
+        "per_class": per_class,
+        "lengths": _narrowed(np.diff(cells.indptr)),
+        "steps": _narrowed(steps),
+        "values": cells.data,
+        "scales": linear.scales,
+        "intercepts": linear.intercepts,
+        "offsets": offsets,
+    }
+
+
+def _read_model(field: Field, corpus: CorpusStatistics, targets: Targets) -> BaseModel:
+    n_terms = corpus.statistics.n_terms
+    factors = {
+        each["name"].of_type(str): _read_floats(each["values"], n_terms)
+        for each in field["factors"].elements()
+    }
+    weighting = ClassWeighting.from_factors(read_scheme(field["scheme"]), corpus, factors)
+    check_probe(field["probe"], weighting.shared)
+    weighting, intercepts = read_table(field, weighting, targets, "columns")
+    n_models = len(intercepts)
+    lengths = field["lengths"].bounded(INTEGERS, n_terms, 0, n_models)
+    indptr = np.concatenate([[0], lengths.cumsum(dtype=np.int64)])
+    steps = field["steps"].bounded(INTEGERS, int(indptr[-1]), 0, n_models - 1)
+    field.reserve(12 * len(steps))
+    values = field["values"].array(["|i1", "<f8"], len(steps))
+    field.require(values.dtype == np.int8 or np.isfinite(values).all(), "holds NaN or infinity")
+    cells = SparseRows(indptr, steps.cumsum(dtype=np.int64) % n_models, values, n_models, True)
+    linear = LinearModels(cells, field["scales"].floats(n_models), intercepts)
+    if not (offsets := field["offsets"]).is_null:
+        by_term, by_model = _read_floats(offsets["terms"], n_terms), offsets["models"]
+        linear = attrs.evolve(linear, term_offsets=by_term, model_offsets=by_model.floats(n_models))
+    return BaseModel(weighting, linear, targets)

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 
-from termweight.estimators.classifying.class_weighting import ClassWeighting, shared_part
-from termweight.estimators.classifying.member import Member
-from termweight.estimators.classifying.model import Model
+from termweight._support.arrays import FloatArray
+from termweight.models.base_model import BaseModel
+from termweight.models.classifier import ClassifierState
 from termweight.reports.report import Report, quoted_if_padded
 from termweight.reports.tables import Table
 from termweight.text.lexicon import Lexicon
@@ -47,27 +47,23 @@ class TopTerms(Report, Mapping[Any, list[tuple[str, float]]]):
         return [Table(("class", "top terms"), rows, align="<<")]
 
 
-def top_terms(model: Model, n: int) -> TopTerms:
-    """A term's coefficients in several members are added. Pieces of words are left out."""
+def top_terms(state: ClassifierState, n: int = 10) -> TopTerms:
+    """A term's coefficients in several models are added. Pieces of words are left out."""
     if not isinstance(n, Integral) or n < 1:
         raise ValueError(f"n must be a whole number from 1, not {n!r}.")
-    own = model.panels[0]
-    panels = [panel for panel in model.panels if panel is own or panel.lens.reads_words]
+    groups = [group for group in state.groups if group.extractor.reads_words] or state.groups[:1]
     lexicon = Lexicon()
-    numbers = {panel: lexicon.add(panel.terms.spans) for panel in panels}
-    terms, classes = Vocabulary(lexicon.spans()), model.answers.classes.tolist()
+    indices = {group: lexicon.add(group.terms.spans) for group in groups}
+    terms, by_class = Vocabulary(lexicon.spans()), {}
     votes = [
-        (numbers[panel], weight, member.targets, _leanings(member, len(panel.terms)))
-        for panel, member, weight in model.voters()
-        if panel in numbers
+        (indices[group], weight, _coefficients_by_class(model))
+        for group, model, weight in state.base_models()
+        if group in indices
     ]
-    by_class = {}
-    for number, label in enumerate(classes):
+    for class_index, label in enumerate(state.decoder.classes.tolist()):
         totals = np.zeros(len(terms))
-        for places, weight, targets, leanings in votes:
-            for k, share in targets.shares(number, leanings.shape[1]).items():
-                cells = slice(*leanings.indptr[k : k + 2])
-                totals[places[leanings.indices[cells]]] += weight * share * leanings.data[cells]
+        for own, weight, coefficients in votes:
+            totals[own] += weight * coefficients(class_index)
         cutoff = np.partition(totals, -n)[-n] if n < len(totals) else 0
         best = np.flatnonzero((totals > 0) & (totals >= cutoff))
         pairs = zip(terms.spans.take(best).strings(), totals[best].tolist(), strict=True)
@@ -75,10 +71,21 @@ def top_terms(model: Model, n: int) -> TopTerms:
     return TopTerms(by_class)
 
 
-def _leanings(member: Member, n_terms: int) -> Any:
-    """The coefficients by model, with the sign turned where a term's global weight is negative."""
-    weighting, cells = member.weighting, member.coefficients(np.arange(n_terms))
-    if isinstance(weighting, ClassWeighting):
-        cells.data *= np.sign(weighting.table[cells.col, weighting.places[cells.row]])
-    cells.data *= np.sign(shared_part(weighting).global_weights[cells.row])
-    return cells.tocsc()
+def _coefficients_by_class(model: BaseModel) -> Callable[[int], FloatArray]:
+    """Each term's, with the sign turned where its global weight is negative."""
+    weighting, linear = model.weighting, model.linear
+    cells = linear.cells()
+    own = np.abs(weighting.own_factors(cells.col, cells.row))
+    cells.data *= np.sign(weighting.shared.global_weights[cells.row]) / np.where(own, own, np.inf)
+    by_model = cells.tocsc()
+
+    def of_class(class_index: int) -> FloatArray:
+        totals = np.zeros(cells.shape[0])
+        for k, share in model.targets.shares(class_index, cells.shape[1]).items():
+            column = slice(*by_model.indptr[k : k + 2])
+            totals[by_model.indices[column]] += share * by_model.data[column]
+            if linear.is_naive_bayes:
+                totals += share * (linear.term_offsets + linear.model_offsets[k])
+        return totals
+
+    return of_class

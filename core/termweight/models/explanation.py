@@ -18,7 +18,8 @@ class Contribution:
     """What one term adds to the score through one model.
 
     `weight` is the product of `factors` over the normaliser's `divisor`, and `contribution` is
-    `weight` times `coefficient`.
+    `weight` times `coefficient`. `column` is the frame's column that the model reads, or None if
+    it reads the whole text. A numeric column is one term, with its own name.
     """
 
     term: str
@@ -29,6 +30,7 @@ class Contribution:
     weight: float
     coefficient: float
     contribution: float
+    column: str | None = None
 
 
 @attrs.frozen(repr=False)
@@ -72,12 +74,15 @@ def _total(terms: list[Contribution]) -> str:
 
 
 def _table(model: str, terms: list[Contribution], shown: int) -> Table:
-    header = ("term", "count", *terms[0].factors, "weight", "contribution")
+    names = list(dict.fromkeys(name for each in terms for name in each.factors))
+    header = ("term", "count", *names, "weight", "contribution")
     shown += len(terms) == shown + 1
     rows = [
         (
             quoted_if_padded(each.term),
-            *map(number, (each.count, *each.factors.values(), each.weight)),
+            number(each.count),
+            *(number(each.factors[name]) if name in each.factors else "" for name in names),
+            number(each.weight),
             signed(each.contribution),
         )
         for each in terms[:shown]

@@ -10,8 +10,8 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.neighbors import KNeighborsClassifier
 
 import termweight as tw
-from termweight.estimators.classifying import training
-from termweight.estimators.classifying.blending import _Loss
+from termweight.models import training
+from termweight.models.logistic import NegativeLogPosterior, Prior, ScoredDocuments
 
 SCHEMES = ["logtf*rf", ["tf*idf", "binary*nb"], "auto"]
 FOUR = ["the cat purrs", "a cat naps", "the dog barks", "a dog digs"]
@@ -41,7 +41,7 @@ def test_random_multi_labels_get_the_priors(scheme):
     classifier = tw.TermClassifier(scheme).fit(texts[:600], indicator)
     probabilities = classifier.predict_proba(texts[600:])
     assert abs(probabilities - indicator.mean(axis=0)).mean() < 0.04
-    assert np.array_equal(probabilities > 0.5, classifier.predict(texts[600:]))
+    assert np.array_equal(probabilities > classifier.threshold_, classifier.predict(texts[600:]))
 
 
 @pytest.mark.parametrize("scheme", SCHEMES)
@@ -57,16 +57,20 @@ def test_confidence_matches_accuracy_and_agrees_with_predict(scheme):
         assert confidence[half].mean() == pytest.approx(right[half].mean(), abs=0.08)
 
 
-@pytest.mark.parametrize("exclusive", [True, False])
-def test_the_blend_follows_the_gradient_of_its_loss(exclusive):
+@pytest.mark.parametrize("is_multilabel", [True, False])
+@pytest.mark.parametrize("offset_units", [None, np.array([0.3, 0.1])])
+def test_the_stacker_follows_the_gradient_of_its_loss(is_multilabel, offset_units):
     draw = np.random.default_rng(0)
-    truth = np.eye(3)[draw.integers(3, size=20)]
-    loss = _Loss.of(draw.normal(size=(2, 20, 3)), truth, draw.normal(size=3), exclusive)
-    point = draw.normal(size=8) / 3
+    truth = np.eye(4, dtype=bool)[draw.integers(4, size=(2, 20))].any(axis=0)
+    possible = truth | (draw.random((20, 4)) < 0.8)
+    data = ScoredDocuments(draw.normal(size=(2, 20, 4)), truth, possible, draw.random(20))
+    prior = Prior(np.array([1, 0.5]), draw.normal(size=4), 1.5, 0.7, 0.9, 0.5, 0.8, offset_units)
+    loss, point = NegativeLogPosterior(data, prior, is_multilabel), draw.normal(size=9) / 3
     expected = approx_fprime(point, lambda parameters: loss(parameters)[0])
     np.testing.assert_allclose(loss(point)[1], expected, atol=1e-4)
 
 
+@pytest.mark.filterwarnings("ignore:The scheme")
 def test_a_list_adds_its_members_scores_and_trusts_the_better():
     texts, labels = labelled_texts(400, n_classes=2)
     schemes = ["logtf*idf", "binary*icf"]
@@ -81,7 +85,7 @@ def test_a_list_adds_its_members_scores_and_trusts_the_better():
 @pytest.mark.parametrize("n_classes", [2, 5])
 def test_the_model_is_the_same_for_every_n_jobs(scheme, n_classes):
     texts, labels = labelled_texts(n_classes=n_classes)
-    models = [tw.TermClassifier(scheme, n_jobs=n).fit(texts, labels)._fitted for n in (1, 3)]
+    models = [tw.TermClassifier(scheme, n_jobs=n).fit(texts, labels).state_ for n in (1, 3)]
     assert pickle.dumps(models[0]) == pickle.dumps(models[1])
 
 
@@ -120,7 +124,8 @@ def test_auto_with_one_label_that_only_some_have():
 
 def test_folds_too_small_for_the_settings_are_passed_over():
     classifier = tw.TermClassifier("tf", estimator=KNeighborsClassifier(4))
-    assert classifier.fit(FOUR, [0, 0, 0, 1]).predict(["cat"]).tolist() == [0]
+    with pytest.warns(UserWarning, match="fold was left out. KNeighborsClassifier"):
+        assert classifier.fit(FOUR, [0, 0, 0, 1]).predict(["cat"]).tolist() == [0]
     classifier = tw.TermClassifier(vectorizer=tw.TermVectorizer(min_df=2))
     assert classifier.fit(FOUR, [0, 0, 1, 1]).predict(["dog"]).tolist() == [1]
 

@@ -13,81 +13,84 @@ from termweight._support.arrays import Array
 from termweight.statistics.labels import Labels, as_labels, label_array, sorted_classes
 
 _COLLECTIONS = {"set": set, "tuple": tuple, "list": list}
+OUTPUTS = ("single", "dense", "sparse", *_COLLECTIONS)
 
 
 @attrs.frozen(eq=False)
-class Answers:
-    """`form` is "single", "dense" or "sparse" for an indicator, or "set", "tuple" or "list".
+class LabelDecoder:
+    """`output` is "single", "dense" or "sparse" for an indicator, or "set", "tuple" or "list".
 
-    `classes` are sorted. `order` gives their places in the order that the user sees them, which
+    `classes` are sorted. `order` gives their indices in the order that the user sees them, which
     is that of an indicator's columns.
     """
 
     classes: Array
     order: Array
-    form: str
+    output: str
     indicator_dtype: str = "int64"
 
     @staticmethod
-    def of(y: Any, labels: Labels) -> Answers:
+    def from_labels(y: Any, labels: Labels) -> LabelDecoder:
         """`labels` were read from `y`, which is not an iterator."""
         y = np.asarray(y) if hasattr(y, "__array__") and not sp.issparse(y) else y
         classes = label_array(labels.classes)
-        place = {label: k for k, label in enumerate(labels.classes)}
-        order = np.array([place[label] for label in labels.columns or labels.classes])
-        if labels.form == "single":
+        index = {label: k for k, label in enumerate(labels.classes)}
+        order = np.array([index[label] for label in labels.columns or labels.classes])
+        if not labels.is_multilabel:
             # scikit-learn's metrics refuse numbers that are held as objects.
             if hasattr(y, "dtype") and not (y.dtype == object and classes.dtype.kind in "biuf"):
                 classes = np.array(labels.classes, y.dtype)
-            return Answers(classes, order, "single")
-        if labels.form == "indicator":
+            return LabelDecoder(classes, order, "single")
+        if labels.is_indicator:
             dtype = y.dtype.name if y.dtype.kind in "biuf" else "int64"
-            return Answers(classes, order, "sparse" if sp.issparse(y) else "dense", dtype)
+            return LabelDecoder(classes, order, "sparse" if sp.issparse(y) else "dense", dtype)
         first = next(iter(y.ravel() if isinstance(y, np.ndarray) else y))
-        form = "set" if isinstance(first, Set) else "tuple" if isinstance(first, tuple) else "list"
-        return Answers(classes, order, form)
+        kind = "set" if isinstance(first, Set) else "tuple" if isinstance(first, tuple) else "list"
+        return LabelDecoder(classes, order, kind)
 
     @property
-    def are_collections(self) -> bool:
-        return self.form in _COLLECTIONS
+    def is_multilabel(self) -> bool:
+        return self.output != "single"
 
-    def give(self, decisions: Array) -> Any:
-        """From class numbers, or a boolean indicator matrix."""
-        if self.form == "single":
+    def decode(self, decisions: Array) -> Any:
+        """From class indices, or from a boolean indicator matrix, dense or sparse."""
+        if not self.is_multilabel:
             return self.classes[decisions]
-        if self.are_collections:
-            return [_COLLECTIONS[self.form](self.classes[row].tolist()) for row in decisions]
-        indicator = decisions.take(self.order, axis=1).astype(self.indicator_dtype)
-        return sp.csr_matrix(indicator) if self.form == "sparse" else indicator
+        if self.output in _COLLECTIONS:
+            return [_COLLECTIONS[self.output](self.classes[row].tolist()) for row in decisions]
+        indicator = decisions.take(self.order, axis=1)
+        if self.output == "sparse":
+            return sp.csr_matrix(indicator, dtype=self.indicator_dtype)
+        return indicator.astype(self.indicator_dtype)
 
     def are_right(self, decisions: Array, y: Any) -> Array:
-        """Whether each document's decision, as `give` takes it, is exactly its labels in `y`."""
+        """Whether each document's decision, as `decode` takes it, is exactly its labels in `y`."""
         truth, own = self._truth(y), self.classes.tolist()
         truth.check_length(len(decisions))
         if not len(truth):
             raise ValueError("There are no documents to score.")
-        if self.form == "single":
+        if self.is_multilabel:
+            chosen = sp.csr_array(decisions.T)
+        else:
             cells = np.ones(len(truth), bool), (decisions, np.arange(len(truth)))
             chosen = sp.csr_array(cells, shape=(len(own), len(truth)))
-        else:
-            chosen = sp.csr_array(decisions.T)
         classes = sorted_classes([*own, *truth.classes])
         given = Labels(tuple(own), chosen, truth.form).among(classes)
         return np.asarray((given != truth.among(classes)).sum(axis=0) == 0)
 
     def _truth(self, y: Any) -> Labels:
         # The form of the fit settles what rows of 0 and 1 mean.
-        may_be_rows = self.form != "single" and isinstance(y, list | tuple)
+        may_be_rows = self.is_multilabel and isinstance(y, list | tuple)
         if may_be_rows and all(isinstance(row, list | tuple | np.ndarray) for row in y):
-            y = list(map(set, y)) if self.are_collections else np.array(y)
+            y = list(map(set, y)) if self.output in _COLLECTIONS else np.array(y)
         truth = as_labels(y)
-        if truth.form != "indicator":
+        if not truth.is_indicator:
             return truth
-        if self.form == "single":
+        if not self.is_multilabel:
             raise ValueError("The fit had one label per document, but y is an indicator matrix.")
         return truth.matched_to(self.classes[self.order].tolist())
 
-    def number_of(self, label: Any) -> int:
+    def index_of(self, label: object) -> int:
         classes = self.classes.tolist()
         if label not in classes:
             shown = ", ".join(map(repr, classes[:20])) + (", ..." if len(classes) > 20 else "")

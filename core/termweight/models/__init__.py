@@ -1,0 +1,1 @@
+"""Weights and labels in; linear models, their stacking, predictions and explanations out."""

@@ -1,0 +1,96 @@
+"""From the base models' held-out scores to the stacker, the calibration and the threshold."""
+
+from __future__ import annotations
+
+from typing import TypedDict
+
+import attrs
+import numpy as np
+
+from termweight._support.arrays import FloatArray
+from termweight.models.calibration import Calibration, base_rates, best_threshold, fit_calibration
+from termweight.models.classifier import HeldOutScore
+from termweight.models.logistic import ScoredDocuments
+from termweight.models.loss_weights import LossWeights
+from termweight.models.stacking import Stacker, confidence_in, fit_stacker
+from termweight.models.targets import learnable_classes
+from termweight.models.validation import Validation, spreads, with_stand_ins
+
+# Scores that vary less than this tell nothing, and must not be magnified into certainty.
+_LEAST_SPREAD = 0.02
+
+
+class Combination(TypedDict):
+    stacker: Stacker
+    calibration: Calibration
+    threshold: float | None
+    held_out: HeldOutScore | None
+
+
+def combine(
+    scores: FloatArray,
+    shares: FloatArray,
+    validation: Validation,
+    weights: LossWeights,
+    threshold: float | None,
+) -> Combination:
+    """`scores` has the shape (models, the scored rows of every split, classes)."""
+    labels = validation.labels
+    is_multilabel, totals = labels.is_multilabel, labels.membership @ validation.weights
+    repeated, held_out = validation.scored_documents(scores)
+    evidence = held_out if is_multilabel else with_stand_ins(held_out)
+
+    def spread_of(seen: ScoredDocuments, unseen: ScoredDocuments) -> FloatArray:
+        data = unseen if len(unseen.weights) > 1 else seen
+        return np.maximum(spreads(data, is_multilabel), _LEAST_SPREAD)
+
+    by_model = spread_of(repeated, held_out)
+    stacker = fit_stacker(
+        evidence, by_model, shares, totals, len(labels), weights.inside, is_multilabel
+    )
+    repeated, held_out, evidence = (
+        data._replace(scores=stacker.combine(data.scores)[None])
+        for data in (repeated, held_out, evidence)
+    )
+    rates = base_rates(totals, len(labels), is_multilabel)
+    spread = float(spread_of(repeated, held_out)[0])
+    calibration = fit_calibration(evidence, repeated, spread, rates, is_multilabel)
+    offsets = calibration.offsets + weights.log_odds(is_multilabel)
+    calibration = attrs.evolve(calibration, offsets=offsets)
+    decisions = held_out.scores[0]
+    # At 0.5, a lone model's decisions are its own, as those of a scikit-learn estimator are.
+    if is_multilabel and not (threshold == 0.5 and len(shares) == 1):
+        # A handful of documents can't show where to cut better than the SVMs' own boundary.
+        trust = 1.0 if threshold else confidence_in(float(held_out.weights.sum()))
+        threshold = threshold or best_threshold(calibration.logits(decisions), held_out)
+        cutoffs, learnt = np.zeros(len(totals)), learnable_classes(labels)
+        cutoffs[learnt] = trust * calibration.scores_at(threshold)[learnt]
+        scale, decisions = calibration.scale, decisions - cutoffs
+        stacker = Stacker(scale * stacker.weights, scale * (stacker.offsets - cutoffs))
+        calibration = calibration.of_shifted(scale, cutoffs)
+    score = (_micro_f1 if is_multilabel else _accuracy)(decisions, held_out)
+    return Combination(
+        stacker=stacker, calibration=calibration, threshold=threshold, held_out=score
+    )
+
+
+def _accuracy(scores: FloatArray, data: ScoredDocuments) -> HeldOutScore | None:
+    """On the documents whose class their models had met."""
+    weights = data.weights * (data.truth & data.possible).any(axis=1)
+    if not weights.any():
+        return None
+    chosen = np.where(data.possible, scores, -np.inf).argmax(axis=1)
+    accuracy = np.average(data.truth[np.arange(len(chosen)), chosen], weights=weights)
+    return HeldOutScore("accuracy", float(accuracy), max(1, round(weights.sum())))
+
+
+def _micro_f1(scores: FloatArray, data: ScoredDocuments) -> HeldOutScore | None:
+    if not data.truth.any():
+        return None
+    given = scores > 0
+    right, *sizes = (
+        (each.sum(axis=1) * data.weights).sum() for each in (given & data.truth, given, data.truth)
+    )
+    return HeldOutScore(
+        "micro_f1", float(2 * right / sum(sizes)), max(1, round(data.weights.sum()))
+    )

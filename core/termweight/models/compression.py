@@ -1,0 +1,125 @@
+"""Making a classifier fit a number of bytes: keep the coefficients that matter most, and retrain.
+
+Each held-out split chooses its coefficients by its own models, so the calibration stays honest.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import attrs
+import numpy as np
+import scipy.sparse as sp
+
+from termweight._support.arrays import FloatArray
+from termweight.models.base_model import BaseModel
+from termweight.models.classifier import ClassifierState, FeatureGroup
+from termweight.models.dense import NumericModel
+from termweight.models.training import Selection, TrainedGroup, Training
+
+_LEVELS = 15
+# First guesses. The measured size corrects them.
+_BYTES_PER_COEFFICIENT, _BYTES_PER_TERM = 1.1, 5.0
+_AIM, _CLOSE_ENOUGH, _MOST_TRIES_TO_GROW = 0.97, 0.88, 3
+# A term of one training document is in fewer new ones than that suggests.
+_DISCOUNT = 0.7
+
+
+def compress(
+    training: Training,
+    trained: Sequence[TrainedGroup],
+    numeric: tuple[NumericModel | None, list[FloatArray]],
+    full: ClassifierState,
+    file_size: Callable[[ClassifierState], int],
+    max_bytes: int,
+) -> ClassifierState:
+    weights = np.split(full.stacker.weights, np.cumsum([len(each.spec.models) for each in trained]))
+    ranking = _Ranking.from_groups(full.groups, weights, max_bytes)
+
+    def retrain(cutoff: float, n_splits: int | None) -> list[TrainedGroup]:
+        groups = []
+        for (spec, by_split, _), own in zip(trained, weights, strict=False):
+            cells = [_importances(each, own) if each else [] for each in by_split[:n_splits]]
+            kept = [m for m, each in enumerate(cells[0]) if (each.data >= cutoff).any()]
+            if kept:
+                selections = [_select([c[m] for m in kept], cutoff) if c else None for c in cells]
+                smaller = spec._replace(models=[spec.models[m] for m in kept])
+                groups.append(training.train_group(smaller, _LEVELS, selections))
+        return groups
+
+    def size_at(cutoff: float) -> int:
+        groups = tuple(g for each in retrain(cutoff, 1) if (g := each.by_split[0]))
+        return file_size(attrs.evolve(full, groups=groups))
+
+    budget = _AIM * max_bytes
+    for _ in range(_MOST_TRIES_TO_GROW):
+        size = size_at(ranking.cutoff(budget))
+        if _CLOSE_ENOUGH * max_bytes <= size <= max_bytes:
+            break
+        budget *= _AIM * max_bytes / size
+    while True:
+        cutoff = ranking.cutoff(budget)
+        state = training.state(retrain(cutoff, None), numeric)
+        if (size := file_size(state)) <= max_bytes:
+            return state
+        if cutoff == ranking.importances[0]:
+            raise ValueError(
+                f"max_bytes={max_bytes:,} is too small: with a single term, this model's classes, "
+                f"columns and settings take {size:,} bytes."
+            )
+        budget = min(budget * (_AIM * max_bytes / size) ** 2, budget - 2 * (size - max_bytes))
+
+
+class _Ranking(NamedTuple):
+    """Coefficients from the most important down, and about how many bytes they take so far."""
+
+    importances: FloatArray
+    sizes: FloatArray
+
+    @staticmethod
+    def from_groups(
+        groups: Sequence[FeatureGroup], weights: Sequence[FloatArray], most: int
+    ) -> _Ranking:
+        values, terms, first = [], [], 0
+        for group, own in zip(groups, weights, strict=False):
+            for cells in _importances(group, own):
+                values.append(cells.data)
+                terms.append(cells.row + first)
+            first += len(group.terms)
+        importances = np.concatenate(values)
+        if not len(importances):
+            raise ValueError("max_bytes is too small for this model's classes and settings.")
+        best = np.argpartition(-importances, min(2 * most, len(importances) - 1))[: 2 * most + 1]
+        best = best[np.argsort(-importances[best], kind="stable")]
+        sizes = np.full(len(best), _BYTES_PER_COEFFICIENT)
+        sizes[np.unique(np.concatenate(terms)[best], return_index=True)[1]] += _BYTES_PER_TERM
+        return _Ranking(importances[best], sizes.cumsum())
+
+    def cutoff(self, budget: float) -> float:
+        return float(self.importances[max(0, int(self.sizes.searchsorted(budget)) - 1)])
+
+
+def _importances(group: FeatureGroup, weights: FloatArray) -> list[Any]:
+    return [_variances(*pair) for pair in zip(group.models, weights.tolist(), strict=False)]
+
+
+def _variances(model: BaseModel, weight: float) -> Any:
+    """About how much each coefficient moves the decision scores: a `coo_array` like the model's."""
+    weighting, cells = model.weighting, model.linear.cells()
+    corpus = weighting.shared.corpus
+    squares = np.square(weighting.shared.global_weights) * np.maximum(corpus.df - _DISCOUNT, 0)
+    if weighting.is_normalised:
+        squares /= (squares.sum() or 1) / corpus.statistics.n_documents
+    cells.data = np.square(weight * cells.data) * squares[cells.row] / corpus.statistics.n_documents
+    return cells
+
+
+def _select(importances: Sequence[Any], cutoff: float) -> Selection | None:
+    chosen = [
+        sp.csr_array(sp.coo_array((c.data >= cutoff, c.coords), c.shape)) for c in importances
+    ]
+    terms = np.flatnonzero(sum(each.sum(axis=1) for each in chosen))
+    for each in chosen:
+        each.eliminate_zeros()
+    return Selection(terms, [each[terms].tocsc() for each in chosen]) if len(terms) else None

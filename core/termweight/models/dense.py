@@ -1,0 +1,102 @@
+"""An SVM on a given matrix, and on a frame's numeric columns once they are standardised."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import attrs
+import numpy as np
+import scipy.sparse as sp
+
+from termweight._support.arrays import FloatArray
+from termweight.models.loss_weights import LossWeights
+from termweight.models.svm import Svm
+from termweight.models.targets import Targets
+from termweight.statistics.labels import Labels
+from termweight.statistics.sparse import SparseRows
+
+# A value further than this many standard deviations from the mean counts as this far.
+_FURTHEST = 5.0
+_NUMERIC_SVM = Svm(C=0.5, tolerance=0.1)
+
+
+@attrs.frozen(eq=False)
+class MatrixModel:
+    """`coefficients` has the shape (features, models)."""
+
+    coefficients: FloatArray
+    intercepts: FloatArray
+    targets: Targets
+
+    @staticmethod
+    def fit_path(
+        matrix: Any,
+        labels: Labels,
+        svm: Svm,
+        Cs: Sequence[float],
+        seed: int = 0,
+        n_jobs: int | None = None,
+        weights: LossWeights | None = None,
+    ) -> list[MatrixModel]:
+        """A model for each C, from a dense or sparse matrix of finite numbers."""
+        csr, targets = sp.csr_array(matrix, dtype=np.float64), Targets.from_labels(labels)
+        csr.check_format()
+        rows = SparseRows(csr.indptr, csr.indices, csr.data, csr.shape[1])
+        classes = dict(enumerate(targets.learnt[int(targets.is_binary) :].tolist()))
+        paths = svm.one_against_rest(
+            lambda model: rows,
+            classes,
+            labels,
+            weights or LossWeights(),
+            Cs,
+            lambda model, coefficients, intercept: np.append(coefficients, intercept),
+            seed,
+            n_jobs,
+        )
+        tables = (np.column_stack(planes) for planes in zip(*paths, strict=True))
+        return [MatrixModel(table[:-1], table[-1], targets) for table in tables]
+
+    def scores(self, matrix: Any) -> FloatArray:
+        """Of shape (rows, classes)."""
+        if sp.issparse(matrix):
+            products = matrix @ self.coefficients
+        else:  # BLAS would round a row in a batch differently from the row alone
+            products = np.einsum("ij,jk->ik", matrix, self.coefficients)
+        return self.targets.class_scores(products + self.intercepts)
+
+
+@attrs.frozen(eq=False)
+class NumericModel:
+    """It reads `(value - means) * scales`, in which a missing value is 0."""
+
+    means: FloatArray
+    scales: FloatArray
+    model: MatrixModel
+
+    @staticmethod
+    def fit(
+        values: FloatArray, labels: Labels, weights: LossWeights, seed: int, n_jobs: int | None
+    ) -> NumericModel:
+        known = np.maximum(np.count_nonzero(~np.isnan(values), axis=0), 1)
+        means = np.nansum(values, axis=0) / known
+        deviations = np.sqrt(np.nansum(np.square(values - means), axis=0) / known)
+        scales = 1 / np.where(deviations > 1e-12 * np.abs(means), deviations, np.inf)
+        matrix, svm = _standardised(values, means, scales), _NUMERIC_SVM
+        (model,) = MatrixModel.fit_path(matrix, labels, svm, [svm.C], seed, n_jobs, weights)
+        # Half the bytes, for a change in the fourth digit.
+        rounded = model.coefficients.astype(np.float16).astype(np.float64)
+        return NumericModel(means, scales, attrs.evolve(model, coefficients=rounded))
+
+    def features(self, values: FloatArray) -> FloatArray:
+        return _standardised(values, self.means, self.scales)
+
+    def scores(self, values: FloatArray) -> FloatArray:
+        return self.model.scores(self.features(values))
+
+
+def _standardised(values: FloatArray, means: FloatArray, scales: FloatArray) -> FloatArray:
+    """Rows have a length of about 1, as those of term weights do."""
+    deviations = np.nan_to_num((values - means) * scales, nan=0).clip(-_FURTHEST, _FURTHEST)
+    return np.asarray(deviations / math.sqrt(len(means)))

@@ -1,0 +1,151 @@
+"""Which base models a classifier stacks.
+
+Those of "auto" differ in what they read and how they learn, so that they err on different
+documents. Each has a share: its expected part in the mixture, before any held-out evidence.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import attrs
+
+from termweight.models.config import ClassifierConfig
+from termweight.models.frames import Inputs
+from termweight.models.naive_bayes import NaiveBayes
+from termweight.models.problem import Learner
+from termweight.models.stacking import confidence_in
+from termweight.models.svm import APPROXIMATE, Svm
+from termweight.models.targets import Targets
+from termweight.schemes.grammar import parse
+from termweight.schemes.scheme import DEFAULT_SCHEME, Scheme
+from termweight.text.documents import running_sizes
+from termweight.text.extractor import FeatureExtractor
+from termweight.text.options import TextOptions
+
+_SUPERVISED = "sublinear_tf*smooth_idf^0.5*igm^0.5"
+_NBSVM, _PRESENCE = "binary*nb|none", "binary"
+# In characters: about a title, a first sentence or two, and a few paragraphs.
+_TITLE, _LEAD, _PAGE = 80, 200, 1000
+# The table of a per-class factor grows with the square of the classes.
+_MOST_CLASSES_FOR_A_TABLE = 500
+_FEW_FOR_A_CLASS, _FEW_IN_ALL = 50, 150
+# A large corpus gets fewer sizes of character n-gram, since it needs fewer.
+_CHARACTER_SIZES, _SIZES_WITHIN_WORDS = ((2, 5), (3, 5), (3, 4), (4, 4)), ((3, 4), (4, 4))
+_MOST_NGRAMS = 32_000_000
+_COLUMN_SHARE = 0.25
+# So many numbers in a row are an embedding of the text, and likely to be as good as its terms.
+_EMBEDDING_WIDTH = 32
+_NUMERIC_SHARE, _EMBEDDING_SHARE = 0.25, 2.0
+
+
+class ModelSpec(NamedTuple):
+    scheme: Scheme
+    learner: Learner
+    share: float
+
+
+class GroupSpec(NamedTuple):
+    """`column` is a frame's column, or None for the whole text."""
+
+    extractor: FeatureExtractor
+    models: list[ModelSpec]
+    column: str | None = None
+
+
+def group_specs(
+    config: ClassifierConfig, inputs: Inputs, targets: Targets, n_distinct: int
+) -> list[GroupSpec]:
+    """The first group reads the whole text with the user's own text options."""
+    if config.schemes:
+        models = [ModelSpec(each, config.learner or Svm(), 1.0) for each in config.schemes]
+        groups = [GroupSpec(config.vectorizer.extractor, models)]
+    else:
+        groups = _auto(config, inputs, len(targets.learnt), n_distinct)
+        models = groups[0].models[:1]
+    share = _COLUMN_SHARE * _total_share(groups) / len(models)
+    in_columns = [model._replace(share=share) for model in models]
+    return groups + [GroupSpec(groups[0].extractor, in_columns, name) for name in inputs.texts]
+
+
+def numeric_share(groups: list[GroupSpec], width: int) -> float:
+    return _total_share(groups) * (
+        _EMBEDDING_SHARE if width >= _EMBEDDING_WIDTH else _NUMERIC_SHARE
+    )
+
+
+def _total_share(groups: list[GroupSpec]) -> float:
+    return sum(model.share for group in groups for model in group.models)
+
+
+def _auto(
+    config: ClassifierConfig, inputs: Inputs, n_classes: int, n_distinct: int
+) -> list[GroupSpec]:
+    own, documents = config.vectorizer.extractor, inputs.documents
+    options, are_long = own.options, running_sizes(documents)[-1] > _LEAD * len(documents)
+    plain = parse(DEFAULT_SCHEME)
+    supervised = parse(_SUPERVISED) if n_classes > 1 else plain
+    are_few = not are_long and n_distinct < _FEW_FOR_A_CLASS * n_classes
+
+    def svm(scheme: Scheme, C: float, share: float) -> list[ModelSpec]:
+        return [ModelSpec(scheme, config.learner or Svm(C, APPROXIMATE), share)]
+
+    def characters(
+        analyzer: str, choices: tuple[tuple[int, int], ...], opening: int
+    ) -> FeatureExtractor:
+        most = _MOST_NGRAMS / running_sizes(documents, opening)[-1]
+        sizes = next((each for each in choices if each[1] - each[0] < most - 1), choices[-1])
+        changed = attrs.evolve(options, analyzer=analyzer, ngram_range=sizes, stem=False)
+        return FeatureExtractor.from_options(changed, opening)
+
+    groups = [GroupSpec(own, svm(plain if are_few else supervised, 1, 0.45 if are_long else 0.25))]
+    reads_words = options.analyzer == "word" and options.vocabulary is None
+    adds_pairs = reads_words and own.analyzer.ngram_range == (1, 1)
+    # Signed weights, and a cost tuned to them, would not suit every estimator.
+    if config.learner is None and 1 < n_classes <= _MOST_CLASSES_FOR_A_TABLE:
+        share = 0.04 if are_few else 0.1 if are_long else 0.15
+        on_phrases = [
+            *svm(parse(_NBSVM), 0.1, share),
+            ModelSpec(parse(_PRESENCE), NaiveBayes(), share),
+        ]
+    else:
+        on_phrases = svm(supervised, 2, 0.2) if adds_pairs else []
+    if adds_pairs:
+        groups.append(GroupSpec(FeatureExtractor.from_options(_with_pairs(options)), on_phrases))
+    else:
+        groups[0].models.extend(on_phrases)
+    if not reads_words or own.analyzer.passes_objects:
+        return groups
+    if are_long:
+        title = FeatureExtractor.from_options(options, _TITLE)
+        groups.append(GroupSpec(title, svm(supervised, 1, 0.05)))
+    if _hides_text(options):
+        return groups
+    if are_long:
+        lead = characters("char", _CHARACTER_SIZES, _LEAD)
+        page = characters("char_wb", _SIZES_WITHIN_WORDS, _PAGE)
+        groups += [
+            GroupSpec(lead, svm(supervised, 2, 0.05)),
+            GroupSpec(page, svm(supervised, 2, 0.25)),
+        ]
+    else:
+        whole = characters("char", _CHARACTER_SIZES, _PAGE)
+        groups.append(GroupSpec(whole, svm(plain, 2, 0.6 if are_few else 0.45)))
+    if n_distinct < _FEW_IN_ALL:
+        # So few documents can't show what is better than the usual TF-IDF of two-letter words.
+        confidence = confidence_in(n_distinct)
+        usual = FeatureExtractor.from_options(attrs.evolve(options, min_length=2))
+        share = _total_share(groups) * (1 - confidence) / confidence
+        groups.append(GroupSpec(usual, [ModelSpec(plain, config.learner or Svm(), share)]))
+    return groups
+
+
+def _with_pairs(options: TextOptions) -> TextOptions:
+    tokenizer = "unicode+punctuation" if options.tokenizer == "unicode" else options.tokenizer
+    return attrs.evolve(options, tokenizer=tokenizer, ngram_range=(1, 2))
+
+
+def _hides_text(options: TextOptions) -> bool:
+    """Whether the user leaves out text that character n-grams would bring back."""
+    chooses_words = options.token_pattern is not None or callable(options.tokenizer)
+    return chooses_words or options.stop_words is not None or options.min_length > 1

@@ -1,0 +1,72 @@
+"""How far to trust each base model, as learnt from held-out documents.
+
+The held-out documents may be few, or unlike what the classifier will be asked. So the decision
+stays a positive mixture of the models, and a class's offset stays a small part of a margin.
+"""
+
+from __future__ import annotations
+
+import attrs
+import numpy as np
+
+from termweight._support.arrays import FloatArray
+from termweight.models.calibration import base_rates, usual_scale
+from termweight.models.logistic import Prior, ScoredDocuments, fit_logistic
+
+# A model whose scores hardly vary is not magnified by more than this.
+_MOST_MAGNIFICATION = 4
+# The spread of the offsets, in units of an SVM's margin.
+_OFFSET_SPREAD = 0.05
+# With fewer distinct documents than this, they move the prior's mixture only a little.
+_FEW_DOCUMENTS = 20
+# Small classes count a little more than their size, which lifts macro-F1 at no cost in accuracy.
+_BALANCE = 0.25
+
+
+@attrs.frozen(eq=False)
+class Stacker:
+    """Decision scores are the base models' scores times `weights`, plus `offsets` by class."""
+
+    weights: FloatArray
+    offsets: FloatArray
+
+    def combine(self, scores: list[FloatArray] | FloatArray) -> FloatArray:
+        total = self.offsets
+        for weight, each in zip(self.weights.tolist(), scores, strict=True):
+            total = total + weight * each
+        return total
+
+
+def confidence_in(n_documents: float) -> float:
+    """From 0 to 1: how far so many distinct documents may lead away from plain TF-IDF."""
+    return n_documents**2 / (n_documents**2 + _FEW_DOCUMENTS**2)
+
+
+def fit_stacker(
+    held_out: ScoredDocuments,
+    spreads: FloatArray,
+    shares: FloatArray,
+    class_totals: FloatArray,
+    n_documents: float,
+    class_weights: FloatArray | None,
+    is_multilabel: bool,
+) -> Stacker:
+    """`shares` are the models' expected parts in the mixture, once their `spreads` are equal."""
+    n_classes = len(class_totals)
+    if len(shares) == 1:
+        return Stacker(np.ones(1), np.zeros(n_classes))
+    margin = float(np.median(spreads))
+    units = np.maximum(spreads, margin / _MOST_MAGNIFICATION) / margin
+    guess = usual_scale(margin, n_classes, is_multilabel) * shares / shares.sum() / units
+    rates = base_rates(class_totals, n_documents, is_multilabel)
+    confidence = confidence_in(float(held_out.weights.sum()))
+    if is_multilabel:
+        # Calibration gives the offsets. These only keep the weights from standing in for them.
+        prior = Prior(guess, rates, 1, 0.7 * confidence, 1, 0.5, 1)
+        return Stacker(fit_logistic(held_out, prior, True)[0], np.zeros(n_classes))
+    costs = class_totals**-_BALANCE if class_weights is None else class_weights
+    weights = held_out.weights * (held_out.truth * costs).max(axis=1, initial=0)
+    weights *= held_out.weights.sum() / (weights.sum() or 1)
+    prior = Prior(guess, rates, 1, 0.7 * confidence, 1, confidence, 0, _OFFSET_SPREAD * units)
+    weights, offsets = fit_logistic(held_out._replace(weights=weights), prior, False)
+    return Stacker(weights, offsets - offsets.mean())

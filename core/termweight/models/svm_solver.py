@@ -1,0 +1,159 @@
+"""`LinearSVC`'s problem, solved without the GIL or a shared random generator.
+
+It minimises ½‖w‖² + ½b² + Σ cᵢ·max(0, 1 − yᵢ(w·xᵢ + b))² by dual coordinate descent with
+shrinking (Hsieh et al. 2008). That is slow on long rows that have few features, so Newton's
+method on the primal problem takes over where it has not converged.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from termweight._support.arrays import Array, FloatArray
+from termweight._support.compiled import at, kernel
+from termweight.statistics.sparse import SparseRows
+
+_MOST_PASSES, _MOST_NEWTON_STEPS, _MOST_HALVINGS = 200, 200, 40
+_NEWTON_TOLERANCE = 1e-3
+# A document this far past the margin is set aside until the next full pass. Doing so from the
+# start halves the work when a class is a small part of the corpus.
+_SAFE_MARGIN = 0.1
+_GAIN_BETWEEN_FULL_PASSES = 0.1
+
+
+class Solution(NamedTuple):
+    """`coefficients` ends with the intercept, and is Σ dualsᵢ·yᵢ·xᵢ."""
+
+    coefficients: FloatArray
+    duals: FloatArray
+    converged: bool
+
+
+def solve(
+    rows: SparseRows,
+    positive: Array,
+    costs: FloatArray,
+    tolerance: float,
+    seed: int,
+    start: Solution | None = None,
+) -> Solution:
+    """Separate the `positive` rows from the rest. `costs` holds C times each row's weight."""
+    signs, size = np.where(positive, 1.0, -1.0), len(rows)
+    w, duals = np.zeros(rows.n_columns + 1), np.zeros(size)
+    if start is not None:
+        w, duals = start.coefficients.copy(), start.duals.copy()
+    order, ridges = np.flatnonzero(costs), 0.5 / np.where(costs, costs, 1)
+    matrix = rows.indptr, rows.indices, rows.data
+    if _descend(*matrix, signs, ridges, tolerance, seed, order, np.zeros(size), duals, w):
+        return Solution(w, duals, True)
+    w, converged = _newton(rows, signs, costs, w)
+    duals = 2 * costs * np.maximum(0, 1 - signs * (rows.to_scipy() @ w[:-1] + w[-1]))
+    return Solution(w, duals, converged)
+
+
+def _newton(
+    rows: SparseRows, signs: FloatArray, costs: FloatArray, w: FloatArray
+) -> tuple[FloatArray, bool]:
+    """The objective grows at least as ½‖w‖², so the gradient bounds the distance to the best w."""
+    from scipy.sparse import diags_array, hstack
+    from scipy.sparse.linalg import LinearOperator, cg
+
+    X = hstack([rows.to_scipy(), np.ones((len(rows), 1))], "csr", np.float64)
+
+    def objective(w: FloatArray) -> tuple[float, FloatArray]:
+        slack = np.maximum(0, 1 - signs * (X @ w))
+        return np.square(w).sum() / 2 + (costs * slack * slack).sum(), slack
+
+    value, slack = objective(w)
+    for _ in range(_MOST_NEWTON_STEPS):
+        gradient = w - X.T @ (2 * costs * slack * signs)
+        if np.abs(gradient).max() <= _NEWTON_TOLERANCE * np.abs(w).max():
+            return w, True
+        A, c = X[slack > 0], 2 * costs[slack > 0]
+        hessian = LinearOperator((len(w),) * 2, lambda v, A=A, c=c: v + A.T @ (c * (A @ v)))
+        # Full scaling by the diagonal slows sparse problems down (Hsia, Chiang and Lin 2018).
+        scaling = diags_array(1 / (1 + 0.01 * (A.power(2).T @ c)))
+        step = cg(hessian, -gradient, rtol=0.01, maxiter=1000, M=scaling)[0]
+        for _ in range(_MOST_HALVINGS):
+            lower, lower_slack = objective(w + step)
+            if lower < value:
+                break
+            step /= 2
+        else:
+            return w, bool(np.isfinite(value))  # as low as rounding lets it go
+        w, value, slack = w + step, lower, lower_slack
+    return w, False
+
+
+@kernel
+def _descend(
+    indptr: Array,
+    indices: Array,
+    data: Array,
+    signs: Array,
+    ridges: Array,
+    tolerance: float,
+    seed: int,
+    order: Array,
+    steps: Array,
+    duals: Array,
+    w: Array,
+) -> bool:
+    """The last of `w` is the intercept. Rows past `active` in `order` are set aside for now."""
+    size = active = len(order)
+    visits, intercept, goal = 0, w[len(w) - 1], 0.0
+    while visits <= _MOST_PASSES * size:
+        highest = lowest = 0.0
+        position, sees_all = 0, active == size
+        visits += active + 1
+        while position < active:
+            seed = seed * 6364136223846793005 + 1442695040888963407
+            drawn = at(position + ((seed >> 33 & 0x7FFFFFFF) * (active - position) >> 31))
+            row = at(order[drawn])
+            order[drawn] = order[at(position)]
+            order[at(position)] = row
+            first, last = indptr[row], indptr[row + at(1)]
+            # Two sums, so that each addition need not wait for the one before.
+            even, odd, i = intercept, 0.0, first
+            while i + 1 < last:
+                even += w[at(indices[at(i)])] * data[at(i)]
+                odd += w[at(indices[at(i + 1)])] * data[at(i + 1)]
+                i += 2
+            if i < last:
+                even += w[at(indices[at(i)])] * data[at(i)]
+            dual = duals[row]
+            slope = signs[row] * (even + odd) - 1 + ridges[row] * dual
+            if dual == 0 and slope > _SAFE_MARGIN:
+                active -= 1
+                order[at(position)] = order[at(active)]
+                order[at(active)] = row
+                continue
+            position += 1
+            if dual == 0 and slope >= 0:
+                continue
+            highest = slope if slope > highest else highest
+            lowest = slope if slope < lowest else lowest
+            if steps[row] == 0:
+                square, i = 1 + ridges[row], first
+                while i < last:
+                    square += np.float64(data[at(i)]) * data[at(i)]
+                    i += 1
+                steps[row] = 1 / square
+            moved = dual - slope * steps[row]
+            duals[row] = moved if moved > 0 else 0.0
+            change = (duals[row] - dual) * signs[row]
+            intercept += change
+            while first < last:
+                w[at(indices[at(first)])] += change * data[at(first)]
+                first += 1
+        w[len(w) - 1] = intercept
+        violation = highest - lowest
+        if sees_all:
+            if violation <= tolerance:
+                return True
+            goal = violation * _GAIN_BETWEEN_FULL_PASSES
+        elif violation <= goal or violation <= tolerance:
+            active = size
+    return False

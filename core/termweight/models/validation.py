@@ -1,0 +1,119 @@
+"""Choosing the training documents whose scores teach the stacker and the calibration."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import attrs
+import numpy as np
+
+from termweight._support.arrays import Array, FloatArray
+from termweight.fitting.folds import assign_folds
+from termweight.models.logistic import ScoredDocuments
+from termweight.models.targets import learnable_classes
+from termweight.statistics.labels import Labels
+
+_FOLDS = 5
+# A few weights are learnt from them, so more folds than give this many would only cost time.
+_ENOUGH_DOCUMENTS = 2000
+_MOST_DOCUMENTS, _MOST_SCORES = 5000, 2_000_000
+_MOST_FROM_A_GROUP = 4
+_MOST_REPEATED = 500
+# Fewer copies than this share of the documents are accidents, and say nothing of new ones.
+_LEAST_SHARE_OF_COPIES = 0.1
+
+
+class Split(NamedTuple):
+    """The rows that train (None for all), and the rows that are scored."""
+
+    train: Array | None
+    scored: Array
+
+
+@attrs.frozen(eq=False)
+class Validation:
+    """Near-duplicates are held out together, or a model would be trusted for what it memorised.
+
+    Attributes
+    ----------
+    splits : the first trains on everything, and scores some documents that have copies. The
+        others score held-out documents.
+    groups : each row's group of near-duplicates.
+    weights : each row's weight.
+    """
+
+    splits: tuple[Split, ...]
+    labels: Labels
+    groups: Array
+    weights: FloatArray
+
+    @staticmethod
+    def from_groups(
+        labels: Labels, groups: Array, weights: FloatArray, pos_label: object, seed: int
+    ) -> Validation:
+        most = min(_MOST_DOCUMENTS, math.ceil(_MOST_SCORES / len(labels.classes)))
+        shuffled = np.random.default_rng(seed).permutation(len(labels))
+        by_group = shuffled[np.argsort(groups[shuffled], kind="stable")]
+        ranks = np.empty(len(labels), np.int64)
+        ranks[by_group] = np.arange(len(labels)) - groups[by_group].searchsorted(groups[by_group])
+        n_folds = max(_FOLDS, math.ceil((groups.max() + 1) / most))
+        folds, splits, n_scored = assign_folds(labels, groups, n_folds, seed), [], 0
+        for fold in range(n_folds):
+            train = np.flatnonzero(folds != fold)
+            if 0 < len(train) < len(labels) and _can_train(labels.take(train), labels, pos_label):
+                scored = np.flatnonzero((folds == fold) & (ranks < _MOST_FROM_A_GROUP))
+                splits.append(Split(train, scored))
+                n_scored += int(np.count_nonzero(ranks[scored] == 0))
+            if n_scored >= min(_ENOUGH_DOCUMENTS, 0.8 * most):
+                break
+        copies = shuffled[ranks[shuffled] > 0]
+        if len(copies) < _LEAST_SHARE_OF_COPIES * len(labels):
+            copies = copies[:0]
+        repeated = np.sort((copies if splits else shuffled)[: min(most, _MOST_REPEATED)])
+        return Validation(
+            (Split(None, repeated), *splits), labels, groups, weights / weights.mean()
+        )
+
+    def scored_documents(self, scores: FloatArray) -> tuple[ScoredDocuments, ScoredDocuments]:
+        """The repeated documents and the held-out ones, from the scores of all the splits' rows."""
+        rows = np.concatenate([split.scored for split in self.splits])
+        truth = self.labels.take(rows).membership.T.toarray()
+        possible = np.isfinite(scores).all(axis=0)
+        n_repeated = len(self.splits[0].scored)
+        # Copies are no further evidence of how a model does on new text, so a group counts once.
+        weights, held = self.weights[rows], self.groups[rows[n_repeated:]]
+        weights[n_repeated:] /= np.bincount(held)[held]
+        copies_per_original = len(self.labels) / (self.groups.max() + 1) - 1
+        weights[:n_repeated] *= (
+            min(1, copies_per_original) * weights[n_repeated:].sum() / max(1, n_repeated)
+        )
+        data = ScoredDocuments(np.where(possible, scores, 0), truth, possible, weights)
+        return data.take(np.arange(n_repeated)), data.take(np.arange(n_repeated, len(rows)))
+
+
+def with_stand_ins(held_out: ScoredDocuments) -> ScoredDocuments:
+    """A document whose class was held out whole stands for those of the other such classes.
+
+    Without it, nothing would speak for the smallest classes, and the rest would seem certain.
+    """
+    truth = held_out.truth & held_out.possible
+    truth[~truth.any(axis=1)] = ~held_out.possible.all(axis=0)
+    truth &= held_out.possible
+    return held_out._replace(truth=truth).take(np.flatnonzero(truth.any(axis=1)))
+
+
+def spreads(data: ScoredDocuments, is_multilabel: bool) -> FloatArray:
+    """How much each model's scores vary: between a document's classes, or a label's documents."""
+    axis, possible = (1 if is_multilabel else 2), data.possible[None]
+    sizes = np.maximum(possible.sum(axis=axis, keepdims=True), 1)
+    deviations = (
+        data.scores - (data.scores * possible).sum(axis=axis, keepdims=True) / sizes
+    ) * possible
+    return np.asarray(np.sqrt(np.square(deviations).sum(axis=(1, 2)) / max(1, possible.sum())))
+
+
+def _can_train(train: Labels, everything: Labels, pos_label: object) -> bool:
+    learnt = [train.classes[k] for k in learnable_classes(train)]
+    is_enough = len(learnt) >= min(2, len(learnable_classes(everything)))
+    return is_enough and (pos_label is None or pos_label in learnt)
