@@ -13,8 +13,9 @@ import attrs
 import numpy as np
 
 from termweight._support.arrays import Array, FloatArray
+from termweight.models.lbfgs import minimize
 
-_MOST_STEPS, _TOLERANCE = 60, 1e-7
+_TOLERANCE = 0.1
 _LARGEST_EXPONENT = 30
 _NEVER = -1e9
 
@@ -72,10 +73,7 @@ def fit_logistic(
     loss = NegativeLogPosterior(data, prior, is_multilabel)
     parameters = np.zeros(3 + len(prior.weights) + len(prior.base_rates))
     if len(data.weights):
-        from scipy.optimize import minimize
-
-        options = {"maxiter": _MOST_STEPS, "ftol": _TOLERANCE}
-        parameters = minimize(loss, parameters, jac=True, method="L-BFGS-B", options=options).x
+        parameters = minimize(loss, parameters, _TOLERANCE)
     return loss.unpack(parameters)[:2]
 
 
@@ -121,16 +119,19 @@ def cross_entropy(
     logits: FloatArray, data: ScoredDocuments, is_multilabel: bool
 ) -> tuple[float, FloatArray]:
     """The weighted loss, and its slope at each logit."""
-    logits = np.where(data.possible, logits, _NEVER)
+    if not data.possible.all():
+        logits = np.where(data.possible, logits, _NEVER)
     if is_multilabel:
-        losses = (np.logaddexp(0, logits) - logits * data.truth).sum(axis=1)
-        errors = sigmoid(logits) - data.truth
+        signs = np.where(data.truth, -1.0, 1.0)
+        right = sigmoid(-signs * logits)
+        losses, errors = -np.log(right).sum(axis=1), signs * (1 - right)
     else:
         errors = softmax(logits)
-        right = errors * data.truth + 1e-300 * data.truth
-        totals = right.sum(axis=1, keepdims=True)
-        losses = -np.log(totals[:, 0])
-        errors -= right / totals
+        rows, classes = np.divmod(np.flatnonzero(data.truth), logits.shape[1])
+        right = errors[rows, classes] + 1e-300
+        totals = np.bincount(rows, right, len(logits))
+        losses = -np.log(totals)
+        errors[rows, classes] -= right / totals[rows]
     errors *= data.weights[:, None]
     return float((losses * data.weights).sum()), errors
 
