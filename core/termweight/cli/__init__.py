@@ -13,7 +13,7 @@ import typer
 from typer.core import TyperCommand
 
 from termweight import __version__
-from termweight.cli import compare, demo, explain, factors, predict, search, train, weigh
+from termweight.cli import compare, demo, evaluate, explain, factors, predict, search, train, weigh
 from termweight.cli.options import Command
 from termweight.cli.printing import report_error, report_warning
 
@@ -32,6 +32,7 @@ _COMMANDS: dict[str, Command] = {
     "compare": compare.compare,
     "weigh": weigh.weigh,
     "train": train.train,
+    "evaluate": evaluate.evaluate,
     "predict": predict.predict,
     "explain": explain.explain,
     "search": search.search,

@@ -1,22 +1,22 @@
 """`termweight explain`."""
 
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
-import termweight as tw
-from termweight.cli.options import (
-    AsJson,
-    ModelFile,
-    argument,
-    option,
-)
-from termweight.cli.printing import echo, print_json
-from termweight.cli.tables import print_table
+from termweight.cli.options import AsJson, ModelFile, argument, option
+from termweight.cli.tables import print_report
+
+if TYPE_CHECKING:
+    from termweight.models.classifier import ClassifierState
+    from termweight.reports.report import Report
+
+_TEXT_HELP = "A document in quotes, or - for standard input. One for each of the model's columns."
 
 
 def explain(
     model: ModelFile,
-    text: Annotated[str | None, argument("A document, in quotes.", "TEXT")] = None,
+    texts: Annotated[list[str] | None, argument(_TEXT_HELP, "TEXT")] = None,
     label: Annotated[str | None, option("Explain this class's score.", "LABEL", "--class")] = None,
+    encoding: Annotated[str, option("Of standard input. Default: utf-8.", "NAME")] = "utf-8",
     as_json: AsJson = False,
 ) -> None:
     """Show which terms decide a text's label.
@@ -24,23 +24,42 @@ def explain(
     Without TEXT, show each class's top terms. For a vectoriser saved from Python, TEXT is a term,
     and its statistics are shown.
     """
-    loaded: Any = tw.load(model)
-    is_classifier = isinstance(loaded, tw.TermClassifier)
-    if label is not None and (text is None or not is_classifier):
+    from termweight.io.models import load_model
+
+    saved = load_model(model)
+    texts = [_standard_input(encoding) if text == "-" else text for text in texts or ()]
+    if label is not None and not (texts and saved.kind == "TermClassifier"):
         raise ValueError("--class needs a classifier, and a TEXT to explain.")
-    if text is None and not is_classifier:
-        raise ValueError(f"{model} holds a {type(loaded).__name__}. Name a term to explain.")
-    if text is None:
-        report = loaded.top_terms()
-    elif label is None:
-        report = loaded.explain(text)
+    if saved.kind == "TermClassifier":
+        report = _explain_decision(saved.state, texts, label)
+    elif saved.kind == "TermIndex":
+        raise ValueError(f"{model} holds an index. Use termweight search --explain.")
+    elif len(texts) == 1:
+        report = saved.state.explain(texts[0])
     else:
-        by_name = {str(each): each for each in loaded.classes_.tolist()}
-        report = loaded.explain(text, by_name.get(label, label))
-    if as_json:
-        print_json(report.to_dict())
-        return
-    for number, table in enumerate(report.tables()):
-        if number:
-            echo("")
-        print_table(table)
+        raise ValueError(f"{model} holds a {saved.kind}. Name a term to explain.")
+    print_report(report, as_json)
+
+
+def _explain_decision(state: "ClassifierState", texts: list[str], label: str | None) -> "Report":
+    from termweight.cli.models import numbers_in
+    from termweight.models import explaining, top_terms
+
+    if not texts:
+        return top_terms.top_terms(state)
+    names = state.columns.names
+    if len(texts) != max(len(names), 1):
+        columns = f" for each of {', '.join(map(repr, names))}" if len(names) > 1 else ""
+        raise ValueError(f"Give one TEXT{columns}, in quotes.")
+    row = dict(zip(names, texts, strict=False))
+    row |= {name: numbers_in(row[name], name) for name in state.columns.numeric}
+    by_name = {str(each): each for each in state.classes.tolist()}
+    chosen = None if label is None else by_name.get(label, label)
+    return explaining.explain(state, row if len(row) > 1 else texts[0], chosen)
+
+
+def _standard_input(encoding: str) -> str:
+    from termweight.io.readers.source import MAX_RECORD_CHARACTERS, TOO_LONG, open_source
+
+    source = open_source("-", encoding, live=True)
+    return source.read(MAX_RECORD_CHARACTERS, TOO_LONG).rstrip("\r\n")

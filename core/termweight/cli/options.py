@@ -33,9 +33,15 @@ def given(**values: Any) -> Keywords:
     return {name: value for name, value in values.items() if value is not None}
 
 
-def with_options(**groups: Callable[..., Keywords]) -> Callable[[Command], Command]:
-    """Replace each named parameter of a command by the options of a group, and pass its result."""
-    options = {name: inspect.signature(group).parameters for name, group in groups.items()}
+def with_options(*omitted: str, **groups: Callable[..., Keywords]) -> Callable[[Command], Command]:
+    """Replace each named parameter of a command by the options of a group, and pass its result.
+
+    `omitted` names the options that would have no effect on this command.
+    """
+    options = {
+        name: {k: v for k, v in inspect.signature(group).parameters.items() if k not in omitted}
+        for name, group in groups.items()
+    }
 
     def decorate(command: Command) -> Command:
         @wraps(command)

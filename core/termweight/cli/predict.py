@@ -1,13 +1,11 @@
 """`termweight predict`."""
 
-import json
 from collections.abc import Iterator
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
-import typer
-
-import termweight as tw
-from termweight.cli.files import open_reported
+from termweight.cli.answers import Answer, Layout, check_suffix, writing
+from termweight.cli.files import check_outputs
+from termweight.cli.models import BATCH_CHARACTERS, load_classifier, open_for, scores_of
 from termweight.cli.options import (
     FILE_HELP,
     Keywords,
@@ -17,10 +15,12 @@ from termweight.cli.options import (
     option,
     with_options,
 )
-from termweight.reports.tables import visible
+from termweight.cli.printing import note
 
-# Small, since a batch has a dense table of scores, and may be cut into character n-grams.
-_BATCH_CHARACTERS = 1_000_000
+if TYPE_CHECKING:
+    from termweight._support.arrays import FloatArray
+    from termweight.io.corpus import Columns
+    from termweight.models.classifier import ClassifierState
 
 
 @with_options(reading=file_options)
@@ -31,57 +31,86 @@ def predict(
     probabilities: Annotated[
         bool, option("Add probabilities.", None, "--probabilities", "-p")
     ] = False,
+    top_k: Annotated[
+        int | None, option("Give the N likeliest labels.", "N", "--top-k", "-k")
+    ] = None,
+    threshold: Annotated[
+        float | None, option("Give no label that is less probable than this.", "SHARE")
+    ] = None,
+    keep: Annotated[
+        list[str] | None, option("Copy a column into the answers. Repeatable.", "COLUMN")
+    ] = None,
+    output: Annotated[
+        str | None, option("Write a .csv, .tsv or .jsonl instead.", "FILE", "--output", "-o")
+    ] = None,
     as_json: Annotated[bool, option("Print JSON Lines.", None, "--json")] = False,
     reading: Keywords,
 ) -> None:
     """Label documents, with one line for each.
 
-    Tabs separate the fields: the file's name if FILE is a folder, then each label, and with
-    --probabilities each label's probability after it.
+    Tabs separate the fields: the file's name if FILE is a folder, the kept columns, then each
+    label, and with --probabilities each label's probability after it.
     """
-    classifier = tw.load(model)
-    if not isinstance(classifier, tw.TermClassifier):
-        raise ValueError(
-            f"{model} holds a {type(classifier).__name__}, which gives weights, not labels. "
-            "Make a classifier with termweight train."
-        )
-    corpus = open_reported(file, reading, labelled=False)
-    files = iter(corpus.files)
-
-    def answer(texts: list[str]) -> None:
-        results = _results(classifier, texts, probabilities)
-        if corpus.files:
-            results = ({"file": str(next(files)), **each} for each in results)
-        typer.echo("\n".join(map(json.dumps if as_json else _as_line, results)))
-
-    corpus.deliver(answer, _BATCH_CHARACTERS)
-
-
-def _results(
-    classifier: "tw.TermClassifier", texts: list[str], with_probabilities: bool
-) -> Iterator[dict[str, Any]]:
-    predicted, classes = classifier.predict(texts), classifier.classes_
-    results: list[dict[str, Any]]
-    if isinstance(predicted, list):
-        results = [{"labels": sorted(each)} for each in predicted]
-    elif predicted.ndim == 2:
-        rows = predicted.toarray() if hasattr(predicted, "toarray") else predicted
-        results = [{"labels": classes[row != 0].tolist()} for row in rows]
-    else:
-        results = [{"label": each} for each in predicted.tolist()]
-    if not with_probabilities:
-        return iter(results)
-    names = classes.tolist()
-    return (
-        {**result, "probabilities": dict(zip(names, row.tolist(), strict=True))}
-        for result, row in zip(results, classifier.predict_proba(texts), strict=True)
+    if top_k is not None and top_k < 1:
+        raise ValueError(f"--top-k must be at least 1, not {top_k}.")
+    if threshold is not None and not 0 <= threshold <= 1:
+        raise ValueError(f"--threshold is a probability, from 0 to 1, not {threshold}.")
+    if output is not None:
+        check_outputs([output], [model, file])
+        check_suffix(output, as_json)
+    saved, keep = load_classifier(model), list(dict.fromkeys(keep or ()))
+    state: ClassifierState = saved.state
+    corpus = open_for(saved, file, reading, labelled=False, keep=keep)
+    layout = Layout(
+        classes=state.classes.tolist(),
+        kept=["file"] if corpus.files else keep,
+        is_multilabel=state.decoder.is_multilabel,
+        top_k=top_k and min(top_k, len(state.classes)),
+        has_probabilities=probabilities,
     )
+    files, n_answered = map(str, corpus.files), 0
+
+    def answers(batch: "Columns") -> Iterator[list[Answer]]:
+        kept: Iterator[Any] = zip(*(batch.extra[name] for name in keep), strict=True)
+        kept = zip(files) if corpus.files else kept
+        for scores in scores_of(state, batch):
+            needs_shares = probabilities or top_k or threshold is not None
+            shares: Any = state.probabilities_of(scores) if needs_shares else [None] * len(scores)
+            chosen = _choose(state, scores, shares, top_k, threshold)
+            yield [Answer(next(kept, ()), *each) for each in zip(chosen, shares, strict=True)]
+
+    with writing(layout, output, as_json) as write:
+
+        def answer(batch: "Columns") -> None:
+            nonlocal n_answered
+            n_answered += len(batch.texts)
+            for some in answers(batch):
+                write(some)
+
+        corpus.deliver_columns(answer, BATCH_CHARACTERS)
+    if output is not None:
+        note(f"Wrote {n_answered:,} answers to {output}")
 
 
-def _as_line(result: dict[str, Any]) -> str:
-    fields = [result["file"]] if "file" in result else []
-    for label in result["labels"] if "labels" in result else [result["label"]]:
-        fields.append(str(label))
-        if "probabilities" in result:
-            fields.append(f"{result['probabilities'][label]:.4f}")
-    return "\t".join(map(visible, fields))
+def _choose(
+    state: "ClassifierState",
+    scores: "FloatArray",
+    shares: "FloatArray",
+    top_k: int | None,
+    threshold: float | None,
+) -> list[list[int]]:
+    """The indices of each document's labels, among `state.classes`."""
+    import numpy as np
+
+    if top_k:
+        best = np.argsort(-shares, axis=1, kind="stable")[:, :top_k]
+    elif state.decoder.is_multilabel:
+        given = state.targets.decide(scores).take(state.decoder.order, axis=1)
+        given = given if threshold is None else shares >= threshold
+        return [row.nonzero()[0].tolist() for row in given]
+    else:
+        best = state.targets.decide(scores)[:, None]
+    if threshold is None:
+        return list(best.tolist())
+    n_given = (np.take_along_axis(shares, best, axis=1) >= threshold).sum(axis=1)
+    return [row[:n] for row, n in zip(best.tolist(), n_given.tolist(), strict=True)]

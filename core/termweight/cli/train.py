@@ -1,9 +1,14 @@
 """`termweight train`."""
 
-from typing import Annotated
+import math
+import os
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated, Any
 
-import termweight as tw
 from termweight.cli.files import check_outputs, open_reported
+from termweight.cli.models import reading_to_remember
 from termweight.cli.options import (
     FILE_HELP,
     AsJson,
@@ -16,10 +21,17 @@ from termweight.cli.options import (
     with_options,
 )
 from termweight.cli.printing import echo, print_json, progress
-from termweight.cli.vectorizing import make_vectorizer, vectorizer_options, word_files
+from termweight.cli.vectorizing import vectorizer_options, vectorizer_parameters, word_files
+
+if TYPE_CHECKING:
+    from termweight.io.corpus import Label
+    from termweight.models.classifier import HeldOutScore
+
+_SIZE = re.compile(r"(\d+(?:\.\d+)?)\s*(?:([kmg])(i?))?b?", re.IGNORECASE)
+_MOST_CLASSES_SHOWN = 12
 
 
-@with_options(reading=file_options, options=vectorizer_options)
+@with_options("dtype", reading=file_options, options=vectorizer_options)
 def train(
     file: Annotated[str, argument(FILE_HELP, "FILE")],
     *,
@@ -28,27 +40,125 @@ def train(
         list[str] | None,
         option("Repeat it to combine several. Default: auto.", "SCHEME", "--scheme", "-s"),
     ] = None,
+    class_weight: Annotated[
+        list[str] | None, option("balanced, or one like spam=5 for each class.", "WEIGHT")
+    ] = None,
+    weight: Annotated[str | None, option("How much each row counts.", "COLUMN")] = None,
+    max_size: Annotated[str | None, option("Limit the model's file, as in 1MB.", "SIZE")] = None,
     seed: Seed = None,
     as_json: AsJson = False,
     reading: Keywords,
     options: Keywords,
 ) -> None:
-    """Train a classifier, and save it."""
+    """Train a classifier, save it, and estimate its score."""
+    from termweight.io.models import EstimatorSpec, SavedModel, save_model, saved_size
+    from termweight.models.config import ClassifierConfig
+    from termweight.models.fit import fit_classifier
+    from termweight.models.frames import Frame
+
     check_outputs([output], [file, *word_files(options).values()])
-    is_auto = not schemes or [each.strip().lower() for each in schemes] == ["auto"]
-    parsed = None if is_auto else [tw.parse(each) for each in schemes or ()]
-    corpus = open_reported(file, reading)
-    with progress("Training"):
-        texts, labels = corpus.read()
-        settings = given(scheme=parsed, random_state=seed)
-        classifier = tw.TermClassifier(vectorizer=make_vectorizer(options), **settings)
-        tw.save(classifier.fit(texts, labels), output)
-    classes = classifier.classes_.tolist()
+    options = vectorizer_parameters(options)
+    parameters = given(
+        scheme=schemes[0] if schemes and len(schemes) == 1 else schemes or None,
+        class_weight=_class_weight(class_weight) if class_weight else None,
+        max_bytes=None if max_size is None else _n_bytes(max_size),
+        random_state=seed,
+    )
+    config = ClassifierConfig.from_parameters(vectorizer=options, **parameters)
+    parameters["vectorizer"] = EstimatorSpec("TermVectorizer", options)
+    corpus = open_reported(file, reading, extra=[] if weight is None else [weight])
+
+    def saved(state: object) -> SavedModel:
+        return SavedModel("TermClassifier", parameters, state, reading_to_remember(corpus, reading))
+
+    with progress("Training") as advance:
+        texts, labels, columns, extra = corpus.read_columns()
+        weights = None if weight is None else _weights(extra[weight], weight)
+        state = fit_classifier(
+            config,
+            Frame(columns) if len(columns) > 1 else texts,
+            labels,
+            weights,
+            file_size=lambda state: saved_size(saved(state)),
+            progress=advance,
+        )
+        save_model(saved(state), output)
+    used = [each for k, each in enumerate(labels or ()) if weights is None or weights[k]]
+    sizes, n_bytes = _class_sizes(used), os.path.getsize(output)
     if as_json:
         fields = ("terms", "scheme", "weight")
-        members = [dict(zip(fields, each, strict=True)) for each in classifier.members_]
-        print_json(
-            {"n_documents": len(texts), "classes": classes, "members": members, "file": output}
+        summary = {
+            "n_documents": len(used),
+            "classes": state.classes.tolist(),
+            "class_sizes": dict(sizes),
+            "held_out": state.held_out and state.held_out._asdict(),
+            "members": [dict(zip(fields, each, strict=True)) for each in state.members],
+        }
+        print_json(summary | {"file": output, "n_bytes": n_bytes})
+        return
+    echo(f"Trained on {len(used):,} documents in {len(sizes):,} classes.")
+    echo(f"Class sizes: {_listed(sizes)}")
+    echo(_estimate(state.held_out))
+    size = f"{n_bytes / 1e6:.1f} MB" if n_bytes >= 1e6 else f"{n_bytes / 1e3:.1f} kB"
+    echo(f"Wrote {output} ({size})")
+
+
+def _class_weight(values: list[str]) -> str | dict[str, float]:
+    if values == ["balanced"]:
+        return "balanced"
+    weights = {}
+    for value in values:
+        name, _, number = map(str.strip, value.rpartition("="))
+        if not name or name in weights or (weight := _as_weight(number)) is None:
+            raise ValueError(
+                f"--class-weight takes balanced, or one like spam=5 for each class, not {value!r}."
+            )
+        weights[name] = weight
+    return weights
+
+
+def _weights(cells: Sequence[Any], column: str) -> list[float | None]:
+    if None in (weights := list(map(_as_weight, cells))):
+        row = weights.index(None)
+        raise ValueError(
+            f"--weight {column!r} must hold numbers from 0, such as 2 or 0.5, but record "
+            f"{row + 1} has {cells[row]!r:.40}."
         )
-    else:
-        echo(f"Trained on {len(texts):,} documents in {len(classes):,} classes. Wrote {output}")
+    return weights
+
+
+def _as_weight(cell: Any) -> float | None:
+    try:
+        return value if 0 <= (value := float(cell)) < math.inf else None
+    except ValueError:
+        return None
+
+
+def _n_bytes(size: str) -> int:
+    if not (match := _SIZE.fullmatch(size.strip())):
+        raise ValueError(f"--max-size takes a size such as 500kB, 1MB or 2MiB, not {size!r}.")
+    number, prefix, is_binary = match.groups()
+    return int(float(number) * (1024 if is_binary else 1000) ** " kmg".index((prefix or " ").lower()))
+
+
+def _class_sizes(labels: "list[Label]") -> list[tuple[str, int]]:
+    """The largest first."""
+    names = (name for each in labels for name in ([each] if isinstance(each, str) else each))
+    return sorted(Counter(names).items(), key=lambda pair: (-pair[1], pair[0]))
+
+
+def _listed(sizes: list[tuple[str, int]]) -> str:
+    """The smallest are always shown, since a stray class is among them."""
+    entries, half = [f"{name} ({size:,})" for name, size in sizes], _MOST_CLASSES_SHOWN // 2
+    if len(entries) > _MOST_CLASSES_SHOWN + 1:
+        entries[half:-half] = [f"... {len(entries) - 2 * half:,} more ..."]
+    return ", ".join(entries)
+
+
+def _estimate(score: "HeldOutScore | None") -> str:
+    from termweight.reports.scores import METRICS
+
+    if score is None:
+        return "There is no held-out score: too few documents could be held out."
+    metric, value, n_documents = score
+    return f"Held-out {METRICS[metric]}: {value:.1%}, estimated on {n_documents:,} documents."

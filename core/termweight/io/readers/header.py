@@ -27,21 +27,27 @@ def find_header(rows: list[Row], request: Request) -> int | None:
 
 def find_named_header(rows: list[Row], request: Request) -> int | None:
     """The position of a row that has the names asked for, or well-known ones."""
-    names = (*(request.text or request.default_text), *request.label, *request.extra)
-    asked = {plain(name) for name in names if not name.isdecimal()}
+    asked, default = (
+        {plain(name) for name in names if not name.isdecimal()}
+        for names in (request.text + request.label + request.extra, request.default_text)
+    )
     likely = None
     for position, row in enumerate(rows[:_MOST_TITLE_ROWS]):
         if _n_filled(row) < 2:
             continue
         cells, below = set(map(plain, row)), rows[position + 1 :]
         roles = set(map(ROLE_OF_WORD.get, cells))
+        under_titles = all(_n_filled(above) < _n_filled(row) for above in rows[:position])
         if {"text", "label"} <= roles or (asked and asked <= cells):
+            return position
+        # The name of the training file's column may be a class in a file without a header.
+        names = [cell if plain(cell) in default else "" for cell in row]
+        if default and default <= cells and under_titles and not _recurs(names, below):
             return position
         if _recurs(row, below):
             break
         if likely is None and ("text" in roles or "label" in cells) and all(map(_is_short, row)):
             # One such word could be a short document, with other documents above it.
-            under_titles = all(_n_filled(above) < _n_filled(row) for above in rows[:position])
             likely = position if under_titles or _stands_out(_columns(row, below)) else None
     return likely
 
