@@ -5,10 +5,13 @@ import json
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 import scipy.sparse as sp
+from corpus_files import table
 
 import termweight as tw
+from termweight.io.corpus import read_corpus
 
 
 @pytest.fixture
@@ -85,7 +88,7 @@ def test_a_live_pipe_is_answered_before_more_is_read(run, model, capsys):
 
 
 def test_a_folder_s_results_name_their_files(run, model, monkeypatch):
-    monkeypatch.setattr("termweight.cli.predict._BATCH_CHARACTERS", 1)
+    monkeypatch.setattr("termweight.cli.predict.BATCH_CHARACTERS", 1)
     Path("inbox").mkdir()
     Path("inbox/b.txt").write_text("it\nbarks")
     Path("inbox/a.txt").write_text("it hoots")
@@ -136,3 +139,151 @@ def test_swapped_arguments_name_the_file_that_is_no_model(run, model):
     status, out, err = run("predict pets.csv model")
     assert (status, out) == (1, "")
     assert "pets.csv" in err
+
+
+def test_train_reports_its_score_its_classes_and_its_size(run, pets, write_csv):
+    summary = run("train pets.csv -o model --json").json
+    assert summary["class_sizes"] == {"cat": 6, "dog": 6, "owl": 6}
+    assert summary["n_bytes"] == Path("model").stat().st_size
+    assert summary["held_out"] == {"metric": "accuracy", "value": 1.0, "n_documents": 18}
+    labels = [f"class{k % 20}" for k in range(60)] + ["typo"]
+    write_csv("many.csv", [f"{label} word{k}" for k, label in enumerate(labels)], labels)
+    out = run("train many.csv -o model -s tf").out
+    assert "... 9 more ..." in out
+    assert "typo (1)\nHeld-out accuracy: " in out
+    assert f"({Path('model').stat().st_size / 1000:.1f} kB)" in out
+
+
+@pytest.mark.parametrize(
+    ("flags", "options"),
+    [
+        ("--class-weight balanced", {"class_weight": "balanced"}),
+        ("--class-weight cat=5 --class-weight owl=0.5", {"class_weight": {"cat": 5, "owl": 0.5}}),
+    ],
+)
+def test_weights(run, pets, flags, options):
+    weights = [k % 4 for k in range(18)]
+    Path("a.csv").write_text(table([("text", "pet", "n"), *zip(*pets, weights, strict=True)]))
+    assert run(f"train a.csv -o model -s tf --weight n --json {flags}").json["n_documents"] == 13
+    expected = tw.TermClassifier("tf", **options).fit(*pets, sample_weight=weights)
+    loaded = tw.load("model")
+    assert loaded.class_weight == options["class_weight"]
+    np.testing.assert_array_equal(loaded.predict_proba(pets[0]), expected.predict_proba(pets[0]))
+
+
+def test_max_size(run, write_csv):
+    texts = [" ".join(f"w{k % 2}x{k * n % 997}" for n in range(30)) for k in range(100)]
+    write_csv("a.csv", texts, "ab" * 50)
+    assert run("train a.csv -o model --json").json["n_bytes"] > 8000
+    assert run("train a.csv -o model --max-size 8kB --json").json["n_bytes"] <= 8000
+    assert run("train a.csv -o model -s tf --max-size 1.5MiB").status == 0
+    assert tw.load("model").max_bytes == 1.5 * 2**20
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("train pets.csv -o m --dtype float32", "No such option"),
+        ("train pets.csv -o m --max-size big", "such as 500kB"),
+        ("train pets.csv -o m --class-weight cat", "like spam=5"),
+        ("train pets.csv -o m --class-weight emu=2", "'emu', which is not a class"),
+        ("train pets.csv -o m --weight text", "record 1 has 'The cat"),
+        ("predict model pets.csv --top-k 0", "at least 1"),
+        ("predict model pets.csv --threshold 80", "from 0 to 1"),
+        ("predict model pets.csv --keep id", "'id' is not a column"),
+        ("predict model pets.csv -o a.xlsx", ".csv, .tsv, .jsonl"),
+        ("predict model pets.csv -o pets.csv", "it is an input"),
+        ("explain model one two", "Give one TEXT"),
+    ],
+)
+def test_mistakes(run, model, line, message):
+    status, out, err = run(line)
+    assert (bool(status), out) == (True, "")
+    assert message in err
+
+
+def test_top_k_and_threshold(run, model):
+    texts, lines = ["it barks", "at night"], b"it barks\nat night\n"
+    best = model.top_k(texts, 2)
+    assert json_lines(run("predict model - -k 2 -p --json", stdin=lines)) == [
+        {"labels": [label for label, _ in each], "probabilities": dict(each)} for each in best
+    ]
+    between = (best[0][0][1] + best[1][0][1]) / 2
+    for flags in ("", "--top-k 9"):
+        assert run(f"predict model - --threshold {between} {flags}", stdin=lines).out == "dog\n\n"
+    answers = json_lines(run(f"predict model - --threshold {between} --json", stdin=lines))
+    assert answers == [{"label": "dog"}, {"label": None}]
+
+
+def test_kept_columns_and_output_files(run, model):
+    Path("a.csv").write_text("id,text,label\n=1+1,it barks,x\n,,\n07,it hoots,y\n")
+    line = "predict model a.csv --keep id --keep label --threshold 0.5"
+    assert run(line).out == "=1+1\tx\tdog\n\t\t\n07\ty\towl\n"
+    assert run(f"{line} -o b.csv")[:2] == run(f"{line} -o b.jsonl")[:2] == (0, "")
+    assert Path("b.csv").read_text() == "id,input_label,label\n'=1+1,x,dog\n,,\n07,y,owl\n"
+    assert Path("b.jsonl").read_text() == run(f"{line} --json").out
+    assert json_lines(run(f"{line} --json"))[0] == {
+        "id": "=1+1",
+        "input_label": "x",
+        "label": "dog",
+    }
+    run("predict model a.csv -k 2 -p --threshold 0.5 -o b.csv")
+    header, first, second, _ = Path("b.csv").read_text().splitlines()
+    assert header == "label_1,probability_1,label_2,probability_2"
+    assert (first, second) == (f"dog,{model.predict_proba(['it barks']).max():.6g},,", ",,,")
+
+
+def test_several_labels_in_a_table(run):
+    rows = [("hot", "a"), ("sweet", "b"), ("hot sweet", "a|b"), ("plain", "")] * 5
+    Path("a.csv").write_text(table([("text", "tags"), *rows]))
+    assert run("train a.csv -o model -s tf --label-separator |").status == 0
+    assert run("predict model a.csv --keep text -o b.csv").status == 0
+    assert read_corpus("b.csv") == read_corpus("a.csv", label_separator="|")
+    assert run("predict model - --threshold 0", stdin=b"plain").out == "a\tb\n"
+    assert run("evaluate model a.csv --json").json["micro_f1"] == 1
+
+
+def test_a_model_remembers_its_columns(run, pets):
+    texts, labels = pets
+    rows = ((text, "the story follows", label, "x") for text, label in zip(*pets, strict=True))
+    Path("a.csv").write_text(table([("headline", "text", "pet", "label"), *rows]))
+    run("train a.csv -o model -s tf --text headline --label pet")
+    assert run("predict model a.csv").out.split() == labels
+    assert run("evaluate model a.csv --json").json["accuracy"] == 1
+    assert tw.load("model").predict(texts).tolist() == labels
+    _, out, err = run("predict model pets.csv")
+    assert out.split() == labels
+    assert "Warning: the model was trained on the column 'headline'" in err
+
+    run("train a.csv -o model -s tf --text text --text headline --label pet")
+    for flags in ("", "--text headline --text text"):
+        assert run(f"predict model a.csv {flags}").out.split() == labels
+    assert "text columns 'text', 'headline'" in run("predict model pets.csv").err
+    assert run("explain model story barks --json").json["label"] == "dog"
+
+
+def test_a_remembered_column_is_never_mistaken(run, pets):
+    Path("a.csv").write_text(table([("dog", "label"), *zip(*pets, strict=True)]))
+    run("train a.csv -o model -s tf")
+    Path("b.csv").write_text(table([*zip(*pets, strict=True)][1:]))
+    assert run("predict model b.csv").out.split() == pets[1][1:]
+    Path("a.csv").write_text(table((y, text, "x1") for text, y in zip(*pets, strict=True)))
+    assert run("train a.csv -o model -s tf --text 2 --label 1").status == 0
+    assert run("predict model a.csv").out.split() == pets[1]
+    assert "--text" in run("predict model b.csv").err
+
+
+def test_a_model_with_numeric_columns(run, pets):
+    frame = pd.DataFrame({"text": pets[0], "legs": [4, None, 2] * 6, "v": [[0, 1.5], [1, 0]] * 9})
+    model = tw.TermClassifier("tf").fit(frame, pets[1])
+    tw.save(model, "model")
+    frame.to_csv("a.csv")
+    answers = json_lines(run("predict model a.csv -p --json"))
+    shares = [list(each["probabilities"].values()) for each in answers]
+    np.testing.assert_array_equal(shares, model.predict_proba(frame))
+
+
+def test_explain_reads_standard_input(run, model):
+    assert (
+        run("explain model -", stdin=b"it\r\nbarks\r\n").out == run("explain model", "it barks").out
+    )

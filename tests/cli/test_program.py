@@ -14,7 +14,8 @@ import pytest
 import termweight as tw
 from termweight.cli import main
 
-COMMANDS = ["demo", "compare", "weigh", "train", "predict", "explain", "list", "check"]
+COMMANDS = ["demo", "compare", "weigh", "train", "evaluate", "predict", "explain"]
+COMMANDS += ["search", "list", "check"]
 
 
 def test_help_loads_no_heavy_library():
@@ -44,7 +45,7 @@ def test_an_interrupt_is_quiet(run, monkeypatch):
     def interrupted(*arguments):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(tw, "load", interrupted)
+    monkeypatch.setattr("termweight.io.models.load_model", interrupted)
     assert run("explain model") == (130, "", "")
 
 
@@ -180,3 +181,23 @@ def test_a_scheme_is_not_expanded_into_file_names_on_windows(monkeypatch, capsys
     monkeypatch.setattr("typer.core.os", SimpleNamespace(**vars(os) | {"name": "nt"}))
     main()
     assert "tf*idf" in "".join(capsys.readouterr())
+
+
+def test_the_everyday_commands_start_without_scikit_learn(pets):
+    lines = [
+        "train pets.csv -o model --stop-words english --max-size 1MB",
+        "predict model pets.csv -p",
+        "evaluate model pets.csv",
+        "explain model",
+        "explain model barks",
+        "weigh pets.csv -o a.svm --stop-words english",
+        "weigh pets.csv -o a.npz -s tf*rf_max",
+    ]
+    script = (
+        "import sys; from termweight.cli import main\n"
+        f"assert not any(main(line.split()) for line in {lines})\n"
+        "print(*sys.modules)"
+    )
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert "termweight.models.fit" in loaded
+    assert not {"sklearn", "pandas", "matplotlib", "scipy.stats", "scipy.optimize"} & set(loaded)

@@ -50,7 +50,7 @@ def open_for(
         defaults["default_label"] = remembered.get("label")
         defaults["label_separator"] = remembered.get("label_separator")
     corpus = open_reported(path, defaults | reading, labelled, [*keep, *columns.numeric])
-    if len(texts) > 1 and len(corpus.text_names) != len(texts) and not corpus.description.endswith("empty"):
+    if len(texts) > 1 and len(corpus.text_names) != len(texts):
         raise ValueError(
             f"The model reads the text columns {', '.join(map(repr, texts))}, which {path} lacks. "
             "Name its own, in that order, with a --text for each."

@@ -3,14 +3,34 @@
 import shutil
 import sys
 import textwrap
+from collections.abc import Iterable
 from itertools import chain, pairwise
+from typing import TYPE_CHECKING
 
 import attrs
 import typer
 
+from termweight.cli.printing import note, print_json
 from termweight.reports.tables import Table, display_width, visible
 
+if TYPE_CHECKING:
+    from termweight.reports.report import Report
+
 _NARROWEST_COLUMN = 20
+
+
+def print_report(report: "Report", as_json: bool, outputs: Iterable[str] = ()) -> None:
+    """The files come first, as a closed pipe ends the command. A failed write loses no result."""
+    try:
+        for path in outputs:
+            report.write(path)
+            note(f"Wrote {path}")
+    finally:
+        if as_json:
+            print_json(report.to_dict())
+        for number, table in enumerate(() if as_json else report.tables()):
+            typer.echo(nl=bool(number))
+            print_table(table)
 
 
 def print_table(table: Table) -> None:

@@ -138,7 +138,9 @@ def _n_bytes(size: str) -> int:
     if not (match := _SIZE.fullmatch(size.strip())):
         raise ValueError(f"--max-size takes a size such as 500kB, 1MB or 2MiB, not {size!r}.")
     number, prefix, is_binary = match.groups()
-    return int(float(number) * (1024 if is_binary else 1000) ** " kmg".index((prefix or " ").lower()))
+    return int(
+        float(number) * (1024 if is_binary else 1000) ** " kmg".index((prefix or " ").lower())
+    )
 
 
 def _class_sizes(labels: "list[Label]") -> list[tuple[str, int]]:

@@ -137,7 +137,8 @@ def _open_file(source: Source, request: Request, format: str | None) -> CorpusFi
         if request.labelled:
             raise source.error(NO_DOCUMENTS)
         if taken or request.describes_table:
-            return CorpusFile(lambda: iter(()), taken or "csv", "empty")
+            names = request.text or request.default_text
+            return CorpusFile(lambda: iter(()), taken or "csv", "empty", text_names=names)
     if taken == "fasttext":
         return open_fasttext(source, request)
     if taken in ("json", "jsonl"):
