@@ -1,5 +1,7 @@
 import csv
 import json
+import re
+import shlex
 import shutil
 from pathlib import Path
 
@@ -163,3 +165,13 @@ def test_mistakes(run, pets, arguments, message):
     status, _, err = run(f"compare pets.csv {arguments}")
     assert status == 1
     assert message in err
+
+
+def test_the_manuals_experiments_run(run, pets):
+    for name in ("reviews.csv", "later.csv"):
+        shutil.copy("pets.csv", name)
+    page = (Path(__file__).parents[2] / "docs/experiments.md").read_text("utf-8")
+    for line in re.findall(r"^termweight (.*)", page, re.MULTILINE):
+        status, _, err = run("", *shlex.split(line))
+        assert status == 0, err
+    assert all(map(Path.exists, map(Path, ["features.pdf", "predictions.csv", "ranks.pdf"])))

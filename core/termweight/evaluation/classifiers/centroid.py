@@ -12,7 +12,7 @@ from termweight._support.arrays import Array
 from termweight.estimators.inputs import Matrix, Targets
 from termweight.evaluation.classifiers.base import CosineClassifier, dense, in_blocks
 
-# Up to here a dense table of classes by terms is small, and faster than a sparse one.
+# Up to here a dense table of terms by classes is small, and faster than a sparse one.
 _MOST_DENSE_CLASSES = 24
 
 
@@ -32,14 +32,12 @@ class CosineCentroid(CosineClassifier):
         self
         """
         X, membership = self._training_set(X, y)
-        rows = sp.csr_array(X)[membership.indices]
-        # Each class's rows run together into one, whose repeated columns SciPy adds up.
-        cells = rows.data, rows.indices, rows.indptr[membership.indptr]
-        sums = sp.csr_array(cells, shape=(len(self.classes_), X.shape[1]))
-        self._sums = sums.toarray() if len(self.classes_) <= _MOST_DENSE_CLASSES else sums.tocsc()
-        if sp.issparse(self._sums):
-            self._sums.sum_duplicates()
-        self._lengths = _lengths(self._sums)
+        rows, classes = sp.csr_array(X), membership.tocsc().indices.astype(np.int32)
+        # SciPy adds up the cells that repeat. With a row for each term, predicting reads less.
+        cells = rows.data, (rows.indices, np.repeat(classes, np.diff(rows.indptr)))
+        sums = sp.coo_array(cells, shape=(X.shape[1], len(self.classes_)))
+        self._sums = sums.toarray() if len(self.classes_) <= _MOST_DENSE_CLASSES else sums.tocsr()
+        self._lengths = _lengths(self._sums.T)
         return self
 
     def decision_function(self, X: Matrix) -> Array:
@@ -72,11 +70,7 @@ class CosineCentroid(CosineClassifier):
         return np.asarray(self.classes_[nearest])
 
     def _cosines(self, rows: Any) -> Array:
-        if sp.issparse(self._sums):
-            products = dense(rows @ self._sums.T)
-        else:
-            products = np.column_stack([rows @ total for total in self._sums])
-        return np.asarray(products / self._lengths / _lengths(rows)[:, None])
+        return np.asarray(dense(rows @ self._sums) / self._lengths / _lengths(rows)[:, None])
 
 
 def _lengths(rows: Any) -> Array:
