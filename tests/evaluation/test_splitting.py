@@ -83,3 +83,9 @@ def test_a_splitter_that_parts_groups_is_noted():
     splits = list(KFold(2).split(TEXTS))
     comparison = tw.compare(TEXTS, LABELS, [], "centroid", splits, groups=np.arange(120) % 7)
     assert "does not keep the groups whole: 120" in str(comparison)
+
+
+def test_classes_that_are_each_one_text_are_still_trained():
+    texts = [text for text in TEXTS[:8] for _ in range(5)]
+    comparison = tw.compare(texts, np.repeat(np.arange(8), 5), [], "centroid")
+    assert (comparison.best.accuracy, comparison.summary()["overlap"]) == (1, 40)

@@ -33,7 +33,13 @@ EDITS = {
 @pytest.mark.parametrize("edit", EDITS.values(), ids=EDITS)
 @pytest.mark.parametrize(
     ("letters", "length", "count", "copies"),
-    [(LATIN, 15, 100, 3), (LATIN, 200, 20, 2), (ARABIC, 15, 30, 25), (HAN, 15, 50, 3)],
+    [
+        (LATIN, 7, 100, 3),
+        (LATIN, 15, 100, 3),
+        (LATIN, 200, 20, 2),
+        (ARABIC, 15, 30, 25),
+        (HAN, 15, 50, 3),
+    ],
 )
 def test_edited_copies_are_grouped(edit, letters, length, count, copies):
     rng = random.Random(1)

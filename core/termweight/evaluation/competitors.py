@@ -12,7 +12,7 @@ from termweight.estimators.classifier import TermClassifier
 from termweight.estimators.classifying.auto import is_auto
 from termweight.estimators.vectorizer import TermVectorizer
 from termweight.schemes.grammar import parse
-from termweight.schemes.scheme import Part, Scheme
+from termweight.schemes.scheme import DEFAULT_SCHEME, Part, Scheme
 
 
 @attrs.frozen(eq=False)
@@ -60,7 +60,10 @@ def competitors_of(
 
     def read(value: Any) -> Competitor:
         if is_auto(value):
-            return Competitor("auto", TermClassifier(vectorizer=vectorizer))
+            # These two concern the listed schemes only.
+            unused = {"scheme": DEFAULT_SCHEME, "pos_label": None}
+            own = None if vectorizer is None else clone(vectorizer).set_params(**unused)
+            return Competitor("auto", TermClassifier(vectorizer=own))
         return Competitor(str(parse(value)), parse(value))
 
     if not isinstance(competitors, Mapping | None):

@@ -67,7 +67,9 @@ class Task:
             seconds = tuning + perf_counter() - start
             for (row, own), counts in zip(rows.items(), outcomes, strict=True):
                 tuned = choice.values | own.values
-                yield Trial(name, self._setting(row), (counts,), (tuned,) if tuned else (), seconds)
+                yield Trial(
+                    name, self._setting(row), (counts,), (tuned,) if self.inner else (), seconds
+                )
 
     def _choose(self, grid: Grid) -> dict[str, tuple[int, int]]:
         """For each row, the model and the learner's choice that do best on the inner folds."""

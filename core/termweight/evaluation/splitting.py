@@ -80,8 +80,8 @@ class Splitter:
         """None if no rows need stay together. Copies are parted where no folds could be made."""
         copies = self.copies[rows]
         if self.groups is None:
-            n_distinct = len(np.unique(copies))
-            return copies if min(n_folds, DEFAULT_FOLDS) <= n_distinct < len(rows) else None
+            can_split = min(n_folds, DEFAULT_FOLDS) <= len(np.unique(copies)) < len(rows)
+            return copies if can_split and not self._are_whole_classes(rows) else None
         groups = self.groups[rows]
         size = len(self.copies)
         links = sp.csr_matrix((np.ones(len(rows)), (groups, size + copies)), (2 * size, 2 * size))
@@ -93,6 +93,14 @@ class Splitter:
         )
         enough = min(n_folds, len(np.unique(groups)))
         return joined if sizes.max() <= most and np.count_nonzero(sizes) >= enough else groups
+
+    def _are_whole_classes(self, rows: Array) -> bool:
+        """Whether for most rows, holding out their copies would leave nothing of their class."""
+        if self.labels.is_multilabel:
+            return False
+        classes = self.labels.class_indices[rows]
+        n_texts = np.bincount(np.unique([classes, self.copies[rows]], axis=1)[0])
+        return bool(np.mean(n_texts[classes] == 1) > 0.5)
 
 
 def splits_of(data: Dataset, cv: Any, groups: Any, splitter: Splitter) -> tuple[Split, ...]:

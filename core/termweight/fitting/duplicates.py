@@ -10,7 +10,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
@@ -21,8 +21,24 @@ from termweight.text.extractor import FeatureExtractor
 from termweight.text.lexicon import Lexicon
 from termweight.text.options import TextOptions
 
-# The similarity that joins two documents, in each round. Only large clusters enter the next one.
-_THRESHOLDS = (0.7, 0.7, 0.8, 0.9)
+
+class _Criterion(NamedTuple):
+    """The Jaccard similarity of near copies. It rises where they share less than `evidence`, in
+    rare words, since short texts are often alike by chance or as paraphrases."""
+
+    similarity: float
+    evidence: float
+
+    def holds(self, overlap: FloatArray, union: FloatArray) -> Array:
+        tolerance = (1 - self.similarity) * np.minimum(overlap / self.evidence, 1)
+        return (overlap > 0) & (union - overlap <= tolerance * union)
+
+
+_LOOSE, _STRICT = _Criterion(0.5, 2), _Criterion(0.7, 5)
+# Only the rows of large clusters enter the next round.
+_ROUNDS = (_STRICT, _STRICT, _Criterion(0.8, 5), _Criterion(0.9, 5))
+# If this share of the texts have a few loose matches, chance does not explain it: they are copies.
+_REPETITIVE_SHARE = 0.75
 # Numbers, and words that no other document has, such as a signer's name, count for less.
 _NUMBER_WEIGHT, _SINGLETON_WEIGHT = 0.04, 0.2
 # The share of a large cluster that has a word if the word belongs to its common text.
@@ -30,8 +46,6 @@ _COMMON_SHARE = 0.8
 # A greeting or a signature adds about this many words to the common text. More is new content.
 _MOST_ADDED_WORDS = 5
 _LONGEST_SHORT_TEXT = 120
-# Texts that share less than this many rare words' weight may be alike by chance, or as paraphrases.
-_FULL_EVIDENCE = 5
 _N_HASHES = 12
 _CELLS_PER_BLOCK = 1 << 20
 _DIGIT = re.compile(r"\d")
@@ -136,8 +150,13 @@ def _near_copies(words: Any, weights: FloatArray, is_number: Array) -> Array:
     rows = np.arange(words.shape[0])
     leaders = rows.copy()
     small, giant = np.clip(len(rows) // 20, [2, 12], [12, 100])
-    for threshold in _THRESHOLDS:
-        clusters = _components(len(rows), *_similar_pairs(words, weights, threshold))
+    pairs = _measured_pairs(words, weights, _LOOSE)
+    loose = pairs.clusters(len(rows), _LOOSE)
+    sizes = np.bincount(loose)[loose]
+    is_repetitive = np.mean((sizes > 1) & (sizes <= giant)) >= _REPETITIVE_SHARE
+    for number, criterion in enumerate((_LOOSE, *_ROUNDS) if is_repetitive else _ROUNDS):
+        pairs = _measured_pairs(words, weights, criterion) if number else pairs
+        clusters = pairs.clusters(len(rows), criterion)
         is_small = np.bincount(clusters)[clusters] <= small
         leaders[rows[is_small]] = rows[clusters[is_small]]
         if is_small.all():
@@ -152,7 +171,7 @@ def _near_copies(words: Any, weights: FloatArray, is_number: Array) -> Array:
         allowed = np.where(sizes > giant, 0.25, _MOST_ADDED_WORDS)
         recurs = np.bincount(clusters, n_added) <= allowed * sizes
         is_copy = recurs[clusters] & (n_added <= 2 * allowed[clusters])
-        is_copy &= _are_alike(own_weight - added_weight, union, threshold)
+        is_copy &= criterion.holds(own_weight - added_weight, union)
         _, first, inverse = np.unique(clusters[is_copy], return_index=True, return_inverse=True)
         leaders[rows[is_copy]] = rows[is_copy][first][inverse]
         rows, words = rows[~is_copy], added[~is_copy]
@@ -169,33 +188,44 @@ def _common_text(words: Any, clusters: Array) -> tuple[Any, Any]:
     return common, words > common[clusters]
 
 
-def _similar_pairs(words: Any, weights: FloatArray, threshold: float) -> tuple[Array, Array]:
+class _Pairs(NamedTuple):
+    left: Array
+    right: Array
+    overlap: FloatArray
+    union: FloatArray
+
+    def clusters(self, n_rows: int, criterion: _Criterion) -> Array:
+        """The first row of each row's connected component."""
+        linked = np.flatnonzero(criterion.holds(self.overlap, self.union))
+        if not len(linked):
+            return np.arange(n_rows)
+        from scipy.sparse.csgraph import connected_components  # slow to import
+
+        cells = np.ones(len(linked), bool), (self.left[linked], self.right[linked])
+        components = connected_components(sp.csr_matrix(cells, (n_rows, n_rows)), False)[1]
+        return np.asarray(np.unique(components, return_index=True)[1][components])
+
+
+def _measured_pairs(words: Any, weights: FloatArray, criterion: _Criterion) -> _Pairs:
+    """Pairs that may be alike. The overlap is only an upper bound where that rules a pair out."""
     # A word of one document matches nothing, so it is left out of the search, but not the union.
     shared = np.flatnonzero(np.bincount(words.indices, minlength=len(weights)) > 1)
     totals, words, weights = words @ weights, words[:, shared], weights[shared]
     shareable = words @ weights
-    rows = np.flatnonzero((shareable >= threshold * totals) & (shareable > 0))
+    rows = np.flatnonzero((shareable >= criterion.similarity * totals) & (shareable > 0))
     if len(rows) < 2:
-        return rows[:0], rows[:0]
+        return _Pairs(rows[:0], rows[:0], totals[:0], totals[:0])
     # Among rows that a template gives the same hashes, copies then still stand together.
     rows = rows[np.argsort(shareable[rows].astype(np.float32), kind="stable")]
     words, totals, shareable = words[rows], totals[rows], shareable[rows]
     left, right = _candidates(_min_hashes(words, weights))
-    both, most = totals[left] + totals[right], np.minimum(shareable[left], shareable[right])
-    is_similar = _are_alike(most, both - most, threshold)
-    possible = np.flatnonzero(is_similar)
+    both, overlap = totals[left] + totals[right], np.minimum(shareable[left], shareable[right])
+    possible = np.flatnonzero(criterion.holds(overlap, both - overlap))
     costs = np.concatenate([[0], np.diff(words.indptr)[left[possible]].cumsum()])
     for start, stop in blocks(costs, _CELLS_PER_BLOCK):
         pairs = possible[start:stop]
-        overlap = words[left[pairs]].multiply(words[right[pairs]]) @ weights
-        is_similar[pairs] = _are_alike(overlap, both[pairs] - overlap, threshold)
-    return rows[left[is_similar]], rows[right[is_similar]]
-
-
-def _are_alike(overlap: FloatArray, union: FloatArray, threshold: float) -> Array:
-    """Whether the Jaccard similarity reaches the threshold, which rises as the overlap falls."""
-    tolerance = (1 - threshold) * np.minimum(overlap / _FULL_EVIDENCE, 1)
-    return (overlap > 0) & (union - overlap <= tolerance * union)
+        overlap[pairs] = words[left[pairs]].multiply(words[right[pairs]]) @ weights
+    return _Pairs(rows[left], rows[right], overlap, both - overlap)
 
 
 def _min_hashes(words: Any, weights: FloatArray) -> Array:
@@ -223,14 +253,3 @@ def _candidates(hashes: Array) -> tuple[Array, Array]:
         one, other = order[close], order[close + 1]
         pairs.append(np.minimum(one, other) * n_rows + np.maximum(one, other))
     return np.divmod(np.unique(np.concatenate(pairs)), n_rows)
-
-
-def _components(n_rows: int, left: Array, right: Array) -> Array:
-    """The first row of each row's connected component."""
-    if not len(left):
-        return np.arange(n_rows)
-    from scipy.sparse.csgraph import connected_components  # slow to import, and seldom needed
-
-    links = sp.csr_matrix((np.ones(len(left), bool), (left, right)), (n_rows, n_rows))
-    components = connected_components(links, directed=False)[1]
-    return np.asarray(np.unique(components, return_index=True)[1][components])
