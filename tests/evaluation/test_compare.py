@@ -81,6 +81,24 @@ def test_warnings_are_kept_with_their_row():
     assert "Warning for tf*idf" in str(comparison)
 
 
+def test_a_scheme_that_empties_rows_is_warned_of_with_every_classifier():
+    texts = [text if row % 4 else f"the {'very ' * row}" for row, text in enumerate(TEXTS)]
+    comparison = tw.compare(texts, LABELS, "tf*icf", ["svm", "centroid"], [(range(120)[::2], [1])])
+    for classifier in ("svm", "centroid"):
+        assert "empties" in comparison.result("tf*icf", classifier).warnings[0]
+
+
+def test_the_svm_converges_on_long_unnormalised_rows_with_few_features():
+    draw = np.random.default_rng(0)
+    labels, rates = np.arange(400) % 2, 60 / np.arange(1, 31) * draw.uniform(0.8, 1.2, (2, 30))
+    counts = draw.poisson(rates[labels] * draw.uniform(0.5, 2, (400, 1)))
+    texts = ["".join(f"w{k} " * n for k, n in enumerate(row)) for row in counts]
+    exact = LinearSVC(dual=False, tol=1e-8)
+    comparison = tw.compare(texts, labels, "tf|none", {"ours": "svm", "exact": exact}, 2)
+    ours, peer = (comparison.result("tf|none", name) for name in ("ours", "exact"))
+    assert (ours.accuracy, ours.warnings) == (pytest.approx(peer.accuracy, abs=0.005), ())
+
+
 def test_results_are_the_same_for_every_n_jobs():
     classifiers = ["svm", "logistic", LinearSVC(dual=True), SGDClassifier()]
     one, two = (tw.compare(TEXTS, LABELS, "tf*rf", classifiers, 2, n_jobs=n) for n in (None, 2))

@@ -95,7 +95,7 @@ def test_one_model_per_class_matches_term_classifier(scheme, y, name):
     comparison = tw.compare(TEXTS, y, scheme, name, 2, vectorizer=vectorizer)
     model = tw.TermClassifier(
         scheme, vectorizer=vectorizer, estimator=ESTIMATORS.get(name), random_state=0
-    )
+    ).set_params(threshold=0.5 if y.ndim == 2 else "auto")
     assert_matches(comparison.result(scheme), model, comparison.splits, y)
 
 

@@ -157,6 +157,7 @@ def test_competitors_take_the_number_of_features_and_are_tuned():
     model = make_pipeline(TfidfVectorizer(max_features=6, use_idf=False), CosineCentroid())
     expected = cross_val_score(model, TEXTS, LABELS, cv=comparison.splits)
     assert comparison.result("sk").fold_scores["accuracy"] == pytest.approx(expected)
+    assert comparison.result("hashed").tuned == [{}, {}]
     assert "n_features is not applied" in comparison.result("hashed").warnings[0]
 
 

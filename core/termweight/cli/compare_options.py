@@ -4,6 +4,7 @@ import pkgutil
 from collections import Counter
 from typing import Annotated, Any
 
+import termweight as tw
 from termweight.cli.options import Keywords, Seed, given, option
 from termweight.cli.printing import note
 
@@ -48,7 +49,7 @@ def experiment_options(
     named = _by_name(competitors, "--competitor", "mine=tf*igm")
     choices = _by_name(tune, "--tune", "C=0.1,1,10")
     return given(
-        schemes=schemes or None,
+        schemes=list(map(_scheme, schemes or ())) or None,
         classifiers=classifiers or None,
         competitors={name: _model(text) for name, text in named.items()} or None,
         cv=cv,
@@ -113,9 +114,16 @@ def _value(text: str) -> Any:
     return constants.get(text.lower(), text)
 
 
+def _scheme(text: str) -> "str | tw.Scheme":
+    """Parsed here, so that a mistake is found before any file is read."""
+    from termweight.models.config import is_auto
+
+    return text if is_auto(text) else tw.parse(text)
+
+
 def _model(text: str) -> Any:
     if ":" not in text:
-        return text
+        return _scheme(text)
     try:
         model = pkgutil.resolve_name(text)
     except (ImportError, AttributeError, ValueError) as error:

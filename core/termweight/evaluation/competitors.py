@@ -9,8 +9,8 @@ import attrs
 from sklearn.base import clone
 
 from termweight.estimators.classifier import TermClassifier
-from termweight.estimators.classifying.auto import is_auto
 from termweight.estimators.vectorizer import TermVectorizer
+from termweight.models.config import is_auto
 from termweight.schemes.grammar import parse
 from termweight.schemes.scheme import DEFAULT_SCHEME, Part, Scheme
 

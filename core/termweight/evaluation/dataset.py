@@ -9,7 +9,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from termweight._support.arrays import Array
-from termweight.estimators.classifying.targets import stand_ins
+from termweight.estimators.adapter import encoded_classes
 from termweight.statistics.labels import LabelForm, Labels, as_labels, sorted_classes
 from termweight.text.documents import as_documents, check_documents
 
@@ -46,7 +46,7 @@ class Dataset:
 def target_of(labels: Labels) -> Array:
     """Labels as scikit-learn takes them: one for each document, or an indicator matrix."""
     if not labels.is_multilabel:
-        return np.asarray(stand_ins(labels)[labels.class_indices])
+        return np.asarray(encoded_classes(labels)[labels.class_indices])
     return np.asarray(labels.membership.T.toarray(), np.int8)
 
 

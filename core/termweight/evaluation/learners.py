@@ -11,14 +11,14 @@ from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import MultinomialNB
 
-from termweight.estimators.classifying.foreign import check_estimator
-from termweight.estimators.classifying.svm import Svm
+from termweight.estimators.adapter import check_estimator
 from termweight.evaluation.classifiers import (
     CosineCentroid,
     CosineNeighbours,
     LsiNeighbour,
     RankSweep,
 )
+from termweight.models.svm import Svm
 
 CLASSIFIERS: dict[str, Callable[[], Any]] = {
     "svm": Svm,
@@ -72,14 +72,14 @@ def with_parameters(estimator: Any, parameters: Mapping[str, Any]) -> Any:
     """A changed copy."""
     if not isinstance(estimator, Svm):
         return clone(estimator).set_params(**parameters)
-    cost = parameters.get("C", estimator.cost)
+    cost = parameters.get("C", estimator.C)
     if not (isinstance(cost, int | float) and 0 < cost < float("inf")):
         raise ValueError(f"C must be a number above 0, not {cost!r}.")
-    return attrs.evolve(estimator, cost=float(cost))
+    return attrs.evolve(estimator, C=float(cost))
 
 
 def _parameters_of(estimator: Any) -> dict[str, Any]:
-    return {"C": estimator.cost} if isinstance(estimator, Svm) else dict(estimator.get_params())
+    return {"C": estimator.C} if isinstance(estimator, Svm) else dict(estimator.get_params())
 
 
 def _named(classifiers: Iterable[Any]) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Making the problems of a comparison, one split at a time so that memory stays bounded."""
+"""Making the hold-outs of a comparison, one split at a time so that memory stays bounded."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ import attrs
 
 from termweight._support.arrays import Array
 from termweight.evaluation.dataset import Dataset
-from termweight.evaluation.problems import CountedProblem, Problem, TextProblem
+from termweight.evaluation.hold_out import CountedHoldOut, HoldOut, TextHoldOut
 from termweight.evaluation.running import Task
 from termweight.evaluation.splitting import Split, Splitter
 from termweight.fitting.config import VectorizerConfig
@@ -51,22 +51,22 @@ class Plan:
                     limit = None if pruning.max_features is None else int(pruning.max_features)
                     pairs = [Split(train, test), *inner]
                     raw = [
-                        self._text_problem(*pair, limit if limits_all else None) for pair in pairs
+                        self._text_hold_out(*pair, limit if limits_all else None) for pair in pairs
                     ]
                     weighed = (
                         raw
                         if counted is None
-                        else [self._counted_problem(counted, pruning, *pair) for pair in pairs]
+                        else [self._counted_hold_out(counted, pruning, *pair) for pair in pairs]
                     )
                     yield (
                         Task(weighed[0], weighed[1:], self.metric, limit, size),
                         Task(raw[0], raw[1:], self.metric, limit, size),
                     )
 
-    def _text_problem(self, train: Array, test: Array, limit: int | None) -> Problem:
+    def _text_hold_out(self, train: Array, test: Array, limit: int | None) -> HoldOut:
         one, other = ([self.data.documents[row] for row in rows.tolist()] for rows in (train, test))
         labels = self.data.labels
-        return TextProblem(
+        return TextHoldOut(
             labels.take(train),
             labels.take(test),
             self.splitter.seed,
@@ -76,11 +76,11 @@ class Plan:
             limit,
         )
 
-    def _counted_problem(
+    def _counted_hold_out(
         self, counted: CountedCorpus, pruning: Pruning, train: Array, test: Array
-    ) -> Problem:
+    ) -> HoldOut:
         labels = self.data.labels.take(train), self.data.labels.take(test)
         pruned = attrs.evolve(counted, config=attrs.evolve(counted.config, pruning=pruning))
         fold = pruned.fold(train, labels[0], self.schemes)
         self.n_terms = max(self.n_terms, len(fold.columns))
-        return CountedProblem(*labels, self.splitter.seed, self.n_jobs, fold, fold.counts(test))
+        return CountedHoldOut(*labels, self.splitter.seed, self.n_jobs, fold, fold.counts(test))

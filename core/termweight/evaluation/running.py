@@ -11,17 +11,17 @@ import attrs
 import numpy as np
 
 from termweight.evaluation.competitors import Competitor
-from termweight.evaluation.problems import Problem
+from termweight.evaluation.hold_out import HoldOut
 from termweight.evaluation.trial import Setting, Trial
 from termweight.evaluation.tuning import Grid
 
 
 @attrs.frozen(eq=False)
 class Task:
-    """A problem, and the inner ones into which its training rows are split for tuning."""
+    """A hold-out, and the inner ones into which its training rows are split for tuning."""
 
-    problem: Problem
-    inner: Sequence[Problem]
+    hold_out: HoldOut
+    inner: Sequence[HoldOut]
     metric: str
     n_features: int | None
     train_size: int | None
@@ -63,7 +63,7 @@ class Task:
             if not variants:
                 continue
             start = perf_counter()
-            outcomes = list(self.problem.outcomes(model, grid.learner.estimator, variants))
+            outcomes = list(self.hold_out.outcomes(model, grid.learner.estimator, variants))
             seconds = tuning + perf_counter() - start
             for (row, own), counts in zip(rows.items(), outcomes, strict=True):
                 tuned = choice.values | own.values
@@ -78,9 +78,9 @@ class Task:
         variants: list[dict[str, Any]] = [
             {**fixed, **each.parameters} for fixed in rows.values() for each in grid.learner_choices
         ]
-        for problem in self.inner if grid.size > 1 else ():
+        for hold_out in self.inner if grid.size > 1 else ():
             for index, (_, model) in enumerate(grid.models):
-                outcomes = problem.outcomes(model, grid.learner.estimator, variants)
+                outcomes = hold_out.outcomes(model, grid.learner.estimator, variants)
                 own = [counts.score(self.metric) for counts in outcomes]
                 scores[:, index] += np.reshape(own, (len(rows), -1))
         # Of equally good choices, the first that was listed wins.
