@@ -164,10 +164,10 @@ def test_the_manual_s_commands_run(run, pets):
         shutil.copy("pets.csv", name)
     page = (Path(__file__).parents[2] / "docs/command-line.md").read_text("utf-8")
     lines = re.findall(r"^termweight (.*)", page, re.MULTILINE)
-    assert len(lines) == 10
+    assert len(lines) == 12
     for line in lines:
         status, out, err = run("", *shlex.split(line))
-        assert (status, bool(out)) == (0, True), err
+        assert (status, bool(out or "Wrote" in err)) == (0, True), err
 
 
 def test_an_option_given_twice_is_refused(run):

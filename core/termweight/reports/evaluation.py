@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import compress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import attrs
@@ -112,9 +113,11 @@ class Evaluation(Report):
         return Table(header, rows, title=f"Scores on {values['n_documents']:,} documents")
 
     def _by_class(self) -> Table:
+        scores = zip(self.classes, self.counts.by_class(), strict=True)
+        is_used = (self.counts.truth + self.counts.predicted).sum(axis=0) > 0
         rows = [
             [name, *map(percent, each[:3]), f"{each.support:,}"]
-            for name, each in zip(self.classes, self.counts.by_class(), strict=True)
+            for name, each in compress(scores, is_used)
         ]
         header = ["class", "precision", "recall", "F1", "documents"]
         return Table(header, rows, title="Scores by class, in percent")
@@ -124,15 +127,14 @@ class Evaluation(Report):
         return Table(["label", "predicted", "documents"], rows, "<<", "Commonest confusions")
 
     def _mislabelled(self) -> Table:
-        rows = [
-            [str(row), ", ".join(labels), ", ".join(predicted), f"{margin:.2f}", _start(text)]
-            for row, text, labels, predicted, margin in self.suspects
-        ]
-        title = "Most probably mislabelled"
-        note = (
-            "Rows count the records from 1. The margin is how far the model is against the label."
-        )
-        return Table(["row", "label", "predicted", "margin", "text"], rows, "<<<<<", title, [note])
+        """One wide cell, and not three, so that it can wrap on a narrow terminal."""
+        rows = []
+        for row, text, labels, predicted, margin in self.suspects:
+            given, taken = (", ".join(each) or "no label" for each in (labels, predicted))
+            rows.append([str(row), f"{margin:.2f}", f"{given} -> {taken}: {_start(text)}"])
+        note = "Rows count records from 1. At a margin of 1, the model is sure of its own answer."
+        header = ["row", "margin", "label -> predicted: text"]
+        return Table(header, rows, "<<<", "Most probably mislabelled", [note])
 
 
 def _start(text: str) -> str:
