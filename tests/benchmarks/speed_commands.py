@@ -76,7 +76,9 @@ JOBS = {
     "`weigh` to .npz": ("weigh data.csv --output ours.npz", TO_NPZ),
     "`weigh` to .svm": ("weigh data.csv --output ours.svm", TO_SVM),
     "`train`, one scheme": (TRAINING, TRAIN),
+    "`train`, auto": ("train data.csv --output auto.model", TRAIN),
     "`predict`": ("predict model data.csv", PREDICT),
+    "`predict`, auto": ("predict auto.model data.csv", PREDICT),
     "`evaluate`": ("evaluate model data.csv", EVALUATE),
     "`explain`": ("explain model 'the car is new'", EXPLAIN),
     "`compare`, two schemes": (f"compare data.csv {SCHEME}", COMPARE),
@@ -124,7 +126,7 @@ def run(bench, corpus):
             titles = {f"command {job}, {size}": pair for job, pair in JOBS.items()}
             if any(map(bench.wants, titles)):
                 prepare(name, step)
-                ours(TRAINING)(), peer(TRAIN)()
+                ours(TRAINING)(), ours(JOBS["`train`, auto"][0])(), peer(TRAIN)()
             for title, (line, script) in titles.items():
                 jobs = ours(line), peer(script)
                 bench.race(title, lambda jobs=jobs: jobs)
