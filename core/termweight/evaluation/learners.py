@@ -29,6 +29,8 @@ CLASSIFIERS: dict[str, Callable[[], Any]] = {
     "lsi": LsiNeighbour,
 }
 ALIASES = {"k": "n_neighbors"}
+# liblinear's own default. It moves the inner scores by about 0.1 point, in a third of the time.
+_TUNING_TOLERANCE = 0.1
 
 
 @attrs.frozen(eq=False)
@@ -48,6 +50,12 @@ class Learner:
     @property
     def parameters(self) -> dict[str, Any]:
         return _parameters_of(self.estimator)
+
+    @property
+    def for_tuning(self) -> Any:
+        """The estimator on inner folds, whose scores serve only to choose."""
+        is_svm = isinstance(self.estimator, Svm)
+        return Svm(self.estimator.C, _TUNING_TOLERANCE) if is_svm else self.estimator
 
 
 def learners_of(classifiers: Any, tunes_rank: bool = False) -> list[Learner]:

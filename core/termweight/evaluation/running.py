@@ -80,7 +80,7 @@ class Task:
         ]
         for hold_out in self.inner if grid.size > 1 else ():
             for index, (_, model) in enumerate(grid.models):
-                outcomes = hold_out.outcomes(model, grid.learner.estimator, variants)
+                outcomes = hold_out.outcomes(model, grid.learner.for_tuning, variants)
                 own = [counts.score(self.metric) for counts in outcomes]
                 scores[:, index] += np.reshape(own, (len(rows), -1))
         # Of equally good choices, the first that was listed wins.
