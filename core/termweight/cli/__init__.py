@@ -7,37 +7,29 @@ import io
 import sys
 import warnings
 from collections.abc import Sequence
+from importlib import import_module
 from typing import Annotated, Any
 
 import typer
 from typer.core import TyperCommand
 
 from termweight import __version__
-from termweight.cli import compare, demo, evaluate, explain, factors, predict, search, train, weigh
-from termweight.cli.options import Command
 from termweight.cli.printing import report_error, report_warning
 
 _INTERRUPTED = 130
 
-# Rich's help panels take longer to import than all the rest, and would read brackets as markup.
-app = typer.Typer(
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    add_completion=False,
-    no_args_is_help=True,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-_COMMANDS: dict[str, Command] = {
-    "demo": demo.demo,
-    "compare": compare.compare,
-    "weigh": weigh.weigh,
-    "train": train.train,
-    "evaluate": evaluate.evaluate,
-    "predict": predict.predict,
-    "explain": explain.explain,
-    "search": search.search,
-    "list": factors.list_factors,
-    "check": factors.check,
+# Each command's module and function.
+_COMMANDS = {
+    "train": ("train", "train"),
+    "evaluate": ("evaluate", "evaluate"),
+    "predict": ("predict", "predict"),
+    "explain": ("explain", "explain"),
+    "weigh": ("weigh", "weigh"),
+    "compare": ("compare", "compare"),
+    "search": ("search", "search"),
+    "list": ("factors", "list_factors"),
+    "check": ("factors", "check"),
+    "demo": ("demo", "demo"),
 }
 
 
@@ -58,17 +50,12 @@ class _Command(TyperCommand):
         return super().invoke(ctx)
 
 
-for _name, _command in _COMMANDS.items():
-    app.command(_name, cls=_Command)(_command)
-
-
 def _show_version(wanted: bool) -> None:
     if wanted:
         typer.echo(f"termweight {__version__}")
         raise typer.Exit
 
 
-@app.callback()
 def _termweight(
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
@@ -77,10 +64,29 @@ def _termweight(
     """Term weighting schemes for text classification."""
 
 
+def _application(first_argument: str) -> typer.Typer:
+    """With the named command alone, since building every command's options is slow."""
+    # Rich's help panels take longer to import than all the rest, and would read brackets as markup.
+    app = typer.Typer(
+        callback=_termweight,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        add_completion=False,
+        no_args_is_help=True,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    for name, (module, function) in _COMMANDS.items():
+        if name == first_argument or first_argument not in _COMMANDS:
+            command = getattr(import_module(f"termweight.cli.{module}"), function)
+            app.command(name, cls=_Command)(command)
+    return app
+
+
 def main(arguments: Sequence[str] | None = None) -> Any:
     """Run a command, and return its exit status."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    app = _application(next(iter(sys.argv[1:] if arguments is None else arguments), ""))
     try:
         with warnings.catch_warnings():
             warnings.showwarning = report_warning
