@@ -14,6 +14,7 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import termweight as tw
@@ -129,8 +130,11 @@ def change_the_document(parts, chance):
 
 def uses_of(model):
     if isinstance(model, tw.TermClassifier):
-        yield lambda: (model.predict(TEXTS), model.predict_proba(TEXTS))
-        yield lambda: (str(model.explain(TEXTS[0])), model.top_terms())
+        data = pd.DataFrame(make["FRAME"]) if model.state_.columns.numeric else TEXTS
+        first = data[0] if data is TEXTS else data.iloc[0].to_dict()
+        yield lambda: (model.predict(data), model.predict_proba(data), model.top_k(data))
+        yield lambda: model.predict(data[:1])
+        yield lambda: (str(model.explain(first)), model.top_terms(), model.members_)
     elif isinstance(model, tw.TermIndex):
         yield lambda: (model.search(TEXTS, 2), model.search(TEXTS, 300))
         yield lambda: str(model.explain(TEXTS[0], 0))
@@ -176,6 +180,7 @@ def test_a_changed_file_gives_a_model_or_a_clear_error(name, path):
 
 
 COLUMNS, MEMBER = "fitted.columns", "fitted.panels.0.members.0"
+MODEL = "fitted.groups.0.models.0"
 BY_CLASS = f"{COLUMNS}.statistics.by_class"
 
 
@@ -194,6 +199,9 @@ BY_CLASS = f"{COLUMNS}.statistics.by_class"
         ("classifier-auto", f"{MEMBER}.coefficients.indices", -1, 3, "out of range"),
         ("classifier-auto", "fitted.learnt", 0, 1, "wrong classes"),
         ("classifier-auto", "fitted.classes.array", 0, "dog", "repeats a class"),
+        ("today/classifier-auto", f"{MODEL}.steps", 0, 3, "out of range"),
+        ("today/classifier-auto", f"{MODEL}.lengths", 0, 4, "out of range"),
+        ("today/classifier-auto", "fitted.groups.0.terms.shared", 0, 1, "shares more"),
         ("today/index", "fitted.postings.indices", 0, 6, "out of range"),
         ("today/index", "fitted.postings.indices", ..., 0, "do not ascend"),
         ("today/index", "fitted.postings.values", 0, np.inf, "infinity"),

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import termweight as tw
@@ -13,10 +14,11 @@ FOLDER = Path(__file__).with_name("saved")
 SAVED = sorted(FOLDER.glob("*/*.tw"))
 
 
-@pytest.mark.parametrize("version", range(1, FORMAT_VERSION))
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
 def test_each_version_has_a_model_of_each_kind(version):
     kinds = {type(tw.load(path)) for path in FOLDER.glob(f"{version}/*.tw")}
-    assert kinds == {tw.TermWeighter, tw.TermVectorizer, tw.TermClassifier}
+    newer = {tw.TermIndex} if version > 1 else set()
+    assert kinds == {tw.TermWeighter, tw.TermVectorizer, tw.TermClassifier} | newer
 
 
 @pytest.mark.filterwarnings("ignore:X does not have valid feature names")
@@ -27,7 +29,9 @@ def test_a_saved_model_gives_what_it_gave(path):
 
 def assert_gives_what_it_gave(model, path):
     for method, arguments, expected in json.loads(path.with_suffix(".json").read_text()):
-        result = getattr(model, method)(*arguments)
+        result = getattr(model, method)(
+            *(pd.DataFrame(x) if type(x) is dict else x for x in arguments)
+        )
         if method == "predict":
             is_array = isinstance(result, np.ndarray)
             assert (result.tolist() if is_array else list(map(sorted, result))) == expected

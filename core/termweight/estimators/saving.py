@@ -52,9 +52,8 @@ def save(model: object, path: File) -> None:
         )
     if not estimator.__sklearn_is_fitted__():
         raise not_fitted(model)
-    state = estimator.state_ if hasattr(model, "from_state") else estimator._fitted
     reading = getattr(model, "reading_", {})
-    save_model(SavedModel(kind, plain_parameters(model), state, reading), path)
+    save_model(SavedModel(kind, plain_parameters(model), estimator.state_, reading), path)
 
 
 def load(path: File, *, max_bytes: float = DEFAULT_MAX_BYTES) -> Any:
@@ -82,10 +81,6 @@ def load(path: File, *, max_bytes: float = DEFAULT_MAX_BYTES) -> Any:
     cls = _class_named(saved.kind)
     with naming_file(path):
         arguments = _arguments(saved.kind, saved.parameters)
-    if not hasattr(cls, "from_state"):
-        model = cls(**arguments)
-        model._fitted = saved.state
-        return model
     model = cls.from_state(saved.state, **arguments)
     if saved.reading:
         model.reading_ = saved.reading

@@ -16,7 +16,6 @@ from termweight.estimators.inputs import Documents, Matrix, SparseMatrix, Target
 from termweight.fitting.config import DEFAULTS, VectorizerConfig, parameters_of, text_options
 from termweight.fitting.vectorizer_state import VectorizerState
 from termweight.schemes.scheme import Scheme
-from termweight.schemes.weighting import Weighting
 from termweight.text.vocabulary import Vocabulary
 
 
@@ -233,7 +232,7 @@ class TermVectorizer(SchemeTransformer[VectorizerState], auto_wrap_output_keys=N
         -------
         ndarray of str objects of shape (n_features,)
         """
-        terms = terms_of(self._weighting)
+        terms = self._terms
         return np.fromiter(terms, object, len(terms))
 
     def build_analyzer(self) -> Callable[[str], list[str]]:
@@ -250,10 +249,10 @@ class TermVectorizer(SchemeTransformer[VectorizerState], auto_wrap_output_keys=N
         return options.build_analyzer()
 
     @property
+    def _terms(self) -> Vocabulary:
+        return cast(Vocabulary, self._weighting.corpus.terms)
+
+    @property
     def vocabulary_(self) -> dict[str, int]:
         """Each term's column."""
-        return terms_of(self._weighting).columns
-
-
-def terms_of(weighting: Weighting) -> Vocabulary:
-    return cast(Vocabulary, weighting.corpus.terms)
+        return self._terms.columns

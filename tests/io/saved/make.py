@@ -19,6 +19,12 @@ TEXTS = ["The cat purrs", "a cat naps, é", "the dog barks!", "a dog naps", "fis
 LABELS = ["cat", "cat", "dog", "dog", "fish", "fish"]
 NEW_TEXTS = ["the CAT naps naps", "Dog barks at fish", "É 魚", "unheard", ""]
 COUNTS = [[2, 0, 1, 0], [1, 0, 1, 0], [0, 3, 1, 0], [0, 1, 0, 0], [1, 1, 0, 0], [0, 0, 4, 0]]
+FRAME = {
+    "title": TEXTS[::-1],
+    "body": TEXTS,
+    "legs": [4, 4, 4, None, 0, 0],
+    "vector": [[0.1, 1], [0.2, 1], [1, 0], [0.9, 0.1], [-1, -1], [-1, 0]],
+}
 NEW_COUNTS = [[1, 2, 0, 3], [0, 0, 0, 0], [5, 0, 1, 0]]
 
 
@@ -43,6 +49,11 @@ def models():
         random_state=np.random.RandomState(0),
     )
     yield "classifier-multilabel", classifier.fit(TEXTS, [{1}, {1, 3}, {2}, {2, 3}, set(), set()])
+    texts = [f"{text} {n % 7}x{n % 11} {TEXTS[n % 5]}" for n, text in enumerate(TEXTS * 10)]
+    labels = LABELS * 10
+    yield "classifier-small", tw.TermClassifier(max_bytes=6000).fit(texts, labels)
+    yield "classifier-per-class", tw.TermClassifier("bm25_tf*rf|l1").fit(texts, labels)
+    yield "classifier-frame", tw.TermClassifier().fit(pd.DataFrame(FRAME), LABELS)
     yield "index", tw.TermIndex().fit(TEXTS)
     vectorizer = tw.TermVectorizer(stop_words=["a"], ngram_range=(1, 2))
     index = tw.TermIndex("dph|none", query_scheme="logtf*rf", vectorizer=vectorizer)
@@ -50,13 +61,18 @@ def models():
 
 
 def expected(name, model):
-    """The calls to make in turn: a method, its arguments, and its result if it has one."""
+    """The calls to make in turn: a method, its arguments, and its result if it has one.
+
+    An argument that is a dict stands for a frame.
+    """
     if isinstance(model, tw.TermClassifier):
-        labels = model.predict(NEW_TEXTS)
+        new = FRAME if name.endswith("frame") else NEW_TEXTS
+        data = pd.DataFrame(new) if new is FRAME else new
+        labels = model.predict(data)
         labels = labels.tolist() if isinstance(labels, np.ndarray) else list(map(sorted, labels))
-        yield "predict", [NEW_TEXTS], labels
+        yield "predict", [new], labels
         for method in ("decision_function", "predict_proba"):
-            yield method, [NEW_TEXTS], getattr(model, method)(NEW_TEXTS).tolist()
+            yield method, [new], getattr(model, method)(data).tolist()
         return
     if isinstance(model, tw.TermIndex):
         yield "search", [NEW_TEXTS, 3], np.array(model.search(NEW_TEXTS, 3)).tolist()
