@@ -122,3 +122,13 @@ def test_a_pickle_holds_no_document_of_a_small_batch():
     model = tw.TermVectorizer().partial_fit(["a b"]).partial_fit(["My Secret, word for word"])
     assert b"My Secret" not in pickle.dumps(model)
     assert "secret" in pickle.loads(pickle.dumps(model)).vocabulary_
+
+
+def test_matrices_of_one_row_are_sound_and_share_nothing():
+    model = tw.TermVectorizer().fit(["a b", "c"])
+    first, empty = model.transform(["a b"]), model.transform([""])
+    first.check_format()
+    first.resize(2, 5)
+    empty.indptr[1] = 7
+    assert np.array_equal(model.transform(["c"]).toarray(), [[0, 0, 1]])
+    assert model.transform([""]).nnz == 0

@@ -63,11 +63,14 @@ def search(
     and each hit starts with its query's number from 0.
     """
     from termweight.io.corpus import open_corpus
-    from termweight.io.models import is_model_file, save_model
+    from termweight.io.models import save_model
+    from termweight.io.models.container import is_model_file
 
     reads_queries = query == "-" or (query is None and output is None)
     if k < 1:
         raise ValueError(f"--top-k must be at least 1, not {k}.")
+    if "dtype" in options:
+        raise ValueError("--dtype would have no effect: an index always holds float64.")
     if reads_queries and file == "-":
         raise ValueError("Standard input can't hold both the documents and the queries.")
     if output is not None:

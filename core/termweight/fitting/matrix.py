@@ -2,6 +2,7 @@
 
 import sys
 import warnings
+from copy import copy
 from functools import lru_cache
 from typing import Any
 
@@ -23,13 +24,9 @@ def weighted_matrix(
     settings = sys.modules["sklearn"].get_config() if "sklearn" in sys.modules else {}
     kind = sp.csr_array if settings.get("sparse_interface") == "sparray" else sp.csr_matrix
     index_type = np.int32 if len(data) < 2**31 else np.int64
-    n_rows, width = len(indptr) - 1, len(weighting.global_weights)
-    if n_rows == 1:
-        # SciPy's constructor takes as long as all our work on one short document.
-        matrix = kind.__new__(kind)
-        vars(matrix).update(vars(_empty_row(kind, width)))
-    else:
-        matrix = kind((n_rows, width))
+    n_rows, n_columns = len(indptr) - 1, len(weighting.global_weights)
+    # SciPy's constructor takes longer than all our work on one short document.
+    matrix = copy(_empty_row(kind, n_columns)) if n_rows == 1 else kind((n_rows, n_columns))
     matrix.data = data
     matrix.indices = indices.astype(index_type, copy=False)
     matrix.indptr = indptr.astype(index_type)
@@ -40,11 +37,13 @@ def weighted_matrix(
 
 
 @lru_cache(maxsize=64)
-def _empty_row(kind: type, width: int) -> Any:
-    return kind((1, width))
+def _empty_row(kind: type, n_columns: int) -> Any:
+    return kind((1, n_columns))
 
 
-def warn_if_emptied(weighting: Weighting, counts: Stacked, matrix: Any) -> None:
+def warn_if_emptied(
+    weighting: Weighting, counts: Stacked, matrix: Any, stacklevel: int = 3
+) -> None:
     parts = parts_of(counts)
     if matrix.nnz == sum(len(part.data) for part in parts):
         return
@@ -55,5 +54,5 @@ def warn_if_emptied(weighting: Weighting, counts: Stacked, matrix: Any) -> None:
             f"The scheme {str(weighting.scheme)!r} empties {emptied} of {filled} non-empty rows "
             f"({emptied / filled:.0%}): it gives all their terms the weight 0.",
             UserWarning,
-            stacklevel=3,
+            stacklevel=stacklevel,
         )

@@ -72,7 +72,7 @@ class VectorizerState(TransformerState):
         """The state, and the documents' weights as a CSR matrix."""
         state, counts = VectorizerState.fit_counts(config, documents, y)
         matrix = weighted_matrix(state.weighting, counts, config.dtype, config.n_jobs)
-        warn_if_emptied(state.weighting, counts, matrix)
+        warn_if_emptied(state.weighting, counts, matrix, stacklevel=4)
         return state, matrix
 
     @staticmethod
@@ -153,4 +153,4 @@ class VectorizerState(TransformerState):
 
 def _warn_if_select_is_unused(config: VectorizerConfig) -> None:
     if config.pruning.select is not None and config.pruning.max_features is None:
-        warnings.warn("select will not be used: it ranks terms for max_features.", stacklevel=4)
+        warnings.warn("select will not be used: it ranks terms for max_features.", stacklevel=5)

@@ -13,11 +13,8 @@ from typing import Any, NamedTuple
 import attrs
 
 from termweight._support.errors import TermweightError
-from termweight._support.files import StrPath
 from termweight.io.models.classifier import read_classifier, write_classifier
 from termweight.io.models.container import (
-    FIRST_LINE,
-    LONGEST_FIRST_LINE,
     File,
     Unreadable,
     check_file,
@@ -140,14 +137,6 @@ def _read_names(field: Field) -> str | list[str]:
     if type(field.raw) is list:
         return [each.of_type(str) for each in field.elements()]
     return field.of_type(str)
-
-
-def is_model_file(path: StrPath) -> bool:
-    """Whether the file starts as a model does. A pipe is not read, and is taken to be none."""
-    if not os.path.isfile(path):
-        return False
-    with open(path, "rb") as file:
-        return bool(FIRST_LINE.match(file.readline(LONGEST_FIRST_LINE)))
 
 
 @contextmanager

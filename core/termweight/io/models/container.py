@@ -25,10 +25,10 @@ FORMAT_VERSION = 2
 # Parsed JSON can take this many times its own bytes.
 _JSON_GROWTH = 32
 ARRAY_TYPE = re.compile(r"\|b1|\|[iu]1|<[iuf][248]|(<U|\|S)[1-9][0-9]{0,7}")
-_ALIGNMENT, _CHECKSUM_BYTES, LONGEST_FIRST_LINE = 8, 4, 80
+_ALIGNMENT, _CHECKSUM_BYTES, _LONGEST_FIRST_LINE = 8, 4, 80
 _BYTES_PER_READ = 1 << 18
 _VERSION = re.compile(rb"termweight model ([1-9][0-9]*)")
-FIRST_LINE = re.compile(_VERSION.pattern + rb" ([0-9]+) ([0-9]+)\n")
+_FIRST_LINE = re.compile(_VERSION.pattern + rb" ([0-9]+) ([0-9]+)\n")
 
 
 class Unreadable(TermweightError):
@@ -78,7 +78,7 @@ def read_document(file: File, max_bytes: float) -> tuple[Any, ArrayStore]:
     """A file object is read up to the model's last byte, and no further."""
     with _opened(file, "read") as stream:
         first = b""
-        while len(first) < LONGEST_FIRST_LINE and first[-1:] != b"\n" and (byte := stream.read(1)):
+        while len(first) < _LONGEST_FIRST_LINE and first[-1:] != b"\n" and (byte := stream.read(1)):
             first += byte
         version, json_bytes, array_bytes = _sizes(first)
         arrays = ArrayStore(version, max_bytes)
@@ -91,6 +91,14 @@ def read_document(file: File, max_bytes: float) -> tuple[Any, ArrayStore]:
     if checksum != crc32(buffer.data, crc32(line.data, crc32(first))):
         raise damaged("its checksum does not match")
     return json.loads(str(line.data, "utf-8", "surrogatepass")), arrays
+
+
+def is_model_file(path: StrPath) -> bool:
+    """Whether the file starts as a model does. A pipe is not read, and is taken to be none."""
+    if not os.path.isfile(path):
+        return False
+    with open(path, "rb") as file:
+        return bool(_VERSION.match(file.read(_LONGEST_FIRST_LINE)))
 
 
 def check_file(file: object, method: str) -> None:
@@ -134,7 +142,7 @@ def _sizes(first_line: bytes) -> tuple[int, int, int]:
             f"its format, version {int(version[1])}, is newer than version {FORMAT_VERSION}, "
             "which this release reads. Upgrade termweight."
         )
-    if not (sizes := FIRST_LINE.fullmatch(first_line)):
+    if not (sizes := _FIRST_LINE.fullmatch(first_line)):
         raise damaged("its first line is truncated or wrong")
     return int(sizes[1]), int(sizes[2]), int(sizes[3])
 

@@ -43,8 +43,8 @@ def write_value(value: Any, name: str) -> Any:
     elif kind is re.Pattern and isinstance(value.pattern, str):
         return {"pattern": {"text": value.pattern, "flags": value.flags & _PATTERN_FLAGS}}
     elif kind is np.random.RandomState and value.get_state(False)["bit_generator"] == "MT19937":
-        _, words, place, has_gauss, gauss = value.get_state()
-        state = {"words": words, "place": place, "gauss": gauss if has_gauss else None}
+        _, words, position, has_gauss, gauss = value.get_state()
+        state = {"words": words, "place": position, "gauss": gauss if has_gauss else None}
         return {"random_state": state}
     elif isinstance(value, Collection) and not isinstance(value, str | bytes):
         return _write_collection(value, name)
@@ -135,10 +135,10 @@ def _read_pattern(field: Field) -> re.Pattern[str]:
 def _read_random_state(field: Field) -> np.random.RandomState:
     words = field["words"].array(["<u4"], _GENERATOR_WORDS)
     field.require(words[1:].any(), "would only give zeros")
-    place, gauss = field["place"].whole_number(_GENERATOR_WORDS), field["gauss"]
+    position, gauss = field["place"].whole_number(_GENERATOR_WORDS), field["gauss"]
     spare = (0, 0.0) if gauss.is_null else (1, gauss.of_type(float))
     generator = np.random.RandomState(0)
-    generator.set_state(("MT19937", words, place, *spare))
+    generator.set_state(("MT19937", words, position, *spare))
     return generator
 
 
