@@ -113,6 +113,37 @@ def _mix(typing_context: Any, one: Any, other: Any, seed: Any) -> Any:
     return types.int64(types.int64, types.int64, types.int64), emit
 
 
+def _sum_rows(
+    typing_context: Any, values: Any, starts: Any, weights: Any, count: Any, lane: Any, out: Any
+) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        def pointer(k: int, index: Any, kind: Any = None) -> Any:
+            array = context.make_array(signature.args[k])(context, builder, arguments[k])
+            item = builder.gep(array.data, [index])
+            return item if kind is None else builder.bitcast(item, kind.as_pointer())
+
+        doubles = ir.VectorType(ir.DoubleType(), LANES)
+        stored = ir.VectorType(context.get_data_type(values.dtype), LANES)
+        total = cgutils.alloca_once_value(builder, doubles([0.0] * LANES))
+        with cgutils.for_range(builder, arguments[3]) as loop:
+            start = builder.add(builder.load(pointer(1, loop.index)), arguments[4])
+            row = builder.load(pointer(0, start, stored), align=1)
+            if values.dtype != types.float64:
+                widen = builder.sitofp if isinstance(values.dtype, types.Integer) else builder.fpext
+                row = widen(row, doubles)
+            weight, scales = builder.load(pointer(2, loop.index)), doubles(None)
+            for k in range(LANES):
+                scales = builder.insert_element(scales, weight, ir.IntType(32)(k))
+            builder.store(builder.fadd(builder.load(total), builder.fmul(row, scales)), total)
+        builder.store(builder.load(total), pointer(5, arguments[4], doubles), align=1)
+
+    return types.none(values, starts, weights, types.int64, types.int64, out), emit
+
+
+LANES = 16
+# sum_rows(values, starts, weights, count, lane, out): for the LANES columns c from `lane` on,
+# out[c] is the sum of weights[k] * values[starts[k] + c] over k < count, added in order.
+sum_rows: Any = intrinsic(_sum_rows)
 # mix(one, other, seed): a hash of two ints, through the halves of 128-bit products with the seed.
 mix: Any = intrinsic(_mix)
 # load8(array, i) and store8(array, i, value): eight bytes from item i on, as one little-endian int.

@@ -95,7 +95,7 @@ class ClassWeighting:
         return Weighting(self.scheme, self.shared.corpus, weights)
 
     def divisors(self, block: SparseRows, shared: FloatArray) -> FloatArray:
-        """Of shape (n_divisors, rows), for float64 rows, none empty, and their `shared` weights.
+        """Of shape (n_divisors, rows), for rows, none empty, and their `shared` weights.
 
         The normaliser is called once, on a copy of the rows for each model.
         """

@@ -9,18 +9,22 @@ from typing import Any, NamedTuple
 import attrs
 import numpy as np
 
-from termweight._support.arrays import Array, FloatArray
+from termweight._support.arrays import Array, FloatArray, blocks
+from termweight._support.threads import run
 from termweight.models.base_model import BaseModel
 from termweight.models.calibration import Calibration
 from termweight.models.dense import NumericModel
 from termweight.models.frames import Columns, Inputs
 from termweight.models.label_decoder import LabelDecoder
+from termweight.models.linear import LinearModels
 from termweight.models.stacking import Stacker
 from termweight.models.targets import Targets
+from termweight.text.documents import running_sizes
 from termweight.text.extractor import FeatureExtractor
 from termweight.text.vocabulary import Vocabulary
 
 _SCORES_PER_BATCH, _DOCUMENTS_PER_BATCH = 1 << 20, 1 << 13
+_FEW_DOCUMENTS, _CHARACTERS_PER_CHUNK = 16, 1 << 16
 NUMERIC_COLUMNS = "numeric columns"
 
 
@@ -96,6 +100,29 @@ class ClassifierState:
 
     def scores(self, inputs: Inputs, n_jobs: int | None = None) -> FloatArray:
         """Of shape (documents, classes), with the classes sorted. All are worked out at once."""
+        if len(inputs) < _FEW_DOCUMENTS or not self._is_thread_safe:
+            return self._scores(inputs, n_jobs)
+        # Each thread takes some documents through every model, while they are in its cache.
+        spans = blocks(running_sizes(inputs.documents), _CHARACTERS_PER_CHUNK)
+        if len(spans) == 1:
+            return self._scores(inputs, n_jobs)
+        scores = np.empty((len(inputs), len(self.decoder.order)))
+
+        def score(rows: slice) -> None:
+            scores[rows] = self._scores(inputs.take(rows), 1)
+
+        run(score, [slice(*span) for span in spans], n_jobs)
+        return scores
+
+    @property
+    def _is_thread_safe(self) -> bool:
+        """And gains by it: stems would be worked out anew for each chunk."""
+        analyzers = (group.extractor.analyzer for group in self.groups)
+        return not any(each.runs_python or each.stem_language for each in analyzers) and all(
+            isinstance(model.scorer, LinearModels) for _, model, _ in self.base_models()
+        )
+
+    def _scores(self, inputs: Inputs, n_jobs: int | None) -> FloatArray:
         scores = []
         for group in self.groups:
             counts = group.extractor.count(inputs.column(group.column), group.terms, n_jobs)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import attrs
@@ -10,16 +11,17 @@ import numpy as np
 import scipy.sparse as sp
 
 from termweight._support.arrays import Array, FloatArray, blocks
-from termweight._support.compiled import at, kernel, prefetch
+from termweight._support.caching import Caching
+from termweight._support.compiled import LANES, at, int64, kernel, prefetch, sum_rows
 from termweight._support.threads import run
 from termweight.models.class_weighting import ClassWeighting
 from termweight.schemes.weighting import COUNTS_PER_BLOCK
-from termweight.statistics.sparse import SparseRows
+from termweight.statistics.sparse import SparseRows, positions_of
 
 # What is left of a coefficient when a document joins the support vectors and leaves again.
 _ROUNDING = 1e-13
-# A large model is not in the cache, so its rows are asked for this many terms early.
-_AHEAD = 8
+# A row is kept dense if it then takes at most this many bytes more than twice its sparse size.
+_SHORT_ROW = 32
 
 
 class Hyperplane(NamedTuple):
@@ -44,8 +46,8 @@ class Hyperplane(NamedTuple):
         return Hyperplane(columns.astype(np.int32), values, scale, float(intercept))
 
 
-@attrs.frozen(eq=False)
-class LinearModels:
+@attrs.frozen(eq=False, slots=False)
+class LinearModels(Caching):
     """Model k's coefficient of term t is `scales[k] * coefficients[t, k]`.
 
     The coefficients include the table of a `ClassWeighting`, so that one pass over a document's
@@ -87,28 +89,48 @@ class LinearModels:
         self, weighting: ClassWeighting, counts: SparseRows, n_jobs: int | None
     ) -> FloatArray:
         """Of shape (rows, models)."""
-        scores = np.zeros((len(counts), len(self.intercepts)))
+        scores = np.empty((len(counts), len(self.intercepts)))
+        if len(scores) == 1:
+            self._score_block(weighting, counts, scores)
+            return scores
 
         def score(span: tuple[int, int]) -> None:
             self._score_block(weighting, counts.rows(*span), scores[span[0] : span[1]])
 
-        size = max(1, COUNTS_PER_BLOCK // weighting.n_divisors)
-        run(score, [(0, 1)] if len(counts) == 1 else blocks(counts.indptr, size), n_jobs)
-        scores += self.intercepts
+        run(score, blocks(counts.indptr, max(1, COUNTS_PER_BLOCK // weighting.n_divisors)), n_jobs)
         return scores
 
     def _score_block(self, weighting: ClassWeighting, block: SparseRows, out: FloatArray) -> None:
         """A sum over terms needs no order, so the rows are not sorted as they are for a matrix."""
         if not len(block.data):
+            out[:] = self.intercepts
             return
         filled = block.without_empty_rows()
-        filled = SparseRows(
-            filled.indptr, filled.indices, filled.data.astype(float), block.n_columns
-        )
         weights = weighting.shared.unnormalised(filled)
-        document = block.indptr, block.indices, weights, weighting.divisors(filled, weights)
-        table = self.coefficients.indptr, self.coefficients.indices, self.coefficients.data
-        _products(*document, *table, self.scales, self.term_offsets, self.model_offsets, out)
+        divisors = weighting.divisors(filled, weights)
+        size = len(weights) + 1
+        scratch = np.empty(size, np.int64), np.empty(size), np.empty(out.shape[1] + LANES)
+        if not _products(
+            block.indptr, block.indices, weights, divisors, *self._layout, *scratch, out
+        ):
+            raise ValueError(f"The weights of {str(weighting.scheme)!r} overflow on these counts.")
+
+    @cached_property
+    def _layout(self) -> tuple[Array, ...]:
+        """The kernel's arguments. Fuller rows are spelt out, as that is far quicker to add up."""
+        table, n_models = self.coefficients, len(self.intercepts)
+        item = table.data.itemsize
+        is_dense = n_models * item <= 2 * (item + 4) * np.diff(table.indptr) + _SHORT_ROW
+        rows, matrix = np.flatnonzero(is_dense), table.to_scipy()
+        dense = np.zeros(len(rows) * n_models + LANES, table.data.dtype)
+        chosen = matrix if is_dense.all() else matrix[rows]
+        chosen.toarray(out=dense[:-LANES].reshape(len(rows), n_models))
+        dense_rows = np.zeros(0, np.int32) if is_dense.all() else positions_of(rows, len(table))
+        by_model = np.zeros((3, n_models))
+        by_model[0], by_model[1] = self.scales, self.intercepts
+        by_model[2, : len(self.model_offsets)] = self.model_offsets
+        term_offsets = np.require(self.term_offsets, np.float64, "CW")
+        return dense_rows, dense, table.indptr, table.indices, table.data, by_model, term_offsets
 
 
 @kernel
@@ -117,38 +139,56 @@ def _products(
     terms: Array,
     weights: Array,
     divisors: Array,
+    dense_rows: Array,
+    dense: Array,
     starts: Array,
     models: Array,
     coefficients: Array,
-    scales: Array,
+    by_model: Array,
     term_offsets: Array,
-    model_offsets: Array,
+    listed: Array,
+    factors: Array,
+    totals: Array,
     out: Array,
-) -> None:
-    """`divisors` has a column for each row that is not empty, and one row or one for each model."""
-    filled = 0
+) -> bool:
+    """Returns whether the divisors are finite.
+
+    `divisors` has a column for each row that is not empty, and one row or one for each model.
+    `dense_rows` has each term's row in `dense`, or -1; it is empty if every term has its own.
+    """
+    n_models, filled, is_finite = out.shape[1], 0, True
+    sparse = len(listed) - 1
     for row in range(len(out)):
-        if indptr[row] == indptr[row + 1]:
-            continue
-        total = offset = 0.0
+        # Dense rows are listed from the front, and sparse ones from the back, without a branch.
+        n_dense, n_sparse, total, offset = 0, 0, 0.0, 0.0
         for i in range(indptr[row], indptr[row + 1]):
-            if i + 2 * _AHEAD < len(terms):
-                prefetch(starts, np.int64(terms[at(i + 2 * _AHEAD)]))
-                soon = starts[at(terms[at(i + _AHEAD)])]
-                prefetch(models, soon)
-                prefetch(coefficients, soon)
-            term, weight = terms[at(i)], weights[at(i)]
-            j, last = starts[at(term)], starts[at(term + 1)]
-            while j < last:
-                out[at(row), at(models[at(j)])] += weight * coefficients[at(j)]
-                j += 1
+            term, weight = int64(terms[at(i)]), weights[at(i)]
+            position = int64(dense_rows[at(term)]) if len(dense_rows) else term
+            prefetch(dense, position * n_models)
+            prefetch(dense, position * n_models + n_models - 1)
+            listed[at(n_dense)], factors[at(n_dense)] = position * n_models, weight
+            listed[at(sparse - n_sparse)] = i
+            n_dense, n_sparse = n_dense + (position >= 0), n_sparse + (position < 0)
             if len(term_offsets):
                 total += weight
                 offset += weight * term_offsets[at(term)]
-        for model in range(out.shape[1]):
-            score = out[row, model] * scales[model]
-            if len(term_offsets):
-                score += offset + total * model_offsets[model]
-            divisor = divisors[model if len(divisors) > 1 else 0, filled]
-            out[row, model] = score / divisor if divisor > 0 else 0.0
-        filled += 1
+        for k in range(n_sparse):
+            j = starts[at(terms[at(listed[at(sparse - k)])])]
+            prefetch(models, j)
+            prefetch(coefficients, j)
+        for lane in range(0, n_models, LANES):
+            sum_rows(dense, listed, factors, n_dense, lane, totals)
+        for k in range(n_sparse):
+            i = listed[at(sparse - k)]
+            j, last = starts[at(terms[at(i)])], starts[at(terms[at(i)] + 1)]
+            while j < last:
+                totals[at(models[at(j)])] += weights[at(i)] * coefficients[at(j)]
+                j += 1
+        is_filled = indptr[row] < indptr[row + 1]
+        for model in range(n_models):
+            divisor = divisors[model if len(divisors) > 1 else 0, filled] if is_filled else 0.0
+            score = totals[at(model)] * by_model[0, model] + (offset + total * by_model[2, model])
+            out[row, model] = (score / divisor if divisor > 0 else 0.0) + by_model[1, model]
+            is_finite &= divisor < np.inf
+        filled += is_filled
+    return is_finite

@@ -81,8 +81,9 @@ class Weighting(Caching):
         return Weighted(data, indices, stacked_indptr(parts), any(run(weigh, jobs, n_jobs)))
 
     def local_values(self, part: Part, block: SparseRows) -> FloatArray:
-        """One local factor, for a block of sorted float64 rows, none of them empty."""
-        return part.raised(part.evaluate(Counts(self.corpus, part.traits, block), block.data.shape))
+        """One local factor, for a block of rows, none of them empty."""
+        counts = Counts(self.corpus, part.traits, block.floats())
+        return part.raised(part.evaluate(counts, block.data.shape))
 
     def local_weights(self, block: SparseRows) -> FloatArray:
         """The product of the local factors, for such a block."""
@@ -99,7 +100,7 @@ class Weighting(Caching):
         part = self.scheme.normaliser
         if (order := part.traits.norm_order) is not None:
             return block.row_norms(weights, order) if order else np.ones(len(block))
-        rows = Rows(self.corpus, part.traits, block, weights)
+        rows = Rows(self.corpus, part.traits, block.floats(), weights)
         return np.array(part.evaluate(rows, (len(block),)))
 
     def unnormalised(self, block: SparseRows) -> FloatArray:
@@ -117,7 +118,9 @@ class Weighting(Caching):
 
     @cached_property
     def _kernel_weights(self) -> FloatArray:
-        return read_only(np.ascontiguousarray(self.global_weights, np.float64))
+        """Empty if all are 1, which spares a large model its slowest reads."""
+        weights = _NO_TABLE if (self.global_weights == 1).all() else self.global_weights
+        return np.require(weights, np.float64, "CW")
 
     @cached_property
     def _local_table(self) -> FloatArray:
@@ -137,12 +140,13 @@ def _multiply(local: Array, table: Array, columns: Array, by_column: Array, out:
     """Returns whether all is finite, or -1 if `local` holds a count that the table lacks."""
     finite = True
     for i in range(len(local)):
-        value = local[at(i)]
+        value = np.float64(local[at(i)])
         if len(table):
             if not (value < len(table) and int(value) == value):
                 return -1
             value = table[at(int(value))]
-        value *= by_column[at(columns[at(i)])]
+        if len(by_column):
+            value *= by_column[at(columns[at(i)])]
         finite &= abs(value) < np.inf
         out[at(i)] = value
     return int(finite)

@@ -92,19 +92,23 @@ class SparseRows:
         """These columns alone, in this order."""
         return self.renumbered(positions_of(columns, self.n_columns), len(columns))
 
+    def floats(self) -> SparseRows:
+        """The same cells as float64."""
+        if self.data.dtype == np.float64:
+            return self
+        data = self.data.astype(np.float64)
+        return SparseRows(self.indptr, self.indices, data, self.n_columns, self.is_sorted)
+
     def sorted_floats(self) -> SparseRows:
         """The same cells as float64, in column order. Meant for blocks that fit the cache."""
         if self.is_sorted:
-            if self.data.dtype == np.float64:
-                return self
-            indices, data = self.indices, self.data.astype(np.float64)
-        else:
-            size, bits = len(self.indices), max(1, (self.n_columns - 1).bit_length())
-            passes = -(-bits // min(_DIGIT_BITS, max(4, size.bit_length())))
-            digit = -(-bits // passes)
-            indices, data = np.empty(size, np.int32), np.empty(size)
-            scratch = np.empty(2 * size + (2 << digit) + _SORTED_ROWS, np.int64)
-            _sort_rows(self.indptr, self.indices, self.data, passes, digit, scratch, indices, data)
+            return self.floats()
+        size, bits = len(self.indices), max(1, (self.n_columns - 1).bit_length())
+        passes = -(-bits // min(_DIGIT_BITS, max(4, size.bit_length())))
+        digit = -(-bits // passes)
+        indices, data = np.empty(size, np.int32), np.empty(size)
+        scratch = np.empty(2 * size + (2 << digit) + _SORTED_ROWS, np.int64)
+        _sort_rows(self.indptr, self.indices, self.data, passes, digit, scratch, indices, data)
         return SparseRows(self.indptr, indices, data, self.n_columns, is_sorted=True)
 
     def without_empty_rows(self) -> SparseRows:

@@ -15,7 +15,7 @@ from termweight.text.spans import PADDING, Spans
 MOST_TERMS = 1 << 30
 # Room is made for a slice's misses before their repeats are known, so slices are kept short.
 _MISSES_PER_SLICE = 1 << 16
-_SLOTS_PER_TERM = 3
+_SLOTS_PER_TERM = 4
 # So many strings go through each step together, so that their waits for memory overlap.
 _TILE = 256
 # Random, so that no text can be written to collide. No result depends on it.
@@ -168,6 +168,11 @@ def _probe(
             numbers[at(first + i)], scratch[at(pending)] = term | int64(is_full) - 1, i
             pending += is_full & (differs != 0) | insert & (not is_full)
 
+        for k in range(listed, pending):
+            i = scratch[at(k)]
+            prefetch(keys, 2 * int64(slots[at(scratch[at(3 * i + 2)] + 1 & mask)]))
+            term, is_long = int64(numbers[at(first + i)]), scratch[at(3 * i + 1)] < 0
+            prefetch(arena, offsets[at(max(term, 0) * is_long)])
         for k in range(listed, pending):
             i = scratch[at(k)]
             head, tail, slot = scratch[at(3 * i)], scratch[at(3 * i + 1)], scratch[at(3 * i + 2)]
