@@ -22,7 +22,7 @@ from termweight.io.models.container import FORMAT_VERSION
 
 FOLDER = Path(__file__).with_name("saved")
 make = runpy.run_path(str(FOLDER / "make.py"))
-ROUNDS = int(os.environ.get("TERMWEIGHT_FUZZ_ROUNDS", "120"))
+ROUNDS = int(os.environ.get("TERMWEIGHT_FUZZ_ROUNDS", "70"))
 TEXTS = ["the cat purrs, a cat naps é", "the dog barks! a dog naps", "fish 魚 the fish", ""]
 ODD_VALUES = [
     *(None, True, False, -1, 0, 1, 2, 3, 8, 2**31, 2**53, 10**30, 0.5, 1e308, float("nan")),

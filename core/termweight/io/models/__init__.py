@@ -13,7 +13,6 @@ from typing import Any, NamedTuple
 import attrs
 
 from termweight._support.errors import TermweightError
-from termweight.io.models.classifier import read_classifier, write_classifier
 from termweight.io.models.container import (
     File,
     Unreadable,
@@ -24,7 +23,6 @@ from termweight.io.models.container import (
     write_pieces,
 )
 from termweight.io.models.fields import Field
-from termweight.io.models.index import read_index, write_index
 from termweight.io.models.parameters import EstimatorSpec, read_parameters, write_parameters
 from termweight.io.models.transformers import (
     read_vectorizer,
@@ -36,6 +34,7 @@ from termweight.io.models.transformers import (
 __all__ = ["EstimatorSpec", "SavedModel", "load_model", "save_model", "saved_size"]
 
 DEFAULT_MAX_BYTES = 2**31
+KINDS = ("TermClassifier", "TermIndex", "TermVectorizer", "TermWeighter")
 
 
 class _Codec(NamedTuple):
@@ -46,17 +45,22 @@ class _Codec(NamedTuple):
     is_compressed: bool = False
 
 
-_CODECS = {
-    "TermClassifier": _Codec(
-        lambda model, _: write_classifier(model),
-        lambda field, _: read_classifier(field),
-        is_compressed=True,
-    ),
-    "TermIndex": _Codec(write_index, read_index),
-    "TermVectorizer": _Codec(write_vectorizer, read_vectorizer),
-    "TermWeighter": _Codec(write_weighter, read_weighter),
-}
-KINDS = tuple(_CODECS)
+def _codec(kind: str) -> _Codec:
+    """A command that needs no classifier or no index is spared importing their code."""
+    if kind == "TermClassifier":
+        from termweight.io.models.classifier import read_classifier, write_classifier
+
+        return _Codec(
+            lambda state, _: write_classifier(state), lambda field, _: read_classifier(field), True
+        )
+    if kind == "TermIndex":
+        from termweight.io.models.index import read_index, write_index
+
+        return _Codec(write_index, read_index)
+    return {
+        "TermVectorizer": _Codec(write_vectorizer, read_vectorizer),
+        "TermWeighter": _Codec(write_weighter, read_weighter),
+    }[kind]
 
 
 @attrs.frozen(eq=False)
@@ -128,7 +132,7 @@ def load_model(file: File, *, max_bytes: float = DEFAULT_MAX_BYTES) -> SavedMode
     with naming_file(file):
         document = Field(*read_document(file, max_bytes))
         kind, parameters = document["class"].choice(KINDS), read_parameters(document["parameters"])
-        state = _CODECS[kind].read(document["fitted"], parameters)
+        state = _codec(kind).read(document["fitted"], parameters)
         notes = document["reading"].members() if "reading" in document else {}
         return SavedModel(kind, parameters, state, {k: _read_names(v) for k, v in notes.items()})
 
@@ -154,7 +158,7 @@ def naming_file(file: File) -> Iterator[None]:
 
 
 def _encode(saved: SavedModel) -> list[Any]:
-    codec = _CODECS[saved.kind]
+    codec = _codec(saved.kind)
     fitted = codec.write(saved.state, saved.parameters)
     parameters = write_parameters(saved.parameters)
     document = {"class": saved.kind, "parameters": parameters, "fitted": fitted}
