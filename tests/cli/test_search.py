@@ -59,7 +59,6 @@ def test_a_supervised_scheme_takes_the_labels(run):
     ("line", "message"),
     [
         ("search pets.csv cat -k 0", "at least 1"),
-        ("search pets.csv cat --dtype float32", "no effect"),
         ("search -", "both the documents and the queries"),
         ("search pets.csv -o pets.csv", "it is an input"),
         ("search index.tw cat --min-df 2", "--min-df would have no effect"),

@@ -34,7 +34,7 @@ class _Collection(NamedTuple):
     texts: Sequence[str] = ()
 
 
-@with_options(reading=file_options, options=vectorizer_options)
+@with_options("dtype", reading=file_options, options=vectorizer_options)
 def search(
     file: Annotated[str, argument(f"{FILE_HELP} Plain lines or a saved index too.", "FILE")],
     query: Annotated[str | None, argument("Words to look for, in quotes.", "QUERY")] = None,
@@ -69,8 +69,6 @@ def search(
     reads_queries = query == "-" or (query is None and output is None)
     if k < 1:
         raise ValueError(f"--top-k must be at least 1, not {k}.")
-    if "dtype" in options:
-        raise ValueError("--dtype would have no effect: an index always holds float64.")
     if reads_queries and file == "-":
         raise ValueError("Standard input can't hold both the documents and the queries.")
     if output is not None:
