@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from functools import reduce
+from functools import cached_property, reduce
 
 import attrs
 import numpy as np
 
 from termweight._support.arrays import Array, FloatArray
+from termweight._support.caching import Caching
 from termweight.schemes.global_weights import class_weights, global_weights
 from termweight.schemes.scheme import Scheme
 from termweight.schemes.weighting import Weighting
@@ -16,8 +17,8 @@ from termweight.statistics.corpus import CorpusStatistics
 from termweight.statistics.sparse import SparseRows
 
 
-@attrs.frozen(eq=False)
-class ClassWeighting:
+@attrs.frozen(eq=False, slots=False)
+class ClassWeighting(Caching):
     """Model k's global weight of term t is `shared.global_weights[t] * table[k, term_columns[t]]`.
 
     Attributes
@@ -82,6 +83,18 @@ class ClassWeighting:
     def n_divisors(self) -> int:
         """How many divisors a document has: one, or one for each model."""
         return len(self.table) if self.table is not None and self.is_normalised else 1
+
+    @cached_property
+    def tables(self) -> tuple[FloatArray, FloatArray, bool] | None:
+        """The weights by count and by term, and whether rows are divided by their Euclidean norm.
+
+        None unless the factors' traits declare that this is all there is to the weighting.
+        """
+        shared, order = self.shared, self.scheme.normaliser.traits.norm_order
+        is_plain = order == 0 or (order == 2 and self.table is None)
+        if not (is_plain and len(shared.local_table)):
+            return None
+        return shared.local_table, shared.term_table, order == 2
 
     def own_factors(self, models: Array | int, terms: Array | slice) -> FloatArray:
         """The product of the per-class factors for pairs of a model and a term."""

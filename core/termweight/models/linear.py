@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -10,7 +11,7 @@ import attrs
 import numpy as np
 import scipy.sparse as sp
 
-from termweight._support.arrays import Array, FloatArray, blocks
+from termweight._support.arrays import Array, FloatArray, blocks, read_only
 from termweight._support.caching import Caching
 from termweight._support.compiled import LANES, at, int64, kernel, prefetch, sum_rows
 from termweight._support.threads import run
@@ -22,6 +23,9 @@ from termweight.statistics.sparse import SparseRows, positions_of
 _ROUNDING = 1e-13
 # A row is kept dense if it then takes at most this many bytes more than twice its sparse size.
 _SHORT_ROW = 32
+_INT32 = np.dtype(np.int32)
+_UNWEIGHED = np.zeros(0), np.zeros((0, 0))
+_NO_TABLES = read_only(np.zeros(0, _INT32)), np.zeros(0), np.zeros(0), False
 
 
 class Hyperplane(NamedTuple):
@@ -89,7 +93,7 @@ class LinearModels(Caching):
         self, weighting: ClassWeighting, counts: SparseRows, n_jobs: int | None
     ) -> FloatArray:
         """Of shape (rows, models)."""
-        scores = np.empty((len(counts), len(self.intercepts)))
+        scores = np.empty((len(counts.indptr) - 1, len(self.intercepts)))
         if len(scores) == 1:
             self._score_block(weighting, counts, scores)
             return scores
@@ -102,17 +106,22 @@ class LinearModels(Caching):
 
     def _score_block(self, weighting: ClassWeighting, block: SparseRows, out: FloatArray) -> None:
         """A sum over terms needs no order, so the rows are not sorted as they are for a matrix."""
-        if not len(block.data):
+        counts, tables = block.data, weighting.tables
+        size = len(counts) + 1
+        scratch = np.empty(size, np.int64), np.empty(size + out.shape[1] + LANES)
+        arguments = block.indptr, block.indices, *self._layout, *scratch, out
+        if (
+            tables
+            and counts.dtype == _INT32
+            and _products(counts, *tables, *_UNWEIGHED, *arguments)
+        ):
+            return
+        if not len(counts):
             out[:] = self.intercepts
             return
         filled = block.without_empty_rows()
         weights = weighting.shared.unnormalised(filled)
-        divisors = weighting.divisors(filled, weights)
-        size = len(weights) + 1
-        scratch = np.empty(size, np.int64), np.empty(size), np.empty(out.shape[1] + LANES)
-        if not _products(
-            block.indptr, block.indices, weights, divisors, *self._layout, *scratch, out
-        ):
+        if not _products(*_NO_TABLES, weights, weighting.divisors(filled, weights), *arguments):
             raise ValueError(f"The weights of {str(weighting.scheme)!r} overflow on these counts.")
 
     @cached_property
@@ -135,10 +144,14 @@ class LinearModels(Caching):
 
 @kernel
 def _products(
-    indptr: Array,
-    terms: Array,
+    counts: Array,
+    by_count: Array,
+    by_term: Array,
+    is_normalised: bool,
     weights: Array,
     divisors: Array,
+    indptr: Array,
+    terms: Array,
     dense_rows: Array,
     dense: Array,
     starts: Array,
@@ -148,47 +161,55 @@ def _products(
     term_offsets: Array,
     listed: Array,
     factors: Array,
-    totals: Array,
     out: Array,
 ) -> bool:
-    """Returns whether the divisors are finite.
+    """Reads the counts and a weighting's tables, or else `weights` and `divisors`.
 
     `divisors` has a column for each row that is not empty, and one row or one for each model.
     `dense_rows` has each term's row in `dense`, or -1; it is empty if every term has its own.
+    Returns False on a count beyond the table, or a norm that is out of range.
     """
-    n_models, filled, is_finite = out.shape[1], 0, True
-    sparse = len(listed) - 1
+    n_models, filled, back, totals = out.shape[1], 0, len(terms), factors[len(listed) :]
     for row in range(len(out)):
-        # Dense rows are listed from the front, and sparse ones from the back, without a branch.
-        n_dense, n_sparse, total, offset = 0, 0, 0.0, 0.0
+        # Terms with dense rows are listed from the front, and the others from the back.
+        n_dense, n_sparse, total, offset, squares = 0, 0, 0.0, 0.0, 0.0
         for i in range(indptr[row], indptr[row + 1]):
-            term, weight = int64(terms[at(i)]), weights[at(i)]
+            term = int64(terms[at(i)])
             position = int64(dense_rows[at(term)]) if len(dense_rows) else term
             prefetch(dense, position * n_models)
             prefetch(dense, position * n_models + n_models - 1)
+            if len(weights):
+                weight = weights[at(i)]
+            elif at(counts[at(i)]) < at(len(by_count)):
+                weight = by_count[at(counts[at(i)])] * (by_term[at(term)] if len(by_term) else 1.0)
+            else:
+                return False
             listed[at(n_dense)], factors[at(n_dense)] = position * n_models, weight
-            listed[at(sparse - n_sparse)] = i
+            listed[at(back - n_sparse)], factors[at(back - n_sparse)] = term, weight
             n_dense, n_sparse = n_dense + (position >= 0), n_sparse + (position < 0)
+            squares += weight * weight
             if len(term_offsets):
                 total += weight
                 offset += weight * term_offsets[at(term)]
-        for k in range(n_sparse):
-            j = starts[at(terms[at(listed[at(sparse - k)])])]
-            prefetch(models, j)
-            prefetch(coefficients, j)
+        for k in range(back - n_sparse + 1, back + 1):
+            prefetch(models, starts[at(listed[at(k)])])
+            prefetch(coefficients, starts[at(listed[at(k)])])
         for lane in range(0, n_models, LANES):
             sum_rows(dense, listed, factors, n_dense, lane, totals)
-        for k in range(n_sparse):
-            i = listed[at(sparse - k)]
-            j, last = starts[at(terms[at(i)])], starts[at(terms[at(i)] + 1)]
+        for k in range(back - n_sparse + 1, back + 1):
+            j, last = starts[at(listed[at(k)])], starts[at(listed[at(k)] + 1)]
             while j < last:
-                totals[at(models[at(j)])] += weights[at(i)] * coefficients[at(j)]
+                totals[at(models[at(j)])] += factors[at(k)] * coefficients[at(j)]
                 j += 1
-        is_filled = indptr[row] < indptr[row + 1]
+        is_filled, divisor = n_dense + n_sparse > 0, math.sqrt(squares) if is_normalised else 1.0
+        if is_filled and not (len(weights) or 1e-280 < squares < 1e280):
+            return False
         for model in range(n_models):
-            divisor = divisors[model if len(divisors) > 1 else 0, filled] if is_filled else 0.0
+            if is_filled and len(weights):
+                divisor = divisors[model if len(divisors) > 1 else 0, filled]
+                if divisor == np.inf:
+                    return False
             score = totals[at(model)] * by_model[0, model] + (offset + total * by_model[2, model])
             out[row, model] = (score / divisor if divisor > 0 else 0.0) + by_model[1, model]
-            is_finite &= divisor < np.inf
         filled += is_filled
-    return is_finite
+    return True

@@ -49,6 +49,8 @@ class Targets:
         Two exclusive classes get opposite scores: those of the second's model, or half the
         difference if both have one.
         """
+        if scores.shape[1] == len(self.constants) > 2:
+            return scores
         if self.is_binary:
             lead = scores if scores.shape[1] == 1 else (scores[:, 1:] - scores[:, :1]) / 2
             scores = lead * _SIDES

@@ -106,8 +106,8 @@ class Weighting(Caching):
     def unnormalised(self, block: SparseRows) -> FloatArray:
         """Local × global, for such a block."""
         weights = np.empty(len(block.data))
-        rest = block.indices, self._kernel_weights, weights
-        table = self._local_table
+        rest = block.indices, self.term_table, weights
+        table = self.local_table
         finite = _multiply(block.data, table, *rest) if len(table) else -1
         if finite < 0:
             local = read_only(np.ascontiguousarray(self.local_weights(block)))
@@ -117,14 +117,14 @@ class Weighting(Caching):
         return weights
 
     @cached_property
-    def _kernel_weights(self) -> FloatArray:
-        """Empty if all are 1, which spares a large model its slowest reads."""
+    def term_table(self) -> FloatArray:
+        """The global weights, Empty if all are 1, which spares a kernel its slowest reads."""
         weights = _NO_TABLE if (self.global_weights == 1).all() else self.global_weights
         return np.require(weights, np.float64, "CW")
 
     @cached_property
-    def _local_table(self) -> FloatArray:
-        """The local weight of each small count, where it depends on nothing else."""
+    def local_table(self) -> FloatArray:
+        """The local weight of each small count, or empty if it depends on more."""
         if not all(part.traits.tf_only for part in self.scheme.local_parts):
             return _NO_TABLE
         counts = np.arange(1.0, _TABULATED_COUNTS)

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from functools import cached_property
 from itertools import accumulate, chain
 from typing import Any
 
 import attrs
 import numpy as np
 
-from termweight.text.alphabet import Splitting, alphabet_for
+from termweight._support.caching import Caching
+from termweight.text.alphabet import Alphabet, Splitting, alphabet_for
 from termweight.text.documents import check_documents
 from termweight.text.filtering import filter_tokens
 from termweight.text.folding import Folding
@@ -22,8 +24,8 @@ from termweight.text.vocabulary import Vocabulary
 _CHARACTERS_PER_WORD = 4
 
 
-@attrs.frozen(eq=False)
-class Analyzer:
+@attrs.frozen(eq=False, slots=False)
+class Analyzer(Caching):
     """Called with a document, it gives the list of its terms.
 
     Attributes
@@ -93,15 +95,20 @@ class Analyzer:
 
     def units(self, documents: list[Any]) -> Tokens:
         """The words, or the characters, as they are before filtering and stemming."""
-        documents = self._prepared(documents)
+        if self.steps or self.opening:
+            documents = self._prepared(documents)
         if not callable(self.split):
-            return scan(documents, alphabet_for(self.folding, self.split))
+            return scan(documents, self._alphabet)
         words = [_listed(self.split(document)) for document in self._folded(documents)]
         flat = list(chain.from_iterable(words))
         _check_strings(flat, "The tokenizer or analyzer must give strings")
         return Tokens(
             Spans.from_strings(flat), np.array([0, *accumulate(map(len, words))], np.int64)
         )
+
+    @cached_property
+    def _alphabet(self) -> Alphabet:
+        return alphabet_for(self.folding, self.split)
 
     def _prepared(self, documents: list[Any]) -> list[Any]:
         for step in self.steps:

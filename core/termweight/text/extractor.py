@@ -56,7 +56,8 @@ class FeatureExtractor:
 
     def count(self, documents: Any, terms: Vocabulary, n_jobs: int | None = None) -> SparseRows:
         """The counts of these terms. Others are ignored."""
-        return SparseRows.stack(self.count_in_parts(documents, terms, n_jobs), len(terms))
+        parts = self.count_in_parts(documents, terms, n_jobs)
+        return parts[0] if len(parts) == 1 else SparseRows.stack(parts, len(terms))
 
     def count_in_parts(
         self, documents: Any, terms: Vocabulary, n_jobs: int | None = None
