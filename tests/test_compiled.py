@@ -8,7 +8,7 @@ import numba
 import numpy as np
 import pytest
 
-from termweight._support.compiled import kernel, load8, prefetch, store8
+from termweight._support.compiled import LANES, kernel, load8, mix, prefetch, store8, sum_rows
 
 KERNELS = """
 from termweight._support.compiled import kernel
@@ -89,7 +89,18 @@ def test_the_intrinsics():
     def copy(source, target):
         prefetch(source, 1 << 40)
         store8(target, 1, load8(source, 3))
+        return mix(3, 5, 2**62 + 1)
 
     target = np.zeros(10, np.uint8)
-    copy(np.arange(12, dtype=np.uint8), target)
+    first = 3 * (2**62 + 1) ^ 5
+    low, high = first * (2**62 + 1) % 2**64, first * (2**62 + 1) >> 64
+    assert copy(np.arange(12, dtype=np.uint8), target) % 2**64 == low ^ high
     assert target.tolist() == [0, *range(3, 11), 0]
+
+
+@pytest.mark.parametrize("dtype", [np.int8, np.float32, np.float64])
+def test_summing_rows(dtype):
+    add = kernel(lambda values, starts, weights, out: sum_rows(values, starts, weights, 2, 1, out))
+    values, out = np.arange(-20, 40, dtype=dtype), np.zeros(LANES + 2)
+    add(values, np.array([7, 0, 9]), np.array([0.5, 3, 9]), out)
+    assert out.tolist() == [0, *(0.5 * values[8 : 8 + LANES] + 3 * values[1 : 1 + LANES]), 0]

@@ -1,4 +1,4 @@
-""""auto" on untidy variants of the corpora, beside plain TF-IDF with LinearSVC."""
+""" "auto" on untidy variants of the corpora, beside plain TF-IDF with LinearSVC."""
 
 import warnings
 

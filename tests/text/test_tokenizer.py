@@ -13,11 +13,22 @@ from hypothesis import given, settings
 from sklearn.feature_extraction.text import CountVectorizer
 
 import termweight as tw
-from termweight.text import contexts, counting, folding, properties, scanning, stemming
+from termweight.statistics.sparse import SparseRows
+from termweight.text import (
+    contexts,
+    counting,
+    folding,
+    one_document,
+    properties,
+    scanning,
+    stemming,
+)
+from termweight.text.extractor import FeatureExtractor
 from termweight.text.folding import Folding
 from termweight.text.languages import LANGUAGES
 from termweight.text.options import TextOptions
 from termweight.text.patterns import as_runs
+from termweight.text.vocabulary import Vocabulary
 
 PICTOGRAPH = r"[\p{Extended_Pictographic}&&\p{NFKC_QC=Y}]"
 EMOJI_START = rf"[{PICTOGRAPH}\p{{Emoji_Modifier}}]"
@@ -322,3 +333,28 @@ def test_long_documents_are_counted_in_pieces_with_the_same_result(monkeypatch, 
     monkeypatch.setattr(counting, "CHARACTERS_PER_CHUNK", 40)
     monkeypatch.setattr(contexts, "_LONGEST_ENCODED", 7)
     assert (tw.TermVectorizer("tf|none", **options).fit_transform(documents) != whole).nnz == 0
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"tokenizer": "unicode+punctuation", "ngram_range": (1, 2)},
+        {"tokenizer": "sklearn", "token_pattern": r"\w+", "ngram_range": (2, 3)},
+        {"analyzer": "char"},
+        {"analyzer": "char_wb", "ngram_range": (1, 16)},
+    ],
+)
+@pytest.mark.parametrize("opening", [None, 9])
+def test_one_document_is_counted_as_in_a_batch(options, opening):
+    most = one_document.MOST_CHARACTERS
+    documents = [*awkward_documents(400), "a\0b", "ΟΔΟΣ ΟΣΟ", "ab " * 4000]
+    documents += [unit * (most + extra) for unit in "猫." for extra in (-4, -2, 0)]
+    extractor = FeatureExtractor.from_options(TextOptions(**options), opening)
+    terms = tw.TermVectorizer(**options).fit(documents[::2]).get_feature_names_out()
+    terms = Vocabulary.from_strings(terms.tolist())
+    together = extractor.count(documents, terms)
+    alone = SparseRows.stack([extractor.count([each], terms) for each in documents], len(terms))
+    assert len(together.data) > 20
+    for name in ("indptr", "indices", "data"):
+        assert getattr(alone, name).tolist() == getattr(together, name).tolist()

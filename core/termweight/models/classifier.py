@@ -10,7 +10,7 @@ import attrs
 import numpy as np
 
 from termweight._support.arrays import Array, FloatArray, blocks
-from termweight._support.threads import run
+from termweight._support.threads import run, thread_count
 from termweight.models.base_model import BaseModel
 from termweight.models.calibration import Calibration
 from termweight.models.dense import NumericModel
@@ -19,12 +19,12 @@ from termweight.models.label_decoder import LabelDecoder
 from termweight.models.linear import LinearModels
 from termweight.models.stacking import Stacker
 from termweight.models.targets import Targets
-from termweight.text.documents import running_sizes
+from termweight.text.documents import run
 from termweight.text.extractor import FeatureExtractor
 from termweight.text.vocabulary import Vocabulary
 
 _SCORES_PER_BATCH, _DOCUMENTS_PER_BATCH = 1 << 20, 1 << 13
-_FEW_DOCUMENTS, _CHARACTERS_PER_CHUNK = 16, 1 << 16
+_FEW_DOCUMENTS, _SMALLEST_CHUNK, _LARGEST_CHUNK = 16, 1 << 15, 1 << 18
 NUMERIC_COLUMNS = "numeric columns"
 
 
@@ -103,9 +103,11 @@ class ClassifierState:
         if len(inputs) < _FEW_DOCUMENTS or not self._is_thread_safe:
             return self._scores(inputs, n_jobs)
         # Each thread takes some documents through every model, while they are in its cache.
-        spans = blocks(running_sizes(inputs.documents), _CHARACTERS_PER_CHUNK)
-        if len(spans) == 1:
+        sizes = running_sizes(inputs.documents)
+        if sizes[-1] <= _SMALLEST_CHUNK:
             return self._scores(inputs, n_jobs)
+        share = int(sizes[-1]) // thread_count(n_jobs)
+        spans = blocks(sizes, min(max(share, _SMALLEST_CHUNK), _LARGEST_CHUNK))
         scores = np.empty((len(inputs), len(self.decoder.order)))
 
         def score(rows: slice) -> None:

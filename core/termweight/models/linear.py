@@ -177,7 +177,7 @@ def _products(
             term = int64(terms[at(i)])
             position = int64(dense_rows[at(term)]) if len(dense_rows) else term
             prefetch(dense, position * n_models)
-            prefetch(dense, position * n_models + n_models - 1)
+            prefetch(dense, position * n_models + (n_models - 1 | LANES - 1))
             if len(weights):
                 weight = weights[at(i)]
             elif at(counts[at(i)]) < at(len(by_count)):

@@ -62,6 +62,7 @@ class Alphabet:
         self._keycaps = _KEYCAPS if self._joins_emoji and folding.revision > 1 else {}
         self.gives_characters = splitting in ("char", "char_wb")
         self.margin = " " if splitting == "char_wb" else ""
+        self.separator = f"{self.margin}\0{self.margin}"
         self.table = np.zeros(2 * FOLDED, np.int64)
         self.table[0] = END
         self.learn(np.arange(128))

@@ -21,7 +21,7 @@ from termweight.text.spans import Spans, Tokens
 from termweight.text.stemming import Stems
 from termweight.text.vocabulary import Vocabulary
 
-_CHARACTERS_PER_WORD = 4
+_CHARACTERS_PER_WORD, _LONGEST_USUAL_NGRAM = 4, 16
 
 
 @attrs.frozen(eq=False, slots=False)
@@ -95,10 +95,9 @@ class Analyzer(Caching):
 
     def units(self, documents: list[Any]) -> Tokens:
         """The words, or the characters, as they are before filtering and stemming."""
-        if self.steps or self.opening:
-            documents = self._prepared(documents)
+        documents = self.prepared(documents)
         if not callable(self.split):
-            return scan(documents, self._alphabet)
+            return scan(documents, alphabet_for(self.folding, self.split))
         words = [_listed(self.split(document)) for document in self._folded(documents)]
         flat = list(chain.from_iterable(words))
         _check_strings(flat, "The tokenizer or analyzer must give strings")
@@ -107,10 +106,14 @@ class Analyzer(Caching):
         )
 
     @cached_property
-    def _alphabet(self) -> Alphabet:
+    def sufficient_alphabet(self) -> Alphabet | None:
+        """The scanner's alphabet, if the terms are just its tokens or a few sizes of n-gram."""
+        has_more = self.steps or self.stop_words or self.min_length or self.stem_language
+        if has_more or callable(self.split) or self.ngram_range[1] > _LONGEST_USUAL_NGRAM:
+            return None
         return alphabet_for(self.folding, self.split)
 
-    def _prepared(self, documents: list[Any]) -> list[Any]:
+    def prepared(self, documents: list[Any]) -> list[Any]:
         for step in self.steps:
             documents = [step(document) for document in documents]
             if not self.passes_objects:

@@ -50,20 +50,23 @@ def count(
 def count_chunk(
     documents: list[Any], analyzer: Analyzer, stems: Stems | None, lexicon: Lexicon, grow: bool
 ) -> SparseRows:
-    """The same, on this thread, for documents that are known to be few and short."""
+    """The same, on this thread, in one block."""
     spans, bounds = analyzer.terms(documents, stems)
     numbers = lexicon.add(spans) if grow else lexicon.find(spans)
     n_terms, n_columns = len(numbers), len(lexicon)
     if n_terms >= 2**31:
         raise ValueError("A document has more than 2**31 - 1 terms. Split it.")
-    n_slots = 1 << (_FEWEST_SLOTS + 3 * min(n_terms, n_columns + 1) // 2).bit_length()
     indptr, counts = np.empty(len(bounds), np.int64), np.empty(n_terms, np.int32)
-    size = _add_up(numbers, bounds, np.empty(n_slots, np.int64), indptr, counts)
+    size = add_up(numbers, bounds, slots_for(min(n_terms, n_columns + 1)), indptr, counts)
     return SparseRows(indptr, numbers[:size].copy(), counts[:size].copy(), n_columns)
 
 
+def slots_for(n_distinct: int) -> Array:
+    return np.empty(1 << (_FEWEST_SLOTS + 3 * n_distinct // 2).bit_length(), np.int64)
+
+
 @kernel
-def _add_up(numbers: Array, bounds: Array, slots: Array, indptr: Array, counts: Array) -> int:
+def add_up(numbers: Array, bounds: Array, slots: Array, indptr: Array, counts: Array) -> int:
     """Gather each document's distinct numbers at the front of `numbers`, and count them.
 
     A slot holds a number above its count, and is emptied again after each document. Unknown terms

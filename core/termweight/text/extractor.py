@@ -14,11 +14,11 @@ from termweight.text.counting import count, count_chunk
 from termweight.text.documents import as_documents, batches, check_documents
 from termweight.text.folding import REVISION
 from termweight.text.lexicon import Lexicon
+from termweight.text.one_document import MOST_CHARACTERS, count_one
 from termweight.text.options import TextOptions
 from termweight.text.vocabulary import Vocabulary
 
 CHARACTERS_PER_BATCH = 1 << 23
-_FEW_DOCUMENTS, _SHORT_DOCUMENT = 8, 1 << 15
 
 
 @attrs.frozen(eq=False)
@@ -62,9 +62,12 @@ class FeatureExtractor:
     def count_in_parts(
         self, documents: Any, terms: Vocabulary, n_jobs: int | None = None
     ) -> list[SparseRows]:
-        if _are_few_and_short(documents):
-            analyzer = self.analyzer
-            return [count_chunk(documents, analyzer, analyzer.new_stems(), terms.lexicon, False)]
+        if type(documents) is list and len(documents) == 1 and type(documents[0]) is str:
+            analyzer, lexicon = self.analyzer, terms.lexicon
+            if (row := count_one(documents[0], analyzer, lexicon.table)) is not None:
+                return [row]
+            if len(documents[0]) <= MOST_CHARACTERS:
+                return [count_chunk(documents, analyzer, analyzer.new_stems(), lexicon, False)]
         batched = self.count_batches(as_documents(documents), terms.lexicon, False, n_jobs)
         return list(chain.from_iterable(batched))
 
@@ -79,13 +82,3 @@ class FeatureExtractor:
             check_documents(batch, row, analyzer.any_object)
             yield count(batch, sizes, analyzer, stems, lexicon, grow, n_jobs)
             row += len(batch)
-
-
-def _are_few_and_short(documents: Any) -> bool:
-    """If so, planning batches and chunks would take longer than counting."""
-    if type(documents) is not list or len(documents) > _FEW_DOCUMENTS:
-        return False
-    for document in documents:
-        if type(document) is not str or len(document) > _SHORT_DOCUMENT:
-            return False
-    return True

@@ -18,6 +18,7 @@ _MISSES_PER_SLICE = 1 << 16
 _SLOTS_PER_TERM = 4
 # So many strings go through each step together, so that their waits for memory overlap.
 _TILE = 256
+SCRATCH_SIZE = 4 * _TILE
 # Random, so that no text can be written to collide. No result depends on it.
 HASH_SEED = secrets.randbits(62) | 1 << 62 | 1
 _SHORT_BYTES, _LONG = 15, -1 << 63
@@ -27,7 +28,7 @@ _MASKS = np.array(
 ).view(np.int64)
 
 
-class _Table(NamedTuple):
+class Table(NamedTuple):
     """Term t has the key `keys[2 * t : 2 * t + 2]`, and starts at `offsets[t]` in `arena`.
 
     A key is a short string itself, with its length, or else a long string's start and hash.
@@ -53,20 +54,20 @@ class Lexicon:
             np.zeros(2, np.int64),
             np.zeros(1, np.int64),
         )
-        self._table = _Table(slots, keys, offsets, np.empty(PADDING, np.uint8), 0)
+        self.table = Table(slots, keys, offsets, np.empty(PADDING, np.uint8), 0)
         self._lock = threading.Lock()
 
     def __len__(self) -> int:
-        return self._table.size
+        return self.table.size
 
     def spans(self) -> Spans:
         """Where each string lies, by number."""
-        _, _, offsets, arena, size = self._table
+        _, _, offsets, arena, size = self.table
         return Spans(arena, offsets[:size], offsets[1 : size + 1])
 
     def find(self, spans: Spans) -> Array:
         """Each string's number, or -1."""
-        return _look_up(spans, self._table, False)[0]
+        return _look_up(spans, self.table, False)[0]
 
     def add(self, spans: Spans) -> Array:
         """Each string's number, a new one if need be."""
@@ -77,19 +78,19 @@ class Lexicon:
             new = spans.take(chosen)
             n_bytes = int((new.ends - new.starts).sum())
             with self._lock:
-                table = _with_room(self._table, len(chosen), n_bytes)
+                table = _with_room(self.table, len(chosen), n_bytes)
                 added, size = _look_up(new, table, True)
-                self._table = _Table(*table[:-1], size)
+                self.table = Table(*table[:-1], size)
             numbers[chosen] = added
         return numbers
 
 
-def _look_up(spans: Spans, table: _Table, insert: bool) -> tuple[Array, int]:
-    numbers, scratch = np.empty(len(spans.starts), np.int32), np.empty(4 * _TILE, np.int64)
-    return numbers, _probe(*spans, *table, HASH_SEED, insert, scratch, numbers)
+def _look_up(spans: Spans, table: Table, insert: bool) -> tuple[Array, int]:
+    numbers, scratch = np.empty(len(spans.starts), np.int32), np.empty(SCRATCH_SIZE, np.int64)
+    return numbers, probe(*spans, *table, HASH_SEED, insert, scratch, numbers)
 
 
-def _with_room(table: _Table, n_terms: int, n_bytes: int) -> _Table:
+def _with_room(table: Table, n_terms: int, n_bytes: int) -> Table:
     slots, keys, offsets, arena, size = table
     most, used = size + n_terms, offsets[size]
     if most > MOST_TERMS:
@@ -98,7 +99,7 @@ def _with_room(table: _Table, n_terms: int, n_bytes: int) -> _Table:
         slots = np.full(1 << (_SLOTS_PER_TERM * most - 1).bit_length(), -1, np.int32)
         _place(keys, size, HASH_SEED, slots)
     keys, offsets = grown(keys, 2 * size, 2 * most + 2), grown(offsets, size + 1, most + 1)
-    return _Table(slots, keys, offsets, grown(arena, used, used + n_bytes + PADDING), size)
+    return Table(slots, keys, offsets, grown(arena, used, used + n_bytes + PADDING), size)
 
 
 @kernel
@@ -112,7 +113,7 @@ def _place(keys: Array, size: int, hash_seed: int, slots: Array) -> None:
 
 
 @kernel
-def _probe(
+def probe(
     buffer: Array,
     starts: Array,
     ends: Array,

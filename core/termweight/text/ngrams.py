@@ -22,7 +22,7 @@ def ngrams(units: Tokens, low: int, high: int, within_words: bool = False) -> To
     room = size * min(high - low + 1, _USUAL_SIZES)
     while True:
         starts, ends = np.empty(room, np.int64), np.empty(room, np.int64)
-        count = _slide(
+        count = slide(
             buffer,
             unit_starts,
             unit_ends,
@@ -40,7 +40,7 @@ def ngrams(units: Tokens, low: int, high: int, within_words: bool = False) -> To
 
 
 @kernel
-def _slide(
+def slide(
     buffer: Array,
     unit_starts: Array,
     unit_ends: Array,

@@ -27,7 +27,7 @@ from termweight.text.spans import PADDING, SPACE, Spans, Tokens
 # Below this many characters, folding all the text in Python is quicker than picking out parts.
 FEW_CHARACTERS = 2000
 # An ideograph is written once alone and twice in pairs, with two spaces.
-_MOST_BYTES_PER_CHARACTER, _MOST_TOKENS_PER_CHARACTER = 14, 2
+MOST_BYTES_PER_CHARACTER, MOST_TOKENS_PER_CHARACTER = 14, 2
 
 
 def scan(documents: Sequence[str], alphabet: Alphabet) -> Tokens:
@@ -38,9 +38,7 @@ def scan(documents: Sequence[str], alphabet: Alphabet) -> Tokens:
     scanned: Callable[[Array, int, Alphabet], Tokens | None] = (
         _characters if alphabet.gives_characters else _words
     )
-    # NUL marks the documents' ends. One that a document holds itself goes the slowest way, below.
-    edge, n_documents = alphabet.margin, len(documents)
-    text = f"{edge}\0{edge}".join(["", *documents, ""]).strip(edge)
+    text, edge, n_documents = lay_out(documents, alphabet), alphabet.margin, len(documents)
     codes, is_local = code_points(text), not alphabet.folding.reads_ahead_in(text)
     if is_local and (tokens := scanned(codes, n_documents, alphabet)):
         return tokens
@@ -57,13 +55,18 @@ def scan(documents: Sequence[str], alphabet: Alphabet) -> Tokens:
     return tokens
 
 
+def lay_out(documents: Sequence[str], alphabet: Alphabet) -> str:
+    """One text, with a NUL around each document. A NUL within one makes the kernels give up."""
+    return alphabet.separator.join(["", *documents, ""]).strip(alphabet.margin)
+
+
 def _words(codes: Array, n_documents: int, alphabet: Alphabet) -> Tokens | None:
     """None if the table can't fold some character by itself, or a document holds a NUL."""
-    buffer = np.empty(_MOST_BYTES_PER_CHARACTER * len(codes) + PADDING, np.uint8)
-    most = _MOST_TOKENS_PER_CHARACTER * len(codes)
+    buffer = np.empty(MOST_BYTES_PER_CHARACTER * len(codes) + PADDING, np.uint8)
+    most = MOST_TOKENS_PER_CHARACTER * len(codes)
     starts, spaces = np.empty(most, np.int64), np.empty(most, np.int64)
     bounds = np.empty(n_documents + 1, np.int64)
-    count = _scan_words(codes, alphabet.table, buffer, starts, spaces, bounds)
+    count = scan_words(codes, alphabet.table, buffer, starts, spaces, bounds)
     if count < 0:
         return None
     return Tokens(Spans(buffer, starts[:count], spaces[1 : count + 1]), bounds)
@@ -72,14 +75,14 @@ def _words(codes: Array, n_documents: int, alphabet: Alphabet) -> Tokens | None:
 def _characters(codes: Array, n_documents: int, alphabet: Alphabet) -> Tokens | None:
     buffer = np.empty(4 * len(codes) + PADDING, np.uint8)
     offsets, bounds = np.empty(len(codes), np.int64), np.empty(n_documents + 1, np.int64)
-    count = _scan_characters(codes, alphabet.table, buffer, offsets, bounds)
+    count = scan_characters(codes, alphabet.table, buffer, offsets, bounds)
     if count < 0:
         return None
     return Tokens(Spans(buffer, offsets[:count], offsets[1 : count + 1]), bounds)
 
 
 @kernel
-def _scan_words(
+def scan_words(
     codes: Array, table: Array, out: Array, starts: Array, spaces: Array, bounds: Array
 ) -> int:
     """Token k lies between `spaces[k]` and `spaces[k + 1]`. Returns their number, or -1."""
@@ -143,7 +146,7 @@ def _scan_words(
 
 
 @kernel
-def _scan_characters(codes: Array, table: Array, out: Array, offsets: Array, bounds: Array) -> int:
+def scan_characters(codes: Array, table: Array, out: Array, offsets: Array, bounds: Array) -> int:
     """Several spaces in a row, of any kind, become one. Returns the characters' number, or -1."""
     size = count = after_space = bounds[0] = 0
     document = 1
