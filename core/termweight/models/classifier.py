@@ -19,7 +19,7 @@ from termweight.models.label_decoder import LabelDecoder
 from termweight.models.linear import LinearModels
 from termweight.models.stacking import Stacker
 from termweight.models.targets import Targets
-from termweight.text.documents import run
+from termweight.text.documents import running_sizes
 from termweight.text.extractor import FeatureExtractor
 from termweight.text.vocabulary import Vocabulary
 
