@@ -127,14 +127,12 @@ class EstimatorLearner:
         self, sets: Iterable[TrainingSet], seed: int, n_jobs: int | None
     ) -> list[tuple[Any, list[tuple[FloatArray, float]] | None]]:
         """A fitted copy for each, in processes, with its coefficients and intercepts if linear."""
-        estimator = clone(self.estimator)
-        unseeded = [name for name, value in _named(estimator, "random_state") if value is None]
-        estimator.set_params(**dict.fromkeys(unseeded, seed))
+        estimator = seeded(self.estimator, seed)
         parallel = Parallel(n_jobs or 1, backend="loky", max_nbytes=None)
         return list(parallel(delayed(_fit)(estimator, *each) for each in sets))
 
     def _class_weights(self) -> dict[str, Any]:
-        pairs = _named(self.estimator, "class_weight")
+        pairs = parameters_named(self.estimator, "class_weight")
         return {name: value for name, value in pairs if value is not None}
 
     def _costs_by_class(self, labels: Labels) -> dict[str, FloatArray]:
@@ -178,7 +176,15 @@ def _thread_pools() -> Any:
     return ThreadpoolController()
 
 
-def _named(estimator: Any, parameter: str) -> list[tuple[str, Any]]:
+def seeded(estimator: Any, seed: int) -> Any:
+    """A clone that has this seed wherever its `random_state` is None."""
+    unseeded = [
+        name for name, value in parameters_named(estimator, "random_state") if value is None
+    ]
+    return clone(estimator).set_params(**dict.fromkeys(unseeded, seed))
+
+
+def parameters_named(estimator: Any, parameter: str) -> list[tuple[str, Any]]:
     """Its own parameter of this name, and those of the estimators that it wraps."""
     return [pair for pair in estimator.get_params().items() if pair[0].split("__")[-1] == parameter]
 

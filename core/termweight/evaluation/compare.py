@@ -135,7 +135,7 @@ def compare(
     _check_options(vectorizer, metric, confidence, random_state, inner_cv, n_jobs)
     if test is not None and (cv is not None or groups is not None):
         raise ValueError("A given test set leaves no use for cv or groups. Pass one or other.")
-    rows = competitors_of(baseline, schemes, competitors, vectorizer)
+    rows = competitors_of(baseline, schemes, competitors, vectorizer, n_features is not None)
     choices = read_tune(tune)
     learners = learners_of(classifiers, not choices.keys().isdisjoint({"rank", "classifier__rank"}))
     grids = grids_of(choices, rows, learners)

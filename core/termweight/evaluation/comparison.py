@@ -136,7 +136,7 @@ class Comparison(Report):
         return Comparison(self.experiment, baseline, metric, confidence)
 
     def in_given_order(self) -> list[Result]:
-        """The results with the baseline first and the rest as they were listed, not by score."""
+        """The results in the order that `compare` was given the rows, and not by score."""
         results = {(each.scheme, each.setting): each for each in self.results}
         return [results[each.scheme, each.setting] for each in self.experiment.trials]
 

@@ -54,14 +54,19 @@ class Competitor:
 
 
 def competitors_of(
-    baseline: Any, schemes: Any, competitors: Any, vectorizer: TermVectorizer | None
+    baseline: Any,
+    schemes: Any,
+    competitors: Any,
+    vectorizer: TermVectorizer | None,
+    sets_n_features: bool,
 ) -> list[Competitor]:
     """The baseline comes first. Spellings of one scheme are one row."""
 
     def read(value: Any) -> Competitor:
         if is_auto(value):
-            # These two concern the listed schemes only.
+            # These concern the listed schemes only.
             unused = {"scheme": DEFAULT_SCHEME, "pos_label": None}
+            unused |= {"max_features": None} if sets_n_features else {}
             own = None if vectorizer is None else clone(vectorizer).set_params(**unused)
             return Competitor("auto", TermClassifier(vectorizer=own))
         return Competitor(str(parse(value)), parse(value))

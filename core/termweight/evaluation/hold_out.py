@@ -10,7 +10,6 @@ from typing import Any
 import attrs
 import numpy as np
 import scipy.sparse as sp
-from sklearn.base import clone
 from sklearn.utils import check_array
 
 from termweight._support.arrays import Array
@@ -19,6 +18,8 @@ from termweight.estimators.adapter import (
     EstimatorModels,
     encoded_classes,
     one_blas_thread,
+    parameters_named,
+    seeded,
 )
 from termweight.estimators.classifier import TermClassifier
 from termweight.estimators.vectorizer import TermVectorizer
@@ -190,20 +191,16 @@ class TextHoldOut(HoldOut):
 
     def _prepared(self, model: Any) -> Any:
         """A seeded copy, with the number of features."""
-        model = clone(model)
-        if self.n_features and isinstance(model, TermClassifier) and model.vectorizer is None:
+        model = seeded(model, self.seed)
+        if self.n_features is None:
+            return model
+        if isinstance(model, TermClassifier) and model.vectorizer is None:
             model.set_params(vectorizer=TermVectorizer())
-        changes, parameters = {}, model.get_params()
-        for name, value in parameters.items():
-            if name.rpartition("__")[2] == "random_state" and value is None:
-                changes[name] = self.seed
-        limits = [name for name in parameters if name.rpartition("__")[2] == "max_features"]
-        if self.n_features and len(limits) == 1:
-            changes[limits[0]] = self.n_features
-        elif self.n_features:
-            message = "It has no single max_features, so n_features is not applied."
-            warnings.warn(message, stacklevel=1)
-        return model.set_params(**changes)
+        limits = dict(parameters_named(model, "max_features"))
+        if len(limits) == 1:
+            return model.set_params(**dict.fromkeys(limits, self.n_features))
+        warnings.warn("It has no single max_features, so n_features is not applied.", stacklevel=1)
+        return model
 
 
 def _path(svm: Svm, variants: Variants) -> tuple[list[float], list[int]]:

@@ -54,7 +54,8 @@ def find_sweeps(competitors: Sequence[Competitor], learners: Sequence[Learner]) 
         short = key.rpartition("__")[2]
         is_named = not named.isdisjoint(members)
         if short in sweeps and sweeps[short].field == "scheme":
-            members, is_named = {**sweeps[short].members, **members}, is_named or sweeps[short][2]
+            members = {**sweeps[short].members, **members}
+            is_named |= sweeps[short].has_named_rows
         elif short in sweeps:
             short = key
         sweeps[short] = Sweep("scheme", members, is_named)
