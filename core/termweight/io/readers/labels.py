@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Collection
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 FASTTEXT_PREFIX = "__label__"
@@ -28,8 +29,11 @@ def is_flag_mapping(cell: Any) -> bool:
 
 def decode(cell: Any, separator: str | None) -> Any:
     """The list or mapping that a string spells, as JSON or Python writes it. Else the cell."""
-    if not isinstance(cell, str) or separator == "":
-        return cell
+    return _decode(cell, separator) if isinstance(cell, str) and separator != "" else cell
+
+
+@lru_cache(1 << 14)
+def _decode(cell: str, separator: str | None) -> Any:
     text = cell.strip()
     if text[:1] + text[-1:] in ("[]", "{}", "()") or text == "set()":
         python = _ITEM.sub(lambda item: item[1] + ("," if item[2] else ""), text)

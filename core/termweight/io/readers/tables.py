@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from termweight.io.readers.columns import Column, choose_columns, matches
 from termweight.io.readers.labels import class_names, decode, find_problem, is_not
 from termweight.io.readers.records import CorpusFile, Label, Record, Request
-from termweight.io.readers.source import MAX_RECORD_CHARACTERS, TOO_LONG, Source
+from termweight.io.readers.source import MAX_RECORD_CHARACTERS, NO_DOCUMENTS, TOO_LONG, Source
 
 Rows = Iterator[tuple[int, Sequence[Any]]]
 
@@ -25,6 +25,8 @@ class Table(NamedTuple):
 
 
 def open_table(source: Source, table: Table, request: Request) -> CorpusFile:
+    if not table.columns:
+        raise source.error(NO_DOCUMENTS)
     try:
         texts, labels, extra = choose_columns(table.columns, request)
     except LookupError as error:
