@@ -93,7 +93,7 @@ def test_files_and_tables(run, pets, write_csv):
 
 
 def test_a_large_confusion_matrix_shows_the_confused_classes_together():
-    counts = sp.eye_array(300, dtype=int, format="lil") * 5
+    counts = sp.lil_array(5 * np.eye(300, dtype=int))
     counts[7, 290] = 3
     axes = draw_confusions(counts, counts.sum(axis=1), list(map(str, range(300)))).axes[0]
     names = [each.get_text() for each in axes.get_yticklabels()]

@@ -146,11 +146,12 @@ def test_train_reports_its_score_its_classes_and_its_size(run, pets, write_csv):
     assert summary["class_sizes"] == {"cat": 6, "dog": 6, "owl": 6}
     assert summary["n_bytes"] == Path("model").stat().st_size
     assert summary["held_out"] == {"metric": "accuracy", "value": 1.0, "n_documents": 18}
+    assert "Held-out accuracy: 100.0%" in run("train pets.csv -o model").out
     labels = [f"class{k % 20}" for k in range(60)] + ["typo"]
     write_csv("many.csv", [f"{label} word{k}" for k, label in enumerate(labels)], labels)
     out = run("train many.csv -o model -s tf").out
     assert "... 9 more ..." in out
-    assert "typo (1)\nHeld-out accuracy: " in out
+    assert "typo (1)\n" in out
     assert f"({Path('model').stat().st_size / 1000:.1f} kB)" in out
 
 

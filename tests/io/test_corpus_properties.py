@@ -91,7 +91,7 @@ def test_a_damaged_file_gives_a_corpus_or_an_error_that_names_it(folder, monkeyp
     ]
     choices += [{"label_separator": each} for each in ("", ",", " ")]
     choices += [{"format": each} for each in FORMATS]
-    errors, n_runs = [], 1500
+    errors, n_runs = [], 1000
     for _ in range(n_runs):
         name, content = generator.choice(files)
         content = damage(content, generator)

@@ -47,7 +47,7 @@ def test_an_object_is_shown(labelled, tmp_path):
         read_corpus(write(tmp_path, content, "a.jsonl"))
 
 
-@pytest.mark.parametrize("separator", [",", ", ", ";", "|", " | ", "#", " ", "/"])
+@pytest.mark.parametrize("separator", [",", ", ", ";", "|", " | ", "#", " ", "/", ":", " & "])
 def test_joined_labels_ask_for_their_separator(labelled, separator):
     cells = [separator.join(tags) for tags in TAGS]
     mark = separator.strip() or " "
@@ -196,6 +196,12 @@ def test_sheets_and_arrays_are_chosen_by_name_or_number(tmp_path):
         assert list(open_corpus(path, sheet="test")) == list(open_corpus(path, sheet=2)) == RECORDS
     with pytest.raises(ValueError, match="Leave out --sheet"):
         open_corpus(write(tmp_path, table(rows)), sheet=1)
+
+
+@pytest.mark.parametrize("header", [[], [["text", "label"]]])
+def test_a_json_array_of_rows(tmp_path, header):
+    content = json.dumps({"train": header + RECORDS})
+    assert list(open_corpus(write(tmp_path, content, "a.json"))) == RECORDS
 
 
 def test_a_workbook_s_cells_are_spelled_as_in_a_table(tmp_path):

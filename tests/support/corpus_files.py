@@ -47,6 +47,7 @@ def in_every_format():
         "indented.json": json.dumps(objects, indent=1).replace("\n", "\r\n"),
         "wrapped.json": json.dumps({"name": "films", "description": "Some", "data": objects}),
         "wrapped-indented.json": json.dumps({"tags": ["a"], "data": objects}, indent=1),
+        "nested.json": json.dumps({"nlu": {"synonyms": [], "examples": objects}}),
         "lines.json": json_lines(objects),
         "a.csv": table([("text", "label"), *RECORDS]),
         "unknown-names.csv": table([("v1", "v2"), *RECORDS]),

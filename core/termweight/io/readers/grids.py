@@ -4,10 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from operator import itemgetter
+from typing import Any
 
 from termweight.io.readers.columns import Column, as_columns
 from termweight.io.readers.header import Row, find_header, repeats_header
-from termweight.io.readers.records import Request
+from termweight.io.readers.records import Request, take_sample
 from termweight.io.readers.source import NO_DOCUMENTS, Source
 from termweight.io.readers.tables import Rows, Table
 
@@ -79,6 +80,25 @@ def grid_table(
 
     start = "no header" if position is None else f"header on {unit} {numbers[position]}"
     return Table(format, f"{title}, {start}", columns, cells, unit)
+
+
+def typed_grid(
+    source: Source, request: Request, cells: list[Any], format: str, title: str
+) -> Table:
+    """A table from rows of any values, which are spelled as a CSV file would have them."""
+
+    def rows() -> NumberedRows:
+        for number, row in enumerate(cells, 1):
+            yield number, list(map(_spelled, row if isinstance(row, list) else [row]))
+
+    first = take_sample((each for each in rows() if any(map(str.strip, each[1]))), len)
+    return grid_table(source, request, dict(first), rows, (format, title, "row"))
+
+
+def _spelled(cell: Any) -> str:
+    if isinstance(cell, bool | float):
+        return str(cell).lower().removesuffix(".0")
+    return "" if cell is None else str(cell)
 
 
 def _width(header: Row, rows: list[Row]) -> int:

@@ -1,4 +1,4 @@
-"""JSON Lines, and a JSON array of objects, which an object may wrap."""
+"""JSON Lines, and a JSON array of objects or of rows, which an object may wrap."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Any
 
 from termweight.io.readers.columns import Column, as_columns, role
+from termweight.io.readers.grids import typed_grid
 from termweight.io.readers.records import SAMPLE_RECORDS, Request, take_sample
 from termweight.io.readers.source import Source
 from termweight.io.readers.tables import Rows, Table, choose_sheet
@@ -19,6 +20,8 @@ _FIX = 'A record is an object such as {"text": "...", "label": "..."}, on a line
 
 def json_table(source: Source, request: Request, format: str) -> Table:
     array = None if _has_lines(source, format) else _array(source, request)
+    if array and isinstance(array[0], list):
+        return typed_grid(source, request, array, "json", "a JSON array")
 
     def objects(lines: Iterable[str]) -> Iterator[tuple[int, dict[str, Any]]]:
         values = ((k, _parse(source, x, k)) for k, x in enumerate(lines, 1) if x.strip())
@@ -59,10 +62,13 @@ def _has_lines(source: Source, format: str) -> bool:
 
 
 def _wrapped(value: dict[str, Any]) -> dict[str, list[Any]]:
-    """The arrays of objects in an object that has no text of its own."""
+    """The arrays of records in an object that has no text of its own."""
     if any(role(k) == "text" and k != "description" and type(v) is str for k, v in value.items()):
         return {}
-    return {k: v for k, v in value.items() if isinstance(v, list) and v and isinstance(v[0], dict)}
+    lists = {k: v for k, v in value.items() if isinstance(v, list) and v}
+    arrays = {k: v for k, v in lists.items() if isinstance(v[0], dict | list)}
+    inner = (_wrapped(each) for each in value.values() if isinstance(each, dict))
+    return arrays or next(filter(None, inner), {})
 
 
 def _array(source: Source, request: Request) -> list[Any]:

@@ -78,7 +78,7 @@ def find_problem(names: Collection[str], separator: str | None) -> str | None:
     """Why a file's labels are probably not the classes that its author meant, if they are not."""
     if separator == "":
         return None
-    for mark in ",;|#/+ " if separator is None else "":
+    for mark in ",;|#/+:& " if separator is None else "":
         if joined := _joined(names, mark):
             return (
                 f"the label {min(joined)[:80]!r} looks like several. To split such cells, pass "
@@ -98,7 +98,7 @@ def _joined(names: Collection[str], mark: str) -> list[str]:
     """The labels that `mark` splits into others."""
     parts = {name: split(name, mark) for name in names if mark in name}
     parts = {name: each for name, each in parts.items() if len(each) > 1 or mark in ",;|"}
-    if mark in "/+ ":  # These are common inside a name, as in `very good` beside `good`.
+    if mark not in ",;|#":  # These are common inside a name, as in `very good` beside `good`.
         joined = [name for name in parts if sum(part in names for part in parts[name]) > 1]
         return joined if 4 * len(joined) >= len(parts) else []
     n_cells = Counter(part for each in parts.values() for part in set(each))

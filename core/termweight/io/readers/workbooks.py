@@ -5,10 +5,9 @@ import warnings
 import zipfile
 import zlib
 from functools import cache, reduce
-from typing import Any
 
-from termweight.io.readers.grids import NumberedRows, grid_table
-from termweight.io.readers.records import Request, take_sample
+from termweight.io.readers.grids import typed_grid
+from termweight.io.readers.records import Request
 from termweight.io.readers.source import Source
 from termweight.io.readers.tables import Table, choose_sheet
 
@@ -46,13 +45,7 @@ def workbook_table(source: Source, request: Request) -> Table:
             problem = f"this is not a readable workbook ({error}). Unpack it, or save it as CSV."
             raise source.error(problem) from None
     cells = sheet.to_python(skip_empty_area=False)
-
-    def rows() -> NumberedRows:
-        return ((number, list(map(_spelled, row))) for number, row in enumerate(cells, 1))
-
-    first = (each for each in rows() if any(map(str.strip, each[1])))
-    kind = "excel", f"sheet {sheet.name!r}", "row"
-    return grid_table(source, request, dict(take_sample(first, len)), rows, kind)
+    return typed_grid(source, request, cells, "excel", f"sheet {sheet.name!r}")
 
 
 def _is_too_large(archive: zipfile.ZipFile) -> bool:
@@ -62,9 +55,3 @@ def _is_too_large(archive: zipfile.ZipFile) -> bool:
         if int(row) * reduce(lambda n, letter: 26 * n + letter - 64, letters, 0) > MAX_CELLS:
             return True
     return sum(each.file_size for each in archive.infolist()) > MAX_WORKBOOK_BYTES
-
-
-def _spelled(cell: Any) -> str:
-    if isinstance(cell, float):
-        return str(cell).removesuffix(".0")
-    return str(cell).lower() if isinstance(cell, bool) else str(cell)
