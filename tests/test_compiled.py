@@ -1,5 +1,6 @@
 """Kernels, their cache, and each of numba's internals that they rely on."""
 
+import gc
 import importlib
 import sys
 from pathlib import Path
@@ -77,6 +78,17 @@ def test_a_cache_that_cannot_be_written_is_still_read(fresh, tmp_path, monkeypat
 def test_a_file_in_place_of_the_folder(fresh, tmp_path):
     (tmp_path / "cache").touch()
     assert fresh() == (20, True)
+
+
+def test_garbage_collection_is_left_as_it_was(fresh):
+    fresh()
+    assert gc.isenabled()
+    gc.disable()
+    try:
+        fresh(3)
+        assert not gc.isenabled()
+    finally:
+        gc.enable()
 
 
 def test_kernels_cannot_allocate():

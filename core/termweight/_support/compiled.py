@@ -1,12 +1,15 @@
 """How the hot loops are compiled. Every use of numba's internals is in this module.
 
 Kernels allocate nothing and check no bounds: their callers size every array. That keeps them
-quick to compile and lets them run without the GIL.
+quick to compile and lets them run without the GIL. They avoid `min`, `max` and `int`, which numba
+compiles as functions of their own.
 """
 
-from collections.abc import Callable
+import gc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import llvmlite
 import numba
@@ -16,6 +19,7 @@ from numba import types
 from numba.core import cgutils
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
+from numba.core.compiler_lock import global_compiler_lock
 from numba.core.serialize import dumps
 from numba.extending import intrinsic
 from numba.misc.appdirs import user_cache_dir
@@ -29,14 +33,35 @@ at: Any = np.uint64
 # numba needs each variable to keep one type, and mypy needs that type to pass for `int`.
 int64: Any = np.int64
 
-_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+_OPTIONS = {
+    "nogil": True,
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+    "no_rewrites": True,
+    "_nrt": False,
+}
 
 
 def kernel(function: Kernel) -> Kernel:
     """Compile on first call, and keep the result on disk if any cache folder is writable."""
-    compiled: Kernel = numba.njit(**_OPTIONS)(function)
-    compiled._cache = _Cache(function)  # type: ignore[attr-defined]
-    return compiled
+    compiled = numba.njit(**_OPTIONS)(function)
+    if not numba.config.DISABLE_JIT:
+        compiled._cache = _Cache(function)
+        compiled.compile = _without_collecting()(compiled.compile)
+    return cast(Kernel, compiled)
+
+
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Compiling makes so many objects that searching them for garbage takes a tenth of its time."""
+    with global_compiler_lock:
+        was_enabled = gc.isenabled()
+        gc.disable()
+        try:
+            yield
+        finally:
+            if was_enabled:
+                gc.enable()
 
 
 class _Cache(NullCache):  # type: ignore[misc]

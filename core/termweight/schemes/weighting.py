@@ -9,7 +9,7 @@ import numpy as np
 
 from termweight._support.arrays import Array, FloatArray, blocks, read_only
 from termweight._support.caching import Caching
-from termweight._support.compiled import at, kernel
+from termweight._support.compiled import at, int64, kernel
 from termweight._support.threads import run
 from termweight.schemes.global_weights import global_weights
 from termweight.schemes.scheme import Part, Scheme
@@ -142,14 +142,14 @@ def _multiply(local: Array, table: Array, columns: Array, by_column: Array, out:
     for i in range(len(local)):
         value = np.float64(local[at(i)])
         if len(table):
-            if not (value < len(table) and int(value) == value):
+            if not (value < len(table) and int64(value) == value):
                 return -1
-            value = table[at(int(value))]
+            value = table[at(int64(value))]
         if len(by_column):
             value *= by_column[at(columns[at(i)])]
         finite &= abs(value) < np.inf
         out[at(i)] = value
-    return int(finite)
+    return int64(finite)
 
 
 @kernel

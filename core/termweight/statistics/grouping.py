@@ -121,7 +121,10 @@ def _reduce(
                     total += 1.0
                 else:
                     value = np.float64(data[at(i)])
-                    total = total + value if how == 1 or total == 0 else max(total, value)
+                    if how == 1 or total == 0:
+                        total += value
+                    elif value > total:
+                        total = value
                     total = total if total != 0 else -0.0
                 totals[at(column)] = total
         for i in range(new_indptr[group], size):

@@ -134,11 +134,11 @@ def probe(
     """
     mask, listed = len(slots) - 1, 3 * _TILE
     for first in range(0, len(starts), _TILE):
-        count, pending = min(_TILE, len(starts) - first), listed
+        count, pending = _TILE if first + _TILE < len(starts) else len(starts) - first, listed
         for i in range(count):
             start = starts[at(first + i)]
             length = ends[at(first + i)] - start
-            kept = min(length, _SHORT_BYTES)
+            kept = length if length < _SHORT_BYTES else _SHORT_BYTES
             head = load8(buffer, start) & _MASKS[at(2 * kept)]
             tail = load8(buffer, start + (kept & 8)) & _MASKS[at(2 * kept + 1)] | kept << 56
             slot = mix(head, tail, hash_seed) & mask
@@ -173,7 +173,7 @@ def probe(
             i = scratch[at(k)]
             prefetch(keys, 2 * int64(slots[at(scratch[at(3 * i + 2)] + 1 & mask)]))
             term, is_long = int64(numbers[at(first + i)]), scratch[at(3 * i + 1)] < 0
-            prefetch(arena, offsets[at(max(term, 0) * is_long)])
+            prefetch(arena, offsets[at(term * (is_long & (term >= 0)))])
         for k in range(listed, pending):
             i = scratch[at(k)]
             head, tail, slot = scratch[at(3 * i)], scratch[at(3 * i + 1)], scratch[at(3 * i + 2)]

@@ -62,7 +62,7 @@ def slide(
                 stop = first + 2
                 while buffer[at(unit_starts[at(stop - 1)])] != SPACE:
                     stop += 1
-                n = min(low, stop - first)
+                n = low if low < stop - first else stop - first
             while n <= high and n <= stop - first:
                 i, total = first, count + stop - first - n + 1
                 while count < total <= len(starts):

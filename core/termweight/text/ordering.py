@@ -60,8 +60,9 @@ def _fill_keys(
 ) -> None:
     for i in range(len(keys)):
         start = starts[at(chosen[at(i)])] + depth
-        left = min(ends[at(chosen[at(i)])] - start, n_bytes + 1)
-        kept = load8(buffer, start) & (1 << 8 * min(left, n_bytes)) - 1
+        left = ends[at(chosen[at(i)])] - start
+        left, whole = (n_bytes + 1, n_bytes) if left > n_bytes else (left, left)
+        kept = load8(buffer, start) & (1 << 8 * whole) - 1
         kept = (kept & 0x00FF00FF00FF00FF) << 8 | kept >> 8 & 0x00FF00FF00FF00FF
         kept = (kept & 0x0000FFFF0000FFFF) << 16 | kept >> 16 & 0x0000FFFF0000FFFF
         kept = kept << 32 | kept >> 32 & 0xFFFFFFFF
