@@ -18,7 +18,7 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.core.caching import NullCache
-from numba.core.compiler import CompileResult
+from numba.core.compiler import Compiler, CompileResult
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.serialize import dumps
 from numba.extending import intrinsic
@@ -44,7 +44,7 @@ _OPTIONS = {
 
 def kernel(function: Kernel) -> Kernel:
     """Compile on first call, and keep the result on disk if any cache folder is writable."""
-    compiled = numba.njit(**_OPTIONS)(function)
+    compiled = numba.njit(pipeline_class=_Compiler, **_OPTIONS)(function)
     if not numba.config.DISABLE_JIT:
         compiled._cache = _Cache(function)
         compiled.compile = _without_collecting()(compiled.compile)
@@ -62,6 +62,19 @@ def _without_collecting() -> Iterator[None]:
         finally:
             if was_enabled:
                 gc.enable()
+
+
+class _Compiler(Compiler):  # type: ignore[misc]
+    """Skips the optimising of each function by itself: the whole is then optimised twice anyway."""
+
+    def compile_extra(self, function: Kernel) -> Any:
+        codegen = self.state.targetctx.codegen()
+        library = self.state.library = codegen.create_library(function.__qualname__)
+        library.enable_object_caching()
+        library._optimize_functions = lambda module: setattr(
+            module, "data_layout", str(codegen.target_data)
+        )
+        return super().compile_extra(function)
 
 
 class _Cache(NullCache):  # type: ignore[misc]

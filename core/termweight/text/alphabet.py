@@ -40,13 +40,12 @@ MARK, PICTOGRAPH, SKIN_TONE, JOINS, FLAG_LETTER, TAG = 1, 2, 4, 8, 16, 32
 FOLDED = sys.maxunicode + 1
 
 _SEPARATOR = ord(" ") | PLAIN
-_UNSPACED = re.compile(f"[{properties.UNSPACED}]")
 _EMOJI_PARTS = (
-    (re.compile(f"[{properties.PICTOGRAPHS}]"), PICTOGRAPH, SKIN_TONE | JOINS | TAG),
-    (re.compile(f"[{properties.SKIN_TONES}]"), SKIN_TONE, JOINS),
-    (re.compile(f"[{properties.FLAG_LETTERS}]"), FLAG_LETTER, FLAG_LETTER),
+    (properties.PICTOGRAPHS, PICTOGRAPH, SKIN_TONE | JOINS | TAG),
+    (properties.SKIN_TONES, SKIN_TONE, JOINS),
+    (properties.FLAG_LETTERS, FLAG_LETTER, FLAG_LETTER),
 )
-_FLAG_TAG = re.compile(f"[{properties.FLAG_TAGS}{properties.LAST_FLAG_TAG}]")
+_TAGS = properties.FLAG_TAGS + properties.LAST_FLAG_TAG
 # A keycap (1️⃣) starts with a plain character. So the scanner gets one code point for the pair: the
 # character's full-width form, which our folding leaves nowhere else.
 _KEYCAPS = {chr(ord(key) + 0xFEE0): key + KEYCAP for key in "#*0123456789"}
@@ -118,23 +117,28 @@ class Alphabet:
             return PLAIN | WORD
         if character == JOINER and self._joins_emoji:
             return CLUSTER | JOINS << ROLE_BIT | PICTOGRAPH << ACCEPTS_BIT
-        if self._joins_emoji and _FLAG_TAG.match(character):
+        if self._joins_emoji and _is_among(_TAGS, character):
             return CLUSTER | TAG << ROLE_BIT | TAG << ACCEPTS_BIT
         if character in self._keycaps:
             return CLUSTER
         if character == NON_JOINER and self.folding.keeps_non_joiner:
             return PLAIN | WORD
-        for pattern, role, accepts in _EMOJI_PARTS:
-            if pattern.match(character):
+        for ranges, role, accepts in _EMOJI_PARTS:
+            if _is_among(ranges, character):
                 return CLUSTER | role << ROLE_BIT | accepts << ACCEPTS_BIT
         category = unicodedata.category(character)
         if category[0] == "M":
             return PLAIN | WORD | MARK << ROLE_BIT | MARK << ACCEPTS_BIT
-        if (category[0] == "L" or category == "Nl") and _UNSPACED.match(character):
+        if (category[0] == "L" or category == "Nl") and _is_among(properties.UNSPACED, character):
             return CLUSTER | UNSPACED | MARK << ACCEPTS_BIT
         if category[0] in "LN":
             return PLAIN | WORD
         return CLUSTER if self._splitting == "punctuation" and category[0] in "PS" else 0
+
+
+def _is_among(ranges: str, character: str) -> bool:
+    """None of these ranges has an ASCII character, so plain text needs no pattern compiled."""
+    return not character.isascii() and bool(re.match(f"[{ranges}]", character))
 
 
 @lru_cache(maxsize=64)

@@ -35,7 +35,7 @@ _READS_NEIGHBOURS = (
     f"[{properties.SPELLED_OUT}{properties.ENCLOSED_LETTERS}{properties.SUPERSCRIPT_DIGITS}"
     f"{properties.SUBSCRIPT_DIGITS}{properties.FLAG_TAGS}{properties.LAST_FLAG_TAG}{KEYCAP}]"
 )
-_MAY_BE_IN_A_WORD = re.compile(r"[\w\x80-\U0010ffff]")
+_MAY_BE_IN_A_WORD = re.compile(r"\w|[^\0-\x7f]")
 _MANY_MARKS = r"[^\w\0-\u02ff]{100,}"
 
 # Large classes of characters are slow to compile, and ASCII text needs none of them.
