@@ -92,7 +92,7 @@ def test_multi_label_is_one_against_rest():
 
 
 def test_an_unseeded_estimator_gives_the_same_result_in_any_process():
-    texts, labels = labelled_texts()
+    texts, labels = labelled_texts(300)
     one, other = (
         tw.TermClassifier("logtf*rf", estimator=SGDClassifier(), n_jobs=n_jobs).fit(texts, labels)
         for n_jobs in (1, 2)

@@ -84,7 +84,7 @@ def test_a_list_adds_its_members_scores_and_trusts_the_better():
 @pytest.mark.parametrize("scheme", SCHEMES)
 @pytest.mark.parametrize("n_classes", [2, 5])
 def test_the_model_is_the_same_for_every_n_jobs(scheme, n_classes):
-    texts, labels = labelled_texts(n_classes=n_classes)
+    texts, labels = labelled_texts(300, n_classes=n_classes)
     models = [tw.TermClassifier(scheme, n_jobs=n).fit(texts, labels).state_ for n in (1, 3)]
     assert pickle.dumps(models[0]) == pickle.dumps(models[1])
 

@@ -86,7 +86,7 @@ def usual_scale(spread: float, n_classes: int, is_multilabel: bool) -> float:
     """
     if is_multilabel:
         return _MULTILABEL_SCALE / max(1, spread)
-    return 0.2 * math.log(n_classes) / spread
+    return 0.16 * math.log(n_classes) / spread
 
 
 def fit_calibration(

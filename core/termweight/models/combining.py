@@ -45,9 +45,7 @@ def combine(
         return np.maximum(spreads(data, is_multilabel), _LEAST_SPREAD)
 
     by_model = spread_of(repeated, held_out)
-    stacker = fit_stacker(
-        evidence, by_model, shares, totals, len(labels), weights.inside, is_multilabel
-    )
+    stacker = fit_stacker(evidence, by_model, shares, labels, totals, weights.inside)
     repeated, held_out, evidence = (
         data._replace(scores=stacker.combine(data.scores)[None])
         for data in (repeated, held_out, evidence)
@@ -61,10 +59,15 @@ def combine(
     # At 0.5, a lone model's decisions are its own, as those of a scikit-learn estimator are.
     if is_multilabel and not (threshold == 0.5 and len(shares) == 1):
         # A handful of documents can't show where to cut better than the SVMs' own boundary.
-        trust = 1.0 if threshold else confidence_in(float(held_out.weights.sum()))
+        is_learnt = threshold is None
+        trust = confidence_in(float(held_out.weights.sum())) if is_learnt else 1.0
         threshold = threshold or best_threshold(calibration.logits(decisions), held_out)
         cutoffs, learnt = np.zeros(len(totals)), learnable_classes(labels)
         cutoffs[learnt] = trust * calibration.scores_at(threshold)[learnt]
+        if is_learnt and len(repeated.weights) and repeated.truth.any():
+            # However little new texts can be told apart, a recurring one keeps its labels.
+            reach = max(0, float(np.median(repeated.scores[0][repeated.truth]))) / 2
+            cutoffs = cutoffs.clip(-reach, reach)
         scale, decisions = calibration.scale, decisions - cutoffs
         stacker = Stacker(scale * stacker.weights, scale * (stacker.offsets - cutoffs))
         calibration = calibration.of_shifted(scale, cutoffs)

@@ -5,6 +5,7 @@ Each held-out split chooses its coefficients by its own models, so the calibrati
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -21,9 +22,11 @@ from termweight.models.training import Selection, TrainedGroup, Training
 _LEVELS = 15
 # First guesses. The measured size corrects them.
 _BYTES_PER_COEFFICIENT, _BYTES_PER_TERM = 1.1, 5.0
-_AIM, _CLOSE_ENOUGH, _MOST_TRIES_TO_GROW = 0.97, 0.88, 3
+_AIM, _CLOSE_ENOUGH, _MOST_TRIES = 0.96, 0.88, 8
 # A term of one training document is in fewer new ones than that suggests.
 _DISCOUNT = 0.7
+# Retraining makes up for an SVM's lost coefficients, but naive Bayes gains less from its own.
+_NAIVE_BAYES_WORTH = 0.5
 
 
 def compress(
@@ -52,23 +55,33 @@ def compress(
         groups = tuple(g for each in retrain(cutoff, 1) if (g := each.by_split[0]))
         return file_size(attrs.evolve(full, groups=groups))
 
-    budget = _AIM * max_bytes
-    for _ in range(_MOST_TRIES_TO_GROW):
-        size = size_at(ranking.cutoff(budget))
-        if _CLOSE_ENOUGH * max_bytes <= size <= max_bytes:
-            break
-        budget *= _AIM * max_bytes / size
+    budget = _largest_budget(lambda each: size_at(ranking.cutoff(each)), ranking.sizes, max_bytes)
     while True:
-        cutoff = ranking.cutoff(budget)
-        state = training.state(retrain(cutoff, None), numeric)
+        state = training.state(retrain(ranking.cutoff(budget), None), numeric)
         if (size := file_size(state)) <= max_bytes:
             return state
-        if cutoff == ranking.importances[0]:
+        if budget <= ranking.sizes[0]:
             raise ValueError(
                 f"max_bytes={max_bytes:,} is too small: with a single term, this model's classes, "
                 f"columns and settings take {size:,} bytes."
             )
-        budget = min(budget * (_AIM * max_bytes / size) ** 2, budget - 2 * (size - max_bytes))
+        budget = 0.9 * budget - (size - max_bytes)
+
+
+def _largest_budget(size_at: Callable[[float], int], sizes: FloatArray, max_bytes: int) -> float:
+    """A secant search, since each try trains every model."""
+    fits, exceeds, last = 0.0, math.inf, (0.0, 0.0)
+    budget = min(_AIM * max_bytes, float(sizes[-1]))
+    for _ in range(_MOST_TRIES):
+        size = size_at(budget)
+        fits, exceeds = (budget, exceeds) if size <= max_bytes else (fits, budget)
+        is_close = _CLOSE_ENOUGH * max_bytes <= size <= max_bytes
+        if is_close or fits >= sizes[-1] or exceeds <= sizes[0]:
+            break
+        slope, last = (size - last[1]) / (budget - last[0]), (budget, size)
+        guess = budget + (_AIM * max_bytes - size) / slope if slope > 0 else 2 * budget
+        budget = min(guess if fits < guess < exceeds else (fits + exceeds) / 2, float(sizes[-1]))
+    return fits
 
 
 class _Ranking(NamedTuple):
@@ -111,6 +124,7 @@ def _variances(model: BaseModel, weight: float) -> Any:
     squares = np.square(weighting.shared.global_weights) * np.maximum(corpus.df - _DISCOUNT, 0)
     if weighting.is_normalised:
         squares /= (squares.sum() or 1) / corpus.statistics.n_documents
+    weight *= _NAIVE_BAYES_WORTH if model.linear.is_naive_bayes else 1
     cells.data = np.square(weight * cells.data) * squares[cells.row] / corpus.statistics.n_documents
     return cells
 

@@ -32,6 +32,7 @@ _MOST_CLASSES_FOR_A_TABLE = 500
 _FEW_FOR_A_CLASS, _FEW_IN_ALL = 50, 150
 # A large corpus gets fewer sizes of character n-gram, since it needs fewer.
 _CHARACTER_SIZES, _SIZES_WITHIN_WORDS = ((2, 5), (3, 5), (3, 4), (4, 4)), ((3, 4), (4, 4))
+_SIZES_FOR_FEW = ((2, 4),)
 _MOST_NGRAMS = 32_000_000
 _COLUMN_SHARE = 0.25
 # So many numbers in a row are an embedding of the text, and likely to be as good as its terms.
@@ -61,7 +62,7 @@ def group_specs(
         models = [ModelSpec(each, config.learner or Svm(), 1.0) for each in config.schemes]
         groups = [GroupSpec(config.vectorizer.extractor, models)]
     else:
-        groups = _auto(config, inputs, len(targets.learnt), n_distinct)
+        groups = _auto(config, inputs, targets, n_distinct)
         models = groups[0].models[:1]
     share = _COLUMN_SHARE * _total_share(groups) / len(models)
     in_columns = [model._replace(share=share) for model in models]
@@ -79,13 +80,14 @@ def _total_share(groups: list[GroupSpec]) -> float:
 
 
 def _auto(
-    config: ClassifierConfig, inputs: Inputs, n_classes: int, n_distinct: int
+    config: ClassifierConfig, inputs: Inputs, targets: Targets, n_distinct: int
 ) -> list[GroupSpec]:
     own, documents = config.vectorizer.extractor, inputs.documents
     options, are_long = own.options, running_sizes(documents)[-1] > _LEAD * len(documents)
-    plain = parse(DEFAULT_SCHEME)
+    plain, n_classes = parse(DEFAULT_SCHEME), len(targets.learnt)
     supervised = parse(_SUPERVISED) if n_classes > 1 else plain
-    are_few = not are_long and n_distinct < _FEW_FOR_A_CLASS * n_classes
+    # Class statistics of a few short texts are mostly noise.
+    are_few = not (are_long or targets.is_multilabel) and n_distinct < _FEW_FOR_A_CLASS * n_classes
 
     def svm(scheme: Scheme, C: float, share: float) -> list[ModelSpec]:
         return [ModelSpec(scheme, config.learner or Svm(C, APPROXIMATE), share)]
@@ -129,8 +131,11 @@ def _auto(
             GroupSpec(page, svm(supervised, 2, 0.25)),
         ]
     else:
-        whole = characters("char", _CHARACTER_SIZES, _PAGE)
-        groups.append(GroupSpec(whole, svm(plain, 2, 0.6 if are_few else 0.45)))
+        whole = characters("char", _SIZES_FOR_FEW if are_few else _CHARACTER_SIZES, _PAGE)
+        share = 0.6 + 0.6 * n_classes / n_distinct if are_few else 0.45
+        groups.append(
+            GroupSpec(whole, svm(supervised if targets.is_multilabel else plain, 2, share))
+        )
     if n_distinct < _FEW_IN_ALL:
         # So few documents can't show what is better than the usual TF-IDF of two-letter words.
         confidence = confidence_in(n_distinct)

@@ -132,7 +132,7 @@ def _width(name: str, cells: Array) -> int:
         return 0
     if _is_vector(first) and len(first):
         return len(first)
-    if isinstance(first, Real | np.bool_):
+    if isinstance(first, Real | np.bool_) and cells.dtype == object:
         # A spreadsheet makes a number of a text such as 404, which must not turn a whole column.
         return int(not any(isinstance(each, str) for each in known))
     raise TypeError(

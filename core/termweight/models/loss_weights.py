@@ -59,7 +59,8 @@ class LossWeights:
         costs = self.of_documents(len(is_inside))
         if self.inside is None or self.outside is None:
             return costs
-        return costs * np.where(is_inside, self.inside[class_index], self.outside[class_index])
+        sides: FloatArray = np.where(is_inside, self.inside[class_index], self.outside[class_index])
+        return costs * sides
 
     def log_odds(self, is_multilabel: bool) -> FloatArray | float:
         """What the class weights add to each class's."""

@@ -12,6 +12,7 @@ import numpy as np
 from termweight._support.arrays import FloatArray
 from termweight.models.calibration import base_rates, usual_scale
 from termweight.models.logistic import Prior, ScoredDocuments, fit_logistic
+from termweight.statistics.labels import Labels
 
 # A model whose scores hardly vary is not magnified by more than this.
 _MOST_MAGNIFICATION = 4
@@ -21,6 +22,7 @@ _OFFSET_SPREAD = 0.05
 _FEW_DOCUMENTS = 20
 # Small classes count a little more than their size, which lifts macro-F1 at no cost in accuracy.
 _BALANCE = 0.25
+_MOST_STRAY_LABELS = 0.02
 
 
 @attrs.frozen(eq=False)
@@ -46,13 +48,12 @@ def fit_stacker(
     held_out: ScoredDocuments,
     spreads: FloatArray,
     shares: FloatArray,
+    labels: Labels,
     class_totals: FloatArray,
-    n_documents: float,
     class_weights: FloatArray | None,
-    is_multilabel: bool,
 ) -> Stacker:
     """`shares` are the models' expected parts in the mixture, once their `spreads` are equal."""
-    n_classes = len(class_totals)
+    n_documents, n_classes, is_multilabel = len(labels), len(class_totals), labels.is_multilabel
     if len(shares) == 1:
         return Stacker(np.ones(1), np.zeros(n_classes))
     margin = float(np.median(spreads))
@@ -64,6 +65,10 @@ def fit_stacker(
         # Calibration gives the offsets. These only keep the weights from standing in for them.
         prior = Prior(guess, rates, 1, 0.7 * confidence, 1, 0.5, 1)
         return Stacker(fit_logistic(held_out, prior, True)[0], np.zeros(n_classes))
+    # A few classes of one document are more likely typing errors than classes to be lifted.
+    are_lone = labels.class_sizes == 1
+    if class_weights is None and are_lone.sum() < _MOST_STRAY_LABELS * n_documents:
+        rates = np.where(are_lone, np.average(rates, weights=class_totals), rates)
     costs = class_totals**-_BALANCE if class_weights is None else class_weights
     weights = held_out.weights * (held_out.truth * costs).max(axis=1, initial=0)
     weights *= held_out.weights.sum() / (weights.sum() or 1)

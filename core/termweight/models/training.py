@@ -27,8 +27,10 @@ from termweight.models.problem import LearnerError, Problem
 from termweight.models.targets import Targets
 from termweight.models.validation import Split, Validation
 from termweight.statistics.labels import Labels, as_labels
+from termweight.text.documents import running_sizes
 
 _MOST_TERMS_WITH_SINGLETONS = 200_000
+_LEAST_CHARACTERS_FOR_THREADS = 10_000
 
 
 class Selection(NamedTuple):
@@ -72,6 +74,8 @@ class Training:
             rows = np.flatnonzero(given)
             inputs, labels, given = inputs.take(rows), _held_classes(labels.take(rows)), given[rows]
         Targets.from_labels(labels)
+        if running_sizes(inputs.documents)[-1] < _LEAST_CHARACTERS_FOR_THREADS:
+            config = attrs.evolve(config, vectorizer=attrs.evolve(config.vectorizer, n_jobs=1))
         if config.threshold is not None and not labels.is_multilabel:
             raise ValueError(
                 "threshold applies where a document may have several labels, but these have one "
