@@ -9,6 +9,7 @@ MODULES = (
     "termweight",
     "termweight.io.corpus",
     "termweight.io.matrices",
+    "termweight.io.models",
     "termweight.evaluation.classifiers",
     "termweight.dask",
     "termweight.testing",

@@ -97,7 +97,7 @@ def table(header, rows):
     return [first, "|---" * len(header) + "|", *rest, ""]
 
 
-def method_rows(name, cls, owners):
+def method_lines(name, cls, owners):
     """A method that was listed under another class, or overrides one plainly, is only named."""
     rows, shared = [], {}
     for method, function in methods_of(cls).items():
@@ -111,9 +111,9 @@ def method_rows(name, cls, owners):
         takes = "; ".join(map(typed, docstring["Parameters"]))
         gives = "; ".join(map(result_type, returned(docstring)))
         rows.append([f"`{signature(method, function)}`", docstring.summary, takes, gives])
-    return rows + [
-        [", ".join(names), f"As in `{owner}`.", "", ""] for owner, names in shared.items()
-    ]
+    lines = table(["method", "what it does", "takes", "returns"], rows) if rows else []
+    also = [f"It has {', '.join(names)}, as `{owner}` does." for owner, names in shared.items()]
+    return lines + ([" ".join(also), ""] if also else [])
 
 
 def entry(name, thing, owners):
@@ -125,16 +125,14 @@ def entry(name, thing, owners):
     ]
     if attributes := " ".join(map(described, docstring["Attributes"])):
         items.append(f"- Attributes. {attributes}")
-    methods = method_rows(name, thing, owners) if inspect.isclass(thing) else []
+    methods = method_lines(name, thing, owners) if inspect.isclass(thing) else []
     if not items and not methods:
         return None
     lines = [f"### {name}", ""]
     if docstring["Parameters"] or inspect.isfunction(thing):
         lines += [f"`{signature(name, thing)}`", ""]
     lines += [docstring.summary, "", *items, *[""] * bool(items)]
-    return lines + (
-        table(["method", "what it does", "takes", "returns"], methods) if methods else []
-    )
+    return lines + methods
 
 
 def part(heading, names, owners):

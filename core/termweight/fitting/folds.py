@@ -26,7 +26,7 @@ def assign_folds(labels: Labels, groups: Array, n_folds: int, seed: int) -> Arra
     """
     order = np.random.default_rng(seed).permutation(len(labels))
     classes = np.zeros(len(labels), np.int64)
-    if labels.form == "single":
+    if not labels.is_multilabel:
         cells = labels.membership.tocoo()
         classes[cells.col] = cells.row
     classes, groups = _by_first_use(classes[order]), _by_first_use(np.asarray(groups)[order])

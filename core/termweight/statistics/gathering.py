@@ -36,11 +36,15 @@ class Statistics:
 
     Attributes
     ----------
-    n_documents : how many documents were read, empty ones included.
-    overall : for each statistic, one sparse row with a column per term.
-    by_class : the same with a row per class; empty if no labels were read.
-    classes : the labels, sorted.
-    class_sizes : how many documents each class holds.
+    n_documents : int
+        How many documents were read, empty ones included.
+    n_terms : int
+    classes : tuple
+        The labels, sorted. It is empty if no labels were read.
+    class_sizes : ndarray of shape (n_classes,)
+        How many documents each class holds.
+    overall, by_class : dict of str to sparse rows
+        Each statistic, with a column for each term, in one row and in a row for each class.
     """
 
     n_documents: int
@@ -65,14 +69,38 @@ class Statistics:
         return sum(len(table.data) + len(table) for table in tables)
 
     def per_term(self, name: str) -> FloatArray:
-        """One statistic over the whole corpus, as a dense vector."""
+        """Give one statistic over the whole corpus.
+
+        Parameters
+        ----------
+        name : str
+            "documents", or one that the scheme reads, such as "tokens".
+
+        Returns
+        -------
+        ndarray of shape (n_terms,)
+            Each term's value.
+        """
         table = self.overall[name]
         values = np.zeros(table.n_columns)
         values[table.indices] = table.data
         return values
 
     def renumbered(self, columns: Array, n_terms: int) -> Statistics:
-        """Move term j to `columns[j]`, or drop it where that is negative."""
+        """Move the terms to other columns.
+
+        Parameters
+        ----------
+        columns : ndarray of int of shape (n_old_terms,)
+            Each term's new column. A negative number drops the term.
+        n_terms : int
+            The new number of columns.
+
+        Returns
+        -------
+        Statistics
+            The same values in their new columns.
+        """
 
         def move(tables: Mapping[str, SparseRows]) -> dict[str, SparseRows]:
             return {name: table.renumbered(columns, n_terms) for name, table in tables.items()}
@@ -80,11 +108,33 @@ class Statistics:
         return attrs.evolve(self, overall=move(self.overall), by_class=move(self.by_class))
 
     def select(self, terms: Array) -> Statistics:
-        """The statistics of these columns alone, in this order."""
+        """Keep only some terms.
+
+        Parameters
+        ----------
+        terms : ndarray of int of shape (n_kept,)
+            Their columns, in the order wanted.
+
+        Returns
+        -------
+        Statistics
+            The statistics of those terms.
+        """
         return self.renumbered(positions_of(terms, self.n_terms), len(terms))
 
     def merge(self, *others: Statistics) -> Statistics:
-        """The statistics of all the corpora together. Columns must mean the same in each."""
+        """Combine the statistics of several corpora.
+
+        Parameters
+        ----------
+        *others : Statistics
+            Their columns must stand for the same terms as these.
+
+        Returns
+        -------
+        Statistics
+            The statistics of all the corpora together.
+        """
         parts = [self, *others]
         if not others:
             return self
@@ -102,6 +152,13 @@ class Statistics:
         return Statistics(sum(p.n_documents for p in parts), overall, by_class, classes, sizes)
 
     def check_mergeable(self, other: Statistics) -> None:
+        """Raise an error if two sets of statistics can't be merged.
+
+        Parameters
+        ----------
+        other : Statistics
+            It must hold the same statistics, and labels of the same type.
+        """
         if (set(self.overall), set(self.by_class)) != (set(other.overall), set(other.by_class)):
             raise ValueError(
                 "These statistics were gathered for different schemes and can't be merged. "
