@@ -64,8 +64,9 @@ def test_links_lead_somewhere(page):
 
 
 def test_the_reference_is_up_to_date():
-    stale = text_of(reference_page.PATH) != reference_page.page()
-    assert not stale, "Run `python tests/support/reference_page.py`."
+    written, generated = text_of(reference_page.PATH), reference_page.page()
+    advice = "Run `python tests/support/reference_page.py`."
+    assert written.splitlines() == generated.splitlines(), advice
 
 
 def faults_in_parameters(thing):

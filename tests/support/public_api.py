@@ -72,8 +72,8 @@ def is_ours(thing):
 
 
 def methods_of(cls):
-    """The public methods that termweight defines, the class's own first."""
-    names = (name for base in cls.__mro__ if is_ours(base) for name in vars(base))
+    """The public methods that termweight defines, the class's own first, each class's by name."""
+    names = (name for base in cls.__mro__ if is_ours(base) for name in sorted(vars(base)))
     found = {name: getattr(cls, name, None) for name in names if not name.startswith("_")}
     return {name: f for name, f in found.items() if inspect.isroutine(f) and is_ours(source_of(f))}
 
