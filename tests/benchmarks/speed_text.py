@@ -114,6 +114,8 @@ def run(bench, corpus):
     fit("`char` 2-4-grams, mr", "mr", analyzer="char", ngram_range=(2, 4))
     fit("stop words and `max_features`, r52", "r52", stop_words="english", max_features=5000)
     fit("a `token_pattern` of the user's, r52", "r52", token_pattern="[a-z]{3,}")
+    fit("a `token_pattern` with word boundaries, r52", "r52", token_pattern=r"\b[^\W\d]{2,}\b")
+    fit("a `token_pattern` that needs `re`, r52", "r52", token_pattern=r"\w+(?:[-']\w+)*")
     fit("a tokenizer of the user's, r52", "r52", tokenizer=str.split, token_pattern=None)
     bench.race("fit_transform, stemmed, r52", lambda: stemming(texts("r52")))
     for size in (10, 1000):

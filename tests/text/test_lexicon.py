@@ -22,12 +22,12 @@ near_twins = st.lists(
 )
 
 
-@pytest.mark.parametrize("stir", [lexicon.HASH_SEED, 0], ids=["as it is", "every hash the same"])
+@pytest.mark.parametrize("seed", [lexicon.HASH_SEED, 0], ids=["as it is", "every hash the same"])
 @given(strings=near_twins, others=near_twins)
-def test_strings_are_numbered_by_their_characters(stir, strings, others):
+def test_strings_are_numbered_by_their_characters(seed, strings, others):
     expected = {string: number for number, string in enumerate(dict.fromkeys(strings))}
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(lexicon, "HASH_SEED", stir)
+        patch.setattr(lexicon, "HASH_SEED", seed)
         table = Lexicon()
         halves = strings[: len(strings) // 2], strings[len(strings) // 2 :]
         numbers = np.concatenate([table.add(Spans.from_strings(half)) for half in halves])
@@ -45,14 +45,21 @@ def test_sorting_goes_by_code_point(strings):
         patch.setattr(ordering, "FEW_STRINGS", 2)
         patch.setattr(ordering, "STRINGS_PER_BLOCK", 16)
         order = ordering.sorting_order(Spans.from_strings(distinct))
-    assert [distinct[place] for place in order] == sorted(distinct)
+    assert [distinct[index] for index in order] == sorted(distinct)
+
+
+def test_repeated_strings_are_sorted_too():
+    strings = ["x" * 20, "b", ""] * 300
+    assert [strings[i] for i in ordering.sorting_order(Spans.from_strings(strings))] == sorted(
+        strings
+    )
 
 
 def test_a_large_vocabulary_is_sorted_found_and_pickled():
     draw = random.Random(0)
     words = list({"".join(draw.choices("abق", k=draw.randrange(30))): 0 for _ in range(100_000)})
     terms = pickle.loads(pickle.dumps(Vocabulary.from_strings(words)))
-    assert [words[place] for place in terms.in_order(np.arange(len(words)))] == sorted(words)
+    assert [words[index] for index in terms.in_order(np.arange(len(words)))] == sorted(words)
     assert terms.lexicon.find(Spans.from_strings(words)).tolist() == list(range(len(words)))
     assert (terms[-1], terms[3:5]) == (words[-1], words[3:5])
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from termweight._support.arrays import Array, FloatArray, blocks, read_only
 from termweight._support.caching import Caching
-from termweight._support.compiled import at, int64, kernel
+from termweight._support.compiled import at, int64, kernel, prefetch
 from termweight._support.threads import run
 from termweight.schemes.global_weights import global_weights
 from termweight.schemes.scheme import Part, Scheme
@@ -18,6 +18,7 @@ from termweight.statistics.document_views import Counts, Rows
 from termweight.statistics.sparse import SparseRows, Stacked, parts_of, stacked_indptr
 
 COUNTS_PER_BLOCK = 1 << 16
+_LOOK_AHEAD = 48
 _TABULATED_COUNTS = 1024
 _NO_TABLE = np.zeros(0)
 
@@ -146,6 +147,8 @@ def _multiply(local: Array, table: Array, columns: Array, by_column: Array, out:
                 return -1
             value = table[at(int64(value))]
         if len(by_column):
+            if i + _LOOK_AHEAD < len(columns):
+                prefetch(by_column, int64(columns[at(i + _LOOK_AHEAD)]))
             value *= by_column[at(columns[at(i)])]
         finite &= abs(value) < np.inf
         out[at(i)] = value

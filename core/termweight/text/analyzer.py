@@ -100,10 +100,12 @@ class Analyzer(Caching):
             return scan(documents, alphabet_for(self.folding, self.split))
         words = [_listed(self.split(document)) for document in self._folded(documents)]
         flat = list(chain.from_iterable(words))
-        _check_strings(flat, "The tokenizer or analyzer must give strings")
-        return Tokens(
-            Spans.from_strings(flat), np.array([0, *accumulate(map(len, words))], np.int64)
-        )
+        try:
+            spans = Spans.from_strings(flat)
+        except TypeError:
+            _check_strings(flat, "The tokenizer or analyzer must give strings")
+            raise
+        return Tokens(spans, np.array([0, *accumulate(map(len, words))], np.int64))
 
     @cached_property
     def sufficient_alphabet(self) -> Alphabet | None:

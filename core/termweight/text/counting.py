@@ -62,41 +62,37 @@ def count_chunk(
 
 
 def slots_for(n_distinct: int) -> Array:
-    return np.empty(1 << (_FEWEST_SLOTS + 3 * n_distinct // 2).bit_length(), np.int64)
+    return np.empty(1 << (_FEWEST_SLOTS + 3 * n_distinct // 2).bit_length(), np.int32)
 
 
 @kernel
 def add_up(numbers: Array, bounds: Array, slots: Array, indptr: Array, counts: Array) -> int:
     """Gather each document's distinct numbers at the front of `numbers`, and count them.
 
-    A slot holds a number above its count, and is emptied again after each document. Unknown terms
-    are counted as -1, and then dropped.
+    A slot holds where a number was put. One from before the document's start counts as empty.
+    Unknown terms, which are -1, are put where the next number overwrites them.
     """
     size = cleared = indptr[0] = 0
     for document in range(1, len(bounds)):
-        first, last, start = bounds[document - 1], bounds[document], size
+        first, last, start = bounds[at(document - 1)], bounds[at(document)], size
         n_slots = 16
         while n_slots < _SLOTS_PER_TERM * (last - first) and n_slots < len(slots):
             n_slots *= 2
         while cleared < n_slots:
-            slots[at(cleared)] = 0
+            slots[at(cleared)] = -1
             cleared += 1
         for i in range(first, last):
             number = int64(numbers[at(i)])
             slot = number * 0x9E3779B97F4A7C1 >> 28 & n_slots - 1
-            held = slots[at(slot)]
-            # One test for "full, and with another number": either alone is a coin toss to predict.
-            while (held >> 32 ^ number) * (held & 0xFFFFFFFF):
+            numbers[at(size)], counts[at(size)] = number, 0
+            while True:
+                held = int64(slots[at(slot)])
+                position = held + (size - held & held - start >> 63)
+                if numbers[at(position)] == number:
+                    break
                 slot = slot + 1 & n_slots - 1
-                held = slots[at(slot)]
-            slots[at(slot)], counts[at(size)] = (held | number << 32) + 1, slot
-            size += held == 0
-        kept = start
-        for i in range(start, size):
-            slot = counts[at(i)]
-            held, slots[at(slot)] = slots[at(slot)], 0
-            numbers[at(kept)], counts[at(kept)] = held >> 32, held & 0xFFFFFFFF
-            kept += held >= 0
-        size = kept
-        indptr[document] = size
+            slots[at(slot)] = position | number >> 63
+            counts[at(position)] += 1
+            size += (held < start) & (number >= 0)
+        indptr[at(document)] = size
     return size

@@ -27,6 +27,9 @@ class Spans(NamedTuple):
         """The strings in order, with one space between each and the next."""
         text = " ".join(strings)
         buffer = np.frombuffer(bytearray(text + " " * PADDING, "utf-8", "surrogatepass"), np.uint8)
+        spaces = (buffer == SPACE).nonzero()[0]
+        if len(spaces) == len(strings) - 1 + PADDING:
+            return Spans(buffer, np.append(0, spaces[:-PADDING] + 1), spaces[: len(strings)])
         lengths = np.fromiter(map(len, strings), np.int64, len(strings))
         ends = (lengths + 1).cumsum() - 1
         if text.isascii():
