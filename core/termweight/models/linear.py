@@ -138,7 +138,7 @@ class LinearModels(Caching):
         by_model = np.zeros((3, n_models))
         by_model[0], by_model[1] = self.scales, self.intercepts
         by_model[2, : len(self.model_offsets)] = self.model_offsets
-        term_offsets = np.require(self.term_offsets, np.float64, "CW")
+        term_offsets = np.require(self.term_offsets, np.float64, ["C", "W"])
         return dense_rows, dense, table.indptr, table.indices, table.data, by_model, term_offsets
 
 

@@ -121,7 +121,7 @@ class Weighting(Caching):
     def term_table(self) -> FloatArray:
         """The global weights, Empty if all are 1, which spares a kernel its slowest reads."""
         weights = _NO_TABLE if (self.global_weights == 1).all() else self.global_weights
-        return np.require(weights, np.float64, "CW")
+        return np.require(weights, np.float64, ["C", "W"])
 
     @cached_property
     def local_table(self) -> FloatArray:
@@ -139,7 +139,7 @@ _LARGEST = {4: float(np.finfo(np.float32).max), 8: float(np.finfo(np.float64).ma
 @kernel
 def _multiply(local: Array, table: Array, columns: Array, by_column: Array, out: Array) -> int:
     """Returns whether all is finite, or -1 if `local` holds a count that the table lacks."""
-    finite = True
+    finite = 1
     for i in range(len(local)):
         value = np.float64(local[at(i)])
         if len(table):
@@ -150,9 +150,9 @@ def _multiply(local: Array, table: Array, columns: Array, by_column: Array, out:
             if i + _LOOK_AHEAD < len(columns):
                 prefetch(by_column, int64(columns[at(i + _LOOK_AHEAD)]))
             value *= by_column[at(columns[at(i)])]
-        finite &= abs(value) < np.inf
+        finite &= int64(abs(value) < np.inf)
         out[at(i)] = value
-    return int64(finite)
+    return finite
 
 
 @kernel
