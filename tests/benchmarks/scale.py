@@ -89,6 +89,43 @@ def fit_counts(n_rows, n_terms, n_classes, per_row):
     return measured(lambda: weighter.fit(counts, labels))
 
 
+def snippets(texts, size, n_words):
+    """Runs of words from random places in the texts, and the text that each came from."""
+    draw, words = np.random.default_rng(0), [text.split() for text in texts]
+    sources = draw.choice([row for row, each in enumerate(words) if len(each) > n_words], size)
+    starts = draw.integers([len(words[row]) - n_words for row in sources])
+    cuts = zip(sources, starts, strict=True)
+    return [" ".join(words[row][start : start + n_words]) for row, start in cuts], sources
+
+
+def fit_classifier(texts, labels, ours):
+    from speed_models import pipeline
+
+    model = tw.TermClassifier() if ours else pipeline()
+    return measured(lambda: model.fit(texts, labels))
+
+
+def predict_saved(path, texts):
+    return measured(lambda: tw.load(path).predict(texts))
+
+
+def classify(bench, corpus):
+    def peak(measures):
+        return f"{duration(measures[0])}, peak {measures[2]:.0f} MB"
+
+    if bench.wants(title := '"auto" on 200,000 snippets of 25 words, beside the pipeline'):
+        texts, sources = snippets(corpus("20ng").texts, 200_000, 25)
+        labels = np.array(corpus("20ng").labels)[sources]
+        bench.row(title, *(peak(apart(fit_classifier, texts, labels, x)) for x in (True, False)))
+    if bench.wants(title := '`predict` of 50,000 short texts, "auto" with 2,000 classes'):
+        sources = [text for text in corpus("20ng").texts if len(text.split()) > 100][:2000]
+        texts, labels = snippets(sources, 56_000, 10)
+        with tempfile.TemporaryDirectory() as folder:
+            model = tw.TermClassifier().fit(texts[:6000], [*range(2000), *labels[2000:6000]])
+            tw.save(model, path := Path(folder, "model"))
+            bench.row(title, peak(apart(predict_saved, path, texts[6000:])))
+
+
 def on_workers(path, n_workers, settings):
     import dask.bag
     from distributed import Client
@@ -121,6 +158,7 @@ def main():
             texts = corpus("20ng").texts
             ours, peer = (apart(fit_bigrams, texts, ours, method)[1] for ours in (True, False))
             bench.row(title, f"{ours:.0f} MB", f"{peer:.0f} MB", f"{ours / peer:.2f} of it")
+    classify(bench, corpus)
     base = {"n_rows": 50_000, "n_terms": 100_000, "n_classes": 50, "per_row": 50}
     for name, size in (("terms", "n_terms"), ("classes", "n_classes"), ("rows", "n_rows")):
         if bench.wants(title := f"`tf*chi2_max`, ten times the {name}, beside a tenth"):
