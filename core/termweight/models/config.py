@@ -62,8 +62,8 @@ class ClassifierConfig:
     schemes: tuple[Scheme, ...]
     learner: Learner | None
     class_weight: object
-    threshold: float | None = attrs.field(converter=_as_threshold)
-    max_bytes: int | None = attrs.field(converter=_as_size)
+    threshold: float | None
+    max_bytes: int | None
     seed: int = attrs.field(validator=_check_seed)
 
     @staticmethod
@@ -86,5 +86,11 @@ class ClassifierConfig:
         options["scheme"] = max(schemes, key=lambda s: s.stays_per_class, default=DEFAULT_SCHEME)
         config = VectorizerConfig.from_parameters(options)
         return ClassifierConfig(
-            config, schemes, learner, class_weight, threshold, max_bytes, random_state
+            config,
+            schemes,
+            learner,
+            class_weight,
+            _as_threshold(threshold),
+            _as_size(max_bytes),
+            random_state,
         )
