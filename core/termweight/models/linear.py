@@ -23,6 +23,8 @@ from termweight.statistics.sparse import SparseRows, positions_of
 _ROUNDING = 1e-13
 # A row is kept dense if it then takes at most this many bytes more than twice its sparse size.
 _SHORT_ROW = 32
+# A large model is not in the cache, so its terms are asked for this many early.
+_AHEAD = 64
 _INT32 = np.dtype(np.int32)
 _UNWEIGHED = np.zeros(0), np.zeros((0, 0))
 _NO_TABLES = read_only(np.zeros(0, _INT32)), np.zeros(0), np.zeros(0), False
@@ -174,6 +176,11 @@ def _products(
         # Terms with dense rows are listed from the front, and the others from the back.
         n_dense, n_sparse, total, offset, squares = 0, 0, 0.0, 0.0, 0.0
         for i in range(indptr[row], indptr[row + 1]):
+            if i + _AHEAD < len(terms):
+                soon = int64(terms[at(i + _AHEAD)])
+                prefetch(by_term, soon * (len(by_term) > 0))
+                prefetch(term_offsets, soon * (len(term_offsets) > 0))
+                prefetch(dense_rows, soon * (len(dense_rows) > 0))
             term = int64(terms[at(i)])
             position = int64(dense_rows[at(term)]) if len(dense_rows) else term
             prefetch(dense, position * n_models)
