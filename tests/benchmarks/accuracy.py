@@ -1,25 +1,31 @@
-"""TermClassifier beside its peers: python tests/benchmarks/accuracy.py CORPORA [NAME ...].
+"""TermClassifier beside its peers: python tests/benchmarks/accuracy.py CORPORA [--part PART ...].
 
-With --search it also times the grid search that "auto" stands in for, which takes minutes.
+The parts are the clean corpora, untidy variants of them, several labels, and small models.
+fastText is run in the last if it is installed.
 """
 
 import argparse
-import statistics
+import io
+import sys
 import time
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
 from corpus_folder import read
-from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.metrics import accuracy_score, f1_score
-from sklearn.model_selection import GridSearchCV, PredefinedSplit, cross_val_score
-from sklearn.pipeline import make_pipeline
-from sklearn.svm import LinearSVC
+from fasttext_peer import FastText
+from sklearn.metrics import f1_score
+from sklearn.model_selection import PredefinedSplit, cross_val_score
+from sklearn.preprocessing import MultiLabelBinarizer
 
 import termweight as tw
 from termweight.reports.tables import Table
 
-# Accuracy on the same splits, one run each; docs/classifier.md gives their settings.
+sys.path.append(str(Path(__file__).parents[1] / "support"))
+import robustness
+from untidy import union_pipeline
+
+# Accuracy on the same splits, one run each; docs/accuracy.md gives their settings.
 PEER_NAMES = ("default", "tuned", "infoweight", "fastText")
 PEERS = {
     "20ng": (85.32, 86.75, 85.44, 75.07),
@@ -35,64 +41,90 @@ PEERS = {
     "banking77": (89.51, 89.48, 88.60, 89.16),
     "clinc150": (91.27, 90.96, 89.62, 89.82),
 }
-GRID = {
-    "tfidfvectorizer__ngram_range": [(1, 1), (1, 2)],
-    "tfidfvectorizer__sublinear_tf": [False, True],
-    "linearsvc__C": [0.3, 1, 5],
-}
 PUBLISHED_NBSVM = 89.45
+BOUND = 1_000_000
 
 
-def seconds_to_fit(model, texts, labels):
-    start = time.perf_counter()
-    model.fit(texts, labels)
-    return time.perf_counter() - start
+def megabytes(model):
+    tw.save(model, file := io.BytesIO())
+    return file.tell() / 1e6
 
 
-def measure(corpus, peers, with_search):
-    """The table's cells, and the share of the tuned pipeline's errors that "auto" removes."""
-    texts, test_texts, labels, test_labels = corpus.split()
-    classifier = tw.TermClassifier()
-    seconds = [seconds_to_fit(classifier, texts, labels)]
-    if with_search:
-        search = GridSearchCV(make_pipeline(TfidfVectorizer(), LinearSVC()), GRID, cv=3)
-        seconds.append(seconds_to_fit(search, texts, labels))
-    predicted = classifier.predict(test_texts)
-    accuracy = 100 * accuracy_score(test_labels, predicted)
-    macro_f1 = 100 * f1_score(test_labels, predicted, average="macro")
-    removed = 1 - (100 - accuracy) / (100 - peers[PEER_NAMES.index("tuned")])
-    scores = [f"{score:.2f}" for score in (*peers, accuracy, macro_f1)]
-    return [*scores, f"{removed:.0%}", *(f"{each:.1f}" for each in seconds)], removed
+def with_means(header, rows):
+    """From each corpus's figures."""
+    rows = rows | {"mean": np.mean(list(rows.values()), axis=0)}
+    return Table(["corpus", *header], [[k, *(f"{x:.2f}" for x in row)] for k, row in rows.items()])
 
 
-def nbsvm_accuracy(corpus):
-    """Wang & Manning's setting, on the ten published folds."""
+def clean(corpus, names):
+    rows = {}
+    for name in names:
+        texts, unseen, labels, truth = corpus(name).split()
+        union = 100 * union_pipeline().fit(texts, labels).score(unseen, truth)
+        start = time.perf_counter()
+        auto = tw.TermClassifier().fit(texts, labels)
+        seconds, accuracy = time.perf_counter() - start, 100 * auto.score(unseen, truth)
+        macro_f1 = 100 * f1_score(truth, auto.predict(unseen), average="macro")
+        fewer = [100 * (accuracy - peer) / (100 - peer) for peer in (PEERS[name][1], union)]
+        rows[name] = [*PEERS[name], union, accuracy, macro_f1, *fewer, seconds, megabytes(auto)]
+    fewer = ["% fewer errors than tuned", "than the union"]
+    return with_means([*PEER_NAMES, "union", "auto", "macro-F1", *fewer, "fit, s", "MB"], rows)
+
+
+def untidy(corpus, names):
+    return robustness.table({name: corpus(name).split() for name in names})
+
+
+def small(corpus, names):
+    rows, has_peer = {}, find_spec("fasttext")
+    for name in names:
+        texts, unseen, labels, truth = corpus(name).split()
+        model = tw.TermClassifier(max_bytes=BOUND).fit(texts, labels)
+        rows[name] = [100 * model.score(unseen, truth), megabytes(model)]
+        if has_peer:
+            peer = FastText(epochs=50, cutoff=20_000).fit(texts, labels)
+            right = [
+                x == [f"__label__{y}"] for x, y in zip(peer.predict(unseen), truth, strict=True)
+            ]
+            rows[name] += [100 * np.mean(right), peer.size / 1e6]
+    return with_means(["auto", "MB", *(["quantised fastText", "MB"] if has_peer else [])], rows)
+
+
+def multilabel(corpus, names):
+    rows = []
+    for name in ("cooking", "reuters90"):
+        texts, unseen, labels, truth = corpus(name).split()
+        model = tw.TermClassifier().fit(texts, labels)
+        probabilities, n_labels = model.predict_proba(unseen), sum(map(len, truth))
+        known = [each.intersection(model.classes_) for each in truth]
+        indicator = MultiLabelBinarizer(classes=model.classes_).fit_transform(known)
+        given = (probabilities > t for t in (model.threshold_, 0.5, *np.arange(1, 100) / 100))
+        own, half, *others = (200 * indicator[x].sum() / (x.sum() + n_labels) for x in given)
+        rows.append([name, *(f"{x:.2f}" for x in (model.threshold_, own, half, max(others)))])
+    return Table(["corpus", "threshold", "micro-F1", "at 0.5", "at the best in hindsight"], rows)
+
+
+def nbsvm(corpus, names):
+    """Wang and Manning's setting, on the ten published folds."""
+    texts, labels, records = corpus("polarity2")
     vectorizer = tw.TermVectorizer(tokenizer="whitespace", ngram_range=(1, 2))
-    folds = PredefinedSplit([record["fold"] for record in corpus.records])
+    folds = PredefinedSplit([record["fold"] for record in records])
     classifier = tw.TermClassifier("binary*nb|none", vectorizer=vectorizer)
-    return 100 * np.mean(cross_val_score(classifier, corpus.texts, corpus.labels, cv=folds))
+    accuracy = 100 * np.mean(cross_val_score(classifier, texts, labels, cv=folds))
+    return Table(["NBSVM on polarity2", "published"], [[f"{accuracy:.2f}", str(PUBLISHED_NBSVM)]])
 
 
 def main():
+    parts = {each.__name__: each for each in (clean, untidy, multilabel, small, nbsvm)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path)
     parser.add_argument("names", nargs="*", default=list(PEERS), help=", ".join(PEERS))
-    parser.add_argument("--search", action="store_true")
+    parser.add_argument("--part", action="append", choices=parts)
     arguments = parser.parse_args()
     tw.TermClassifier().fit(["compile the kernels " * 20, "before timing"], [0, 1])
-    rows, removed = [], []
-    for name in arguments.names:
-        cells, share = measure(read(arguments.corpora, name), PEERS[name], arguments.search)
-        rows.append([name, *cells])
-        removed.append(share)
-    times = ["fit, s", "search, s"] if arguments.search else ["fit, s"]
-    print(
-        Table(["corpus", *PEER_NAMES, "auto", "macro-F1", "fewer errors", *times], rows).to_text()
-    )
-    print(f"Mean: {statistics.mean(removed):.1%} fewer errors than tuned.")
-    if "polarity2" in arguments.names:
-        accuracy = nbsvm_accuracy(read(arguments.corpora, "polarity2"))
-        print(f"NBSVM on polarity2: {accuracy:.2f} (published: {PUBLISHED_NBSVM}).")
+    for part in arguments.part or parts:
+        table = parts[part](lambda name: read(arguments.corpora, name), arguments.names)
+        print(table.to_text(), end="\n\n", flush=True)
 
 
 if __name__ == "__main__":

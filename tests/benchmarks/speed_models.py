@@ -5,7 +5,6 @@ import subprocess
 import sys
 import tempfile
 
-from accuracy import GRID
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
@@ -16,6 +15,11 @@ import termweight as tw
 from termweight.evaluation.classifiers import CosineCentroid
 
 ONE_SCHEME = "sublinear_tf*smooth_idf"
+GRID = {
+    "tfidfvectorizer__ngram_range": [(1, 1), (1, 2)],
+    "tfidfvectorizer__sublinear_tf": [False, True],
+    "linearsvc__C": [0.3, 1, 5],
+}
 TEN_SETTINGS = {
     "tfidfvectorizer__sublinear_tf": [False, True],
     "tfidfvectorizer__min_df": [1, 2, 3, 4, 5],

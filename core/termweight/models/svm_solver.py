@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from termweight._support.arrays import Array, FloatArray
-from termweight._support.compiled import at, kernel
+from termweight._support.compiled import at, kernel, prefetch
 from termweight.statistics.sparse import SparseRows
 
 _MOST_PASSES, _MOST_NEWTON_STEPS, _MOST_HALVINGS = 200, 200, 40
@@ -21,6 +21,8 @@ _NEWTON_TOLERANCE = 1e-3
 # start halves the work when a class is a small part of the corpus.
 _SAFE_MARGIN = 0.1
 _GAIN_BETWEEN_FULL_PASSES = 0.1
+# Rows come in random order, so the start of each is asked for this many rows early.
+_AHEAD, _FETCHED = 2, 512
 
 
 class Solution(NamedTuple):
@@ -106,14 +108,22 @@ def _descend(
     visits, intercept, goal = 0, w[len(w) - 1], 0.0
     while visits <= _MOST_PASSES * size:
         highest = lowest = 0.0
-        position, sees_all = 0, active == size
+        kept, sees_all = 0, active == size
         visits += active + 1
-        while position < active:
+        for i in range(active):
             seed = seed * 6364136223846793005 + 1442695040888963407
-            drawn = at(position + ((seed >> 33 & 0x7FFFFFFF) * (active - position) >> 31))
-            row = at(order[drawn])
-            order[drawn] = order[at(position)]
-            order[at(position)] = row
+            drawn = at(i + ((seed >> 33 & 0x7FFFFFFF) * (active - i) >> 31))
+            order[drawn], order[at(i)] = order[at(i)], order[drawn]
+        for position in range(active):
+            if position + 2 * _AHEAD < size:
+                prefetch(indptr, order[at(position + 2 * _AHEAD)])
+                soon = at(order[at(position + _AHEAD)])
+                i, last = indptr[soon], min(indptr[soon + at(1)], indptr[soon] + _FETCHED)
+                while i < last:
+                    prefetch(indices, i)
+                    prefetch(data, i)
+                    i += 16
+            row = at(order[at(position)])
             first, last = indptr[row], indptr[row + at(1)]
             # Two sums, so that each addition need not wait for the one before.
             even, odd, i = intercept, 0.0, first
@@ -126,11 +136,9 @@ def _descend(
             dual = duals[row]
             slope = signs[row] * (even + odd) - 1 + ridges[row] * dual
             if dual == 0 and slope > _SAFE_MARGIN:
-                active -= 1
-                order[at(position)] = order[at(active)]
-                order[at(active)] = row
                 continue
-            position += 1
+            order[at(position)], order[at(kept)] = order[at(kept)], row
+            kept += 1
             if dual == 0 and slope >= 0:
                 continue
             highest = slope if slope > highest else highest
@@ -148,7 +156,7 @@ def _descend(
             while first < last:
                 w[at(indices[at(first)])] += change * data[at(first)]
                 first += 1
-        w[len(w) - 1] = intercept
+        w[len(w) - 1], active = intercept, kept
         violation = highest - lowest
         if sees_all:
             if violation <= tolerance:
