@@ -2,16 +2,13 @@
 
     python tests/benchmarks/speed_prediction.py CORPORA
 
-fastText has word bigrams and 50 dimensions, and its time includes tokenising. It trains for one
-epoch, since more don't change how fast it predicts.
+fastText trains for one epoch, since more don't change how fast it predicts.
 """
 
-import re
-import tempfile
 from functools import lru_cache
 from importlib.util import find_spec
-from pathlib import Path
 
+from fasttext_peer import FastText
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
@@ -19,30 +16,8 @@ from timing import start
 
 import termweight as tw
 
-CORPORA = ("banking77", "trec", "mr", "r8", "20ng", "sanad_khaleej_7k")
+CORPORA = ("banking77", "trec", "mr", "r8", "20ng", "polarity2", "sanad_khaleej_7k")
 CALLS = 500
-TOKEN = re.compile(r"\w+|[^\w\s]")
-
-
-class FastText:
-    def fit(self, texts, labels):
-        import fasttext
-
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, "train.txt")
-            lines = zip(labels, self.tokenised(texts), strict=True)
-            path.write_text("".join(f"__label__{y} {text}\n" for y, text in lines), "utf-8")
-            self.model = fasttext.train_supervised(
-                str(path), epoch=1, lr=1.0, wordNgrams=2, dim=50, verbose=0
-            )
-        return self
-
-    def predict(self, texts):
-        return self.model.predict(self.tokenised(texts))[0]
-
-    @staticmethod
-    def tokenised(texts):
-        return [" ".join(TOKEN.findall(text.lower())) for text in texts]
 
 
 def run(bench, corpus):

@@ -9,6 +9,11 @@ from numpy.typing import NDArray
 Array: TypeAlias = NDArray[Any]
 FloatArray: TypeAlias = NDArray[np.float64]
 
+# glibc hands freed memory back to the system until it has seen a large block freed. Till then each
+# chunk's scratch arrays are paged in anew, which takes a third of a small fit. This block is never
+# written to, so it takes no memory.
+np.empty(24 << 20, np.uint8)
+
 
 def read_only(array: Array) -> Array:
     """A view that can't be written to."""
