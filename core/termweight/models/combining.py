@@ -7,14 +7,19 @@ from typing import TypedDict
 import attrs
 import numpy as np
 
-from termweight._support.arrays import FloatArray
+from termweight._support.arrays import Array, FloatArray
 from termweight.models.calibration import Calibration, base_rates, best_threshold, fit_calibration
 from termweight.models.classifier import HeldOutScore
 from termweight.models.logistic import ScoredDocuments
 from termweight.models.loss_weights import LossWeights
 from termweight.models.stacking import Stacker, confidence_in, fit_stacker
 from termweight.models.targets import learnable_classes
-from termweight.models.validation import Validation, spreads, with_stand_ins
+from termweight.models.validation import (
+    Validation,
+    spreads,
+    with_misleading_openings,
+    with_stand_ins,
+)
 
 # Scores that vary less than this tell nothing, and must not be magnified into certainty.
 _LEAST_SPREAD = 0.02
@@ -30,11 +35,15 @@ class Combination(TypedDict):
 def combine(
     scores: FloatArray,
     shares: FloatArray,
+    openings: Array,
     validation: Validation,
     weights: LossWeights,
     threshold: float | None,
 ) -> Combination:
-    """`scores` has the shape (models, the scored rows of every split, classes)."""
+    """`scores` has the shape (models, the scored rows of every split, classes).
+
+    `openings` are the models that read only the start of a document.
+    """
     labels = validation.labels
     is_multilabel, totals = labels.is_multilabel, labels.membership @ validation.weights
     repeated, held_out = validation.scored_documents(scores)
@@ -45,7 +54,14 @@ def combine(
         return np.maximum(spreads(data, is_multilabel), _LEAST_SPREAD)
 
     by_model = spread_of(repeated, held_out)
-    stacker = fit_stacker(evidence, by_model, shares, labels, totals, weights.inside)
+    stacker = fit_stacker(
+        with_misleading_openings(evidence, openings),
+        by_model,
+        shares,
+        labels,
+        totals,
+        weights.inside,
+    )
     repeated, held_out, evidence = (
         data._replace(scores=stacker.combine(data.scores)[None])
         for data in (repeated, held_out, evidence)

@@ -53,6 +53,11 @@ class GroupSpec(NamedTuple):
     models: list[ModelSpec]
     column: str | None = None
 
+    @property
+    def reads_only_the_start(self) -> bool:
+        """Whether a banner or a greeting could fill all that it reads."""
+        return (self.extractor.analyzer.opening or _PAGE) <= _LEAD
+
 
 def group_specs(
     config: ClassifierConfig, inputs: Inputs, targets: Targets, n_distinct: int

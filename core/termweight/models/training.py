@@ -148,6 +148,7 @@ class Training:
     ) -> ClassifierState:
         specs, (numeric_model, numeric_scores) = [each.spec for each in trained], numeric
         shares = [model.share for spec in specs for model in spec.models]
+        are_openings = [spec.reads_only_the_start for spec in specs for _ in spec.models]
         by_group = [each.scores for each in trained]
         if numeric_model:
             shares.append(numeric_share(specs, len(numeric_model.means)))
@@ -162,7 +163,14 @@ class Training:
             numeric_model,
             targets=Targets.from_labels(self.labels),
             decoder=self.decoder,
-            **combine(scores, np.array(shares), self.validation, weights, self.config.threshold),
+            **combine(
+                scores,
+                np.array(shares),
+                np.flatnonzero(are_openings),
+                self.validation,
+                weights,
+                self.config.threshold,
+            ),
         )
 
     def _count(self, spec: GroupSpec) -> CountedCorpus:

@@ -20,6 +20,7 @@ _ENOUGH_DOCUMENTS = 2000
 _MOST_DOCUMENTS, _MOST_SCORES = 5000, 2_000_000
 _MOST_FROM_A_GROUP = 4
 _MOST_REPEATED = 500
+_ONE_MISLEADING_IN = 6
 # Fewer copies than this share of the documents are accidents, and say nothing of new ones.
 _LEAST_SHARE_OF_COPIES = 0.1
 
@@ -101,6 +102,19 @@ def with_stand_ins(held_out: ScoredDocuments) -> ScoredDocuments:
     truth[~truth.any(axis=1)] = ~held_out.possible.all(axis=0)
     truth &= held_out.possible
     return held_out._replace(truth=truth).take(np.flatnonzero(truth.any(axis=1)))
+
+
+def with_misleading_openings(data: ScoredDocuments, models: Array) -> ScoredDocuments:
+    """Some documents get another's scores from these models, as a new banner would give them.
+
+    Training texts may all open with their subject. The stacker must not count on that.
+    """
+    if not len(models):
+        return data
+    scores, rows = data.scores.copy(), np.arange(0, len(data.weights), _ONE_MISLEADING_IN)
+    others = np.random.default_rng(0).permutation(rows)
+    scores[np.ix_(models, rows)] = scores[np.ix_(models, others)]
+    return data._replace(scores=scores)
 
 
 def spreads(data: ScoredDocuments, is_multilabel: bool) -> FloatArray:
