@@ -15,7 +15,8 @@ from termweight.text.spans import PADDING, Spans
 MOST_TERMS = 1 << 30
 # Room is made for a slice's misses before their repeats are known, so slices are kept short.
 _MISSES_PER_SLICE = 1 << 16
-_SLOTS_PER_TERM = 4
+# A term has two slots, or four while that makes no more than this: fewer collisions cost memory.
+_SPARE_SLOTS = 1 << 21
 # So many strings go through each step together, so that their waits for memory overlap.
 _TILE = 256
 SCRATCH_SIZE = 4 * _TILE
@@ -95,8 +96,8 @@ def _with_room(table: Table, n_terms: int, n_bytes: int) -> Table:
     most, used = size + n_terms, offsets[size]
     if most > MOST_TERMS:
         raise ValueError(f"The documents hold more than {MOST_TERMS} distinct terms.")
-    if len(slots) < _SLOTS_PER_TERM * most:
-        slots = np.full(1 << (_SLOTS_PER_TERM * most - 1).bit_length(), -1, np.int32)
+    if len(slots) < (wanted := max(2 * most, min(4 * most, _SPARE_SLOTS))):
+        slots = np.full(1 << (wanted - 1).bit_length(), -1, np.int32)
         _place(keys, size, HASH_SEED, slots)
     keys, offsets = grown(keys, 2 * size, 2 * most + 2), grown(offsets, size + 1, most + 1)
     return Table(slots, keys, offsets, grown(arena, used, used + n_bytes + PADDING), size)
