@@ -32,7 +32,7 @@ def saved(model):
     ids=str,
 )
 def test_a_bounded_model_fits_and_is_saved_as_it_was_fitted(settings):
-    full = tw.TermClassifier(**settings).fit(TEXTS, LABELS)
+    full = tw.TermClassifier(max_bytes=10**9, **settings).fit(TEXTS, LABELS)
     bound = len(saved(full)) // 3
     model = tw.TermClassifier(max_bytes=bound, **settings).fit(TEXTS, LABELS)
     assert bound / 2 < len(content := saved(model)) <= bound

@@ -74,3 +74,15 @@ def test_counts_must_be_whole_and_above_zero():
             estimator.fit(TRAIN, Y)
     with pytest.raises(ValueError, match="rank"):
         RankSweep([])
+
+
+@pytest.mark.parametrize("multi_label", [False, True])
+def test_one_search_gives_the_predictions_of_each_k(multi_label):
+    draw = np.random.default_rng(0)
+    X = sp.csr_array((draw.random((150, 12)) < 0.15) * 1.0)  # with ties, and empty rows
+    y = draw.integers(2, size=(100, 3)) if multi_label else draw.choice(list("abc"), 100)
+    ks = [7, 1, 500, 3]
+    staged = CosineNeighbours().fit(X[:100], y).staged_predict(X[100:], ks)
+    for k, predicted in zip(ks, staged, strict=True):
+        assert np.array_equal(predicted, CosineNeighbours(k).fit(X[:100], y).predict(X[100:]))
+    assert not np.array_equal(staged[0], staged[1])

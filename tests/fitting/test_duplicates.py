@@ -47,6 +47,14 @@ def test_edited_copies_are_grouped(edit, letters, length, count, copies):
     assert duplicate_groups(texts).tolist() == np.repeat(np.arange(count), copies).tolist()
 
 
+@pytest.mark.parametrize("edit", ["signature", "changed word"])
+@pytest.mark.parametrize("n_copied", [100, 150])
+def test_short_copies_are_grouped_where_only_some_texts_have_them(edit, n_copied):
+    rng, texts = random.Random(1), sentences(300, 9)
+    groups = duplicate_groups([*texts, *(EDITS[edit](text, rng) for text in texts[:n_copied])])
+    assert groups.tolist() == [*range(300), *range(n_copied)]
+
+
 def test_short_copies_may_differ_in_case_spacing_and_punctuation():
     texts = [
         "E-mail me",

@@ -109,16 +109,17 @@ def test_omitted_parameters_have_their_defaults_and_the_reading_is_kept():
     assert load_model(io.BytesIO(bytes_of(loaded))).reading == reading
 
 
-def packed(document, max_bytes=2**31):
-    content = b"".join(encode(document, compressed=True))
+def packed(document, max_bytes=2**31, is_tight=False):
+    content = b"".join(encode(document, compressed=True, is_tight=is_tight))
     return Field(*read_document(io.BytesIO(content), max_bytes)), len(content)
 
 
 @pytest.mark.parametrize("size", [0, 1, 1000, 300_001])
 @pytest.mark.parametrize("dtype", ["|b1", "|i1", "<i4", "<f2", "<f8", "<U3"])
-def test_a_compressed_array_comes_back_the_same(dtype, size):
+@pytest.mark.parametrize("is_tight", [False, True])
+def test_a_compressed_array_comes_back_the_same(dtype, size, is_tight):
     array = (np.random.default_rng(0).normal(size=(size, 2)) * 9).astype(int).astype(dtype)
-    field, _ = packed({"array": array})
+    field, _ = packed({"array": array}, is_tight=is_tight)
     assert np.array_equal(field["array"].array([dtype], size, 2), array)
 
 
@@ -126,6 +127,15 @@ def test_small_integers_take_a_byte_each_and_noise_does_not_grow():
     draw = np.random.default_rng(0)
     assert packed({"array": draw.integers(256, size=200_000)})[1] < 204_000
     assert packed({"array": draw.integers(256, size=200_000, dtype=np.uint8)})[1] < 200_100
+
+
+def test_a_classifier_with_max_bytes_is_packed_more_tightly():
+    texts, labels = labelled_texts(n_words=5000)
+    model = tw.TermClassifier().fit(texts, labels)
+    quick, tight = bytes_of(model), bytes_of(model.set_params(max_bytes=10**6))
+    assert len(tight) < len(quick)
+    scores = [tw.load(io.BytesIO(each)).decision_function(texts) for each in (quick, tight)]
+    assert np.array_equal(*scores)
 
 
 def test_an_array_is_not_inflated_past_the_limit_or_past_its_shape():

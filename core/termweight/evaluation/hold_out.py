@@ -5,11 +5,13 @@ from __future__ import annotations
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import attrs
 import numpy as np
 import scipy.sparse as sp
+from sklearn.base import clone
 from sklearn.utils import check_array
 
 from termweight._support.arrays import Array
@@ -62,6 +64,8 @@ class HoldOut(ABC):
             warnings.warn("A training set had one class, which was predicted.", stacklevel=1)
             predictions = [np.full(len(self.test_labels), present[0])] * len(variants)
         else:
+            if isinstance(estimator, CosineNeighbours) and estimator.n_jobs is None:
+                estimator = with_parameters(estimator, {"n_jobs": self.n_jobs})
             with one_blas_thread():
                 predictions = self._predictions(model, estimator, variants)
         truth = sp.csr_array(self.test_labels.membership.T)
@@ -80,8 +84,6 @@ class HoldOut(ABC):
         self, estimator: Any, variants: Variants, fit: Callable[[EstimatorLearner], Fitted]
     ) -> Iterator[Array]:
         """One fit at the largest k or rank serves all the smaller ones."""
-        if isinstance(estimator, CosineNeighbours) and estimator.n_jobs is None:
-            estimator = with_parameters(estimator, {"n_jobs": self.n_jobs})
         keys = {key for each in variants for key in each}
         if isinstance(estimator, NeighbourVote) and keys in ({"n_neighbors"}, {"rank"}):
             (key,) = keys
@@ -96,6 +98,18 @@ class HoldOut(ABC):
         else:
             for each in variants:
                 yield fit(EstimatorLearner(with_parameters(estimator, each)))[1]()
+
+    def _on_matrix(self, estimator: Any, variants: Variants, train: Any, test: Any) -> list[Array]:
+        labels = self.train_labels
+        if type(estimator) is CosineNeighbours and all(
+            v.keys() == {"n_neighbors"} for v in variants
+        ):
+            y = target_of(labels) if labels.is_multilabel else labels.class_indices
+            ks = [each["n_neighbors"] for each in variants]
+            fitted: CosineNeighbours = clone(estimator).fit(train, y)
+            return fitted.staged_predict(test, ks)
+        fit = partial(self._fit_matrix, train=train, test=test)
+        return list(self._each_variant(estimator, variants, fit))
 
     def _fit_matrix(self, learner: EstimatorLearner, train: Any, test: Any) -> Fitted:
         """As the last step of a `Pipeline`, inside one-against-rest if the labels need it."""
@@ -132,9 +146,7 @@ class CountedHoldOut(HoldOut):
         train = weighted_matrix(weighting, counts, config.dtype, self.n_jobs)
         test = weighted_matrix(weighting, self.test_counts, config.dtype, self.n_jobs)
         warn_if_emptied(weighting, counts, train)
-        return list(
-            self._each_variant(estimator, variants, lambda own: self._fit_matrix(own, train, test))
-        )
+        return self._on_matrix(estimator, variants, train, test)
 
     def _as_term_classifier(
         self, problem: Problem, estimator: Any, variants: Variants
@@ -177,9 +189,7 @@ class TextHoldOut(HoldOut):
         train, test = model.fit_transform(self.train_texts, y), model.transform(self.test_texts)
         if isinstance(estimator, Svm):
             return self._svm_on_matrix(estimator, variants, train, test)
-        return list(
-            self._each_variant(estimator, variants, lambda own: self._fit_matrix(own, train, test))
-        )
+        return self._on_matrix(estimator, variants, train, test)
 
     def _svm_on_matrix(self, svm: Svm, variants: Variants, train: Any, test: Any) -> list[Array]:
         train, test = (check_array(each, accept_sparse="csr") for each in (train, test))

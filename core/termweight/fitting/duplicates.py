@@ -39,6 +39,9 @@ _LOOSE, _STRICT = _Criterion(0.5, 2), _Criterion(0.7, 5)
 _ROUNDS = (_STRICT, _STRICT, _Criterion(0.8, 5), _Criterion(0.9, 5))
 # If this share of the texts have a few loose matches, chance does not explain it: they are copies.
 _REPETITIVE_SHARE = 0.75
+# They are also copies if this share have strict matches, and these make up this much of the loose
+# ones. Among paraphrases, as in corpora of intents, under a fifth of the loose matches are strict.
+_EDITED_SHARE, _STRICT_PER_LOOSE = 0.1, 1 / 3
 # Numbers, and words that no other document has, such as a signer's name, count for less.
 _NUMBER_WEIGHT, _SINGLETON_WEIGHT = 0.04, 0.2
 # The share of a large cluster that has a word if the word belongs to its common text.
@@ -151,9 +154,9 @@ def _near_copies(words: Any, weights: FloatArray, is_number: Array) -> Array:
     leaders = rows.copy()
     small, giant = np.clip(len(rows) // 20, [2, 12], [12, 100])
     pairs = _measured_pairs(words, weights, _LOOSE)
-    loose = pairs.clusters(len(rows), _LOOSE)
-    sizes = np.bincount(loose)[loose]
-    is_repetitive = np.mean((sizes > 1) & (sizes <= giant)) >= _REPETITIVE_SHARE
+    loose, strict = (pairs.matched_share(len(rows), each, giant) for each in (_LOOSE, _STRICT))
+    is_edited = strict >= max(_EDITED_SHARE, _STRICT_PER_LOOSE * loose)
+    is_repetitive = is_edited or loose >= _REPETITIVE_SHARE
     for number, criterion in enumerate((_LOOSE, *_ROUNDS) if is_repetitive else _ROUNDS):
         pairs = _measured_pairs(words, weights, criterion) if number else pairs
         clusters = pairs.clusters(len(rows), criterion)
@@ -204,6 +207,12 @@ class _Pairs(NamedTuple):
         cells = np.ones(len(linked), bool), (self.left[linked], self.right[linked])
         components = connected_components(sp.csr_matrix(cells, (n_rows, n_rows)), False)[1]
         return np.asarray(np.unique(components, return_index=True)[1][components])
+
+    def matched_share(self, n_rows: int, criterion: _Criterion, most: int) -> float:
+        """The share of the rows that are in clusters of from 2 to `most` rows."""
+        clusters = self.clusters(n_rows, criterion)
+        sizes = np.bincount(clusters)[clusters]
+        return float(np.mean((sizes > 1) & (sizes <= most)))
 
 
 def _measured_pairs(words: Any, weights: FloatArray, criterion: _Criterion) -> _Pairs:

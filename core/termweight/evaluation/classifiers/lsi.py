@@ -11,7 +11,7 @@ from scipy.sparse.linalg import svds
 from termweight._support.arrays import Array
 from termweight.estimators.inputs import Matrix, Targets
 from termweight.evaluation.classifiers.base import check_count, dense
-from termweight.evaluation.classifiers.neighbours import NeighbourVote, Voters
+from termweight.evaluation.classifiers.neighbours import NeighbourIndex, NeighbourVote
 
 
 class LsiNeighbour(NeighbourVote):
@@ -65,7 +65,8 @@ class LsiNeighbour(NeighbourVote):
         ndarray of shape (n_samples, n_classes)
         """
         projected = self._checked(X) @ self.components_[: self.rank].T
-        return Voters(self._documents[:, : self.rank], self._membership).shares(projected, 1)
+        neighbours = NeighbourIndex(self._documents[:, : self.rank], self._membership)
+        return neighbours.shares(projected, [1])[:, 0]
 
 
 def _as_ranks(ranks: Any) -> tuple[int, ...]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -42,10 +43,12 @@ class NeighbourVote(CosineClassifier):
         -------
         ndarray of shape (n_samples,), or indicator of shape (n_samples, n_classes)
         """
-        shares = self.predict_proba(X)
+        return self._decide(self.predict_proba(X))
+
+    def _decide(self, shares: Array) -> Array:
         if self.multi_label_:
             return np.asarray(shares > 0.5, np.int64)
-        return np.asarray(self.classes_[shares.argmax(axis=1)])
+        return np.asarray(self.classes_[shares.argmax(axis=-1)])
 
 
 class CosineNeighbours(NeighbourVote):
@@ -79,7 +82,7 @@ class CosineNeighbours(NeighbourVote):
         """
         check_count("n_neighbors", self.n_neighbors)
         check_n_jobs(self.n_jobs)
-        self._voters = Voters(*self._training_set(X, y))
+        self._neighbours = NeighbourIndex(*self._training_set(X, y))
         return self
 
     def predict_proba(self, X: Matrix) -> Array:
@@ -94,10 +97,32 @@ class CosineNeighbours(NeighbourVote):
         ndarray of shape (n_samples, n_classes)
         """
         X = self._checked(X)
-        return self._voters.shares(X, self.n_neighbors, self.n_jobs)
+        return self._neighbours.shares(X, [self.n_neighbors], self.n_jobs)[:, 0]
+
+    def staged_predict(self, X: Matrix, n_neighbors: Sequence[int]) -> list[Array]:
+        """Predict with each of several numbers of neighbours, for the price of one search.
+
+        Parameters
+        ----------
+        X : array or sparse matrix of shape (n_samples, n_features)
+        n_neighbors : list of int
+
+        Returns
+        -------
+        list of ndarray
+            What `predict` would give with each number.
+        """
+        X = self._checked(X)
+        for each in n_neighbors if len(n_neighbors) else [None]:
+            check_count("n_neighbors", each)
+
+        def decide(rows: Any) -> Array:
+            return self._decide(self._neighbours.shares(rows, n_neighbors, self.n_jobs))
+
+        return list(in_blocks(decide, X, len(n_neighbors) * len(self.classes_)).swapaxes(0, 1))
 
 
-class Voters:
+class NeighbourIndex:
     """Training rows, laid out for searching, and their classes."""
 
     def __init__(self, X: Any, membership: Any) -> None:
@@ -112,32 +137,37 @@ class Voters:
         self._classes = sp.csr_array(membership.T)
         self._priors = self._classes.mean(axis=0)
 
-    def shares(self, X: Any, n_neighbors: int, n_jobs: int | None = None) -> Array:
-        k = min(n_neighbors, self._index.n_documents)
+    def shares(self, X: Any, n_neighbors: Sequence[int], n_jobs: int | None = None) -> Array:
+        """Of shape (rows, numbers of neighbours, classes)."""
+        ks = [min(k, self._index.n_documents) for k in n_neighbors]
 
         def vote(block: Any) -> Array:
             rows = _unit_rows(block)
             offsets = dense(rows[:, self._is_dense]) @ self._dense
-            return self._vote(
-                sp.csr_array(rows[:, ~self._is_dense]), offsets, k, k + k // 2 + 1, n_jobs
-            )
+            depth = 3 * max(ks) // 2 + 1
+            return self._vote(sp.csr_array(rows[:, ~self._is_dense]), offsets, ks, depth, n_jobs)
 
         return in_blocks(vote, X, max(*self._dense.shape, *self._classes.shape))
 
-    def _vote(self, rows: Any, offsets: Array, k: int, depth: int, n_jobs: int | None) -> Array:
+    def _vote(
+        self, rows: Any, offsets: Array, ks: list[int], depth: int, n_jobs: int | None
+    ) -> Array:
         """Where the tie for the k-th place outlasts the `depth` best, it searches deeper."""
         queries = SparseRows(rows.indptr, rows.indices, rows.data, rows.shape[1])
         voters, scores = self._index.search(queries, depth, n_jobs, offsets)
-        cosines = scores.astype(_COSINE)
-        is_near = cosines >= np.maximum(cosines[:, [k - 1]], _SMALLEST_COSINE)
-        cells = cosines[is_near], voters[is_near], np.append(0, is_near.sum(axis=1).cumsum())
-        votes = sp.csr_array(cells, shape=offsets.shape, dtype=np.float64)
-        totals = votes.sum(axis=1)[:, None]
-        shares = dense(votes @ self._classes) / np.where(totals, totals, 1)
-        shares = np.where(totals, shares, self._priors)
-        if len(tied := np.flatnonzero(is_near[:, -1])):
+        cosines, is_tied = scores.astype(_COSINE), np.zeros(len(scores), bool)
+        shares = np.empty((len(scores), len(ks), len(self._priors)))
+        for number, k in enumerate(ks):
+            is_near = cosines >= np.maximum(cosines[:, [k - 1]], _SMALLEST_COSINE)
+            cells = cosines[is_near], voters[is_near], np.append(0, is_near.sum(axis=1).cumsum())
+            votes = sp.csr_array(cells, shape=offsets.shape, dtype=np.float64)
+            totals = votes.sum(axis=1)[:, None]
+            own = dense(votes @ self._classes) / np.where(totals, totals, 1)
+            shares[:, number] = np.where(totals, own, self._priors)
+            is_tied |= is_near[:, -1]
+        if len(tied := np.flatnonzero(is_tied)):
             deeper = min(8 * depth, self._index.n_documents + 1)
-            shares[tied] = self._vote(rows[tied], offsets[tied], k, deeper, n_jobs)
+            shares[tied] = self._vote(rows[tied], offsets[tied], ks, deeper, n_jobs)
         return shares
 
 

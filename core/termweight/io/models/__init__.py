@@ -42,7 +42,6 @@ class _Codec(NamedTuple):
 
     write: Callable[[Any, Mapping[str, Any]], dict[str, Any]]
     read: Callable[[Field, Mapping[str, Any]], Any]
-    is_compressed: bool = False
 
 
 def _codec(kind: str) -> _Codec:
@@ -51,7 +50,7 @@ def _codec(kind: str) -> _Codec:
         from termweight.io.models.classifier import read_classifier, write_classifier
 
         return _Codec(
-            lambda state, _: write_classifier(state), lambda field, _: read_classifier(field), True
+            lambda state, _: write_classifier(state), lambda field, _: read_classifier(field)
         )
     if kind == "TermIndex":
         from termweight.io.models.index import read_index, write_index
@@ -158,10 +157,10 @@ def naming_file(file: File) -> Iterator[None]:
 
 
 def _encode(saved: SavedModel) -> list[Any]:
-    codec = _codec(saved.kind)
-    fitted = codec.write(saved.state, saved.parameters)
+    fitted = _codec(saved.kind).write(saved.state, saved.parameters)
     parameters = write_parameters(saved.parameters)
     document = {"class": saved.kind, "parameters": parameters, "fitted": fitted}
     if saved.reading:
         document["reading"] = dict(saved.reading)
-    return encode(document, codec.is_compressed)
+    is_bounded = saved.parameters.get("max_bytes") is not None
+    return encode(document, compressed=saved.kind == "TermClassifier", is_tight=is_bounded)

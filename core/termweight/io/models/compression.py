@@ -15,41 +15,46 @@ from termweight._support.threads import run
 
 _SMALLEST_WORTH_PACKING = 128
 _SAMPLE_BYTES = 1 << 16
-# Larger arrays are packed for speed and in threads, smaller ones for size.
+# Larger arrays are always packed for speed, and in threads.
 _LARGE = 1 << 20
 # Run-length coding is several times as fast, and on noisy numbers it is also tighter.
 _STRATEGIES = (zlib.Z_RLE, zlib.Z_DEFAULT_STRATEGY)
 _LEAST_SAVING = 0.03
 
 
-def compress(array: Array) -> list[bytes] | None:
-    """The planes of a contiguous array, or None if packing it gains nothing."""
+def compress(array: Array, is_tight: bool) -> list[bytes] | None:
+    """The planes of a contiguous array, or None if packing it gains nothing.
+
+    With `is_tight` they are about 5% smaller, and take ten times as long.
+    """
     if array.nbytes < _SMALLEST_WORTH_PACKING:
         return None
     content, is_large = array.reshape(-1).view(np.uint8), array.nbytes > _LARGE
-    level = 1 if is_large else 6
+    level = 6 if is_tight and not is_large else 1
     items = content.reshape(-1, array.itemsize if array.dtype.kind in "iuf" else 1)
-    start = max(0, len(content) - _SAMPLE_BYTES) // 2 // items.shape[1]
-    sample = items[start : start + _SAMPLE_BYTES // items.shape[1]]
-    trials = [
-        [_try_strategies(plane.tobytes(), level) for plane in sample.reshape(-1, n_planes).T]
-        for n_planes in sorted({1, items.shape[1]})
-    ]
-    best = min(trials, key=lambda trial: sum(len(packed) for packed, _ in trial))
-    if len(sample) == len(items):
-        planes = [packed for packed, _ in best]
-    else:
-        planes = run(
-            lambda k: _deflate(content[k :: len(best)].tobytes(), level, best[k][1]),
-            range(len(best)),
-            None if is_large else 1,
-        )
+    strategies: list[int | None] = [zlib.Z_RLE] * items.shape[1]
+    # Wide items may be noise, which is best left alone, or repeat whole, which planes would hide.
+    if level > 1 or array.itemsize > 4:
+        strategies = _best_strategies(items, level, _SAMPLE_BYTES if level > 1 else 1 << 12)
+    planes = run(
+        lambda k: _deflate(content[k :: len(strategies)].tobytes(), level, strategies[k]),
+        range(len(strategies)),
+        None if is_large else 1,
+    )
     return planes if sum(map(len, planes)) < len(content) else None
 
 
-def _try_strategies(plane: bytes, level: int) -> tuple[bytes, int | None]:
-    trials = ((_deflate(plane, level, strategy), strategy) for strategy in (None, *_STRATEGIES))
-    return min(trials, key=lambda trial: len(trial[0]))
+def _best_strategies(items: Array, level: int, sample_bytes: int) -> list[int | None]:
+    """One for each plane, or one for the whole, as a sample from the middle packs best."""
+
+    def best(plane: Array) -> tuple[int, int | None]:
+        sizes = ((len(_deflate(plane.tobytes(), level, s)), s) for s in (None, *_STRATEGIES))
+        return min(sizes, key=lambda each: each[0])
+
+    n_items = sample_bytes // items.shape[1]
+    sample = items[max(0, len(items) - n_items) // 2 :][:n_items]
+    trials = [list(map(best, sample.reshape(-1, n).T)) for n in sorted({1, items.shape[1]})]
+    return [strategy for _, strategy in min(trials, key=lambda each: sum(n for n, _ in each))]
 
 
 def _deflate(plane: bytes, level: int, strategy: int | None) -> bytes:

@@ -39,7 +39,7 @@ def damaged(fault: str) -> Unreadable:
     return Unreadable(f"it is damaged ({fault}).")
 
 
-def encode(document: dict[str, Any], compressed: bool) -> list[Any]:
+def encode(document: dict[str, Any], compressed: bool, is_tight: bool = False) -> list[Any]:
     """The file, as buffers of bytes. `document` holds JSON's kinds of value, and arrays."""
     pieces: list[Any] = []
     size = 0
@@ -49,7 +49,7 @@ def encode(document: dict[str, Any], compressed: bool) -> list[Any]:
         stored = np.ascontiguousarray(array, array.dtype.newbyteorder("<"))
         entry = {"dtype": stored.dtype.str, "shape": array.shape, "offset": size}
         planes: list[Any] = [stored.reshape(-1).view(np.uint8).data]
-        if compressed and (packed := compress(stored)):
+        if compressed and (packed := compress(stored, is_tight)):
             planes, entry["zlib"] = packed, list(map(len, packed))
         n_bytes = sum(map(len, planes))
         pieces.extend([*planes, bytes(-n_bytes % _ALIGNMENT)])
