@@ -12,7 +12,7 @@ from sklearn.base import clone
 from sklearn.feature_extraction.text import CountVectorizer
 
 import termweight as tw
-from termweight.fitting import waiting
+from termweight.fitting import pending
 
 TEXTS, LABELS = labelled_texts()
 COUNTS = CountVectorizer().fit_transform(TEXTS)
@@ -103,7 +103,7 @@ def test_skops_and_pickle_restore_a_model_that_has_been_used(make):
     ids=range(5),
 )
 def test_small_batches_equal_one_fit_though_the_caller_reuses_its_lists(form, monkeypatch):
-    monkeypatch.setattr(waiting, "_MOST_BATCHES", 7)
+    monkeypatch.setattr(pending, "_MOST_BATCHES", 7)
     labels, pieces, texts = form(LABELS), tw.TermVectorizer("tf*entropy*rf"), []
     whole = clone(pieces).fit(TEXTS, labels)
     for start in range(0, len(TEXTS), 4):

@@ -126,3 +126,25 @@ def test_a_ranking_draws_curves_for_each_corpus(by_features):
 def test_the_heat_maps_colours_reach_its_values(ranking):
     norm = ranking.plot().axes[0].images[0].norm
     assert (norm.vmin, norm.vmax) == (-50, 50)
+
+
+def test_a_tall_latex_table_goes_on_in_further_floats_between_its_blocks():
+    rows = [[f"row{number}"] for number in range(120)]
+    table = tw.Table(["name"], rows, title="Scores", rules={15, 30, 45, 60})
+    floats = tw.TableReport(table).to_latex(label="tab:a").split(r"\end{table}")[:-1]
+    assert [each.count("row") for each in floats] == [30, 30, 40, 20]
+    assert [each.count(r"\label") for each in floats] == [1, 0, 0, 0]
+    assert [each.count(r"\midrule") for each in floats] == [2, 2, 1, 1]
+    assert r"\caption{Scores (continued).}" in floats[1]
+
+
+def test_a_class_that_no_scheme_finds_has_no_best_score():
+    comparison = tw.compare(["a x", "a y", "b z", "b w", "c"], list("aabbc"), "tf", cv=2)
+    (table,) = comparison.table("class").tables()
+    assert {table.header[column] for _, column in table.bold} == {"a", "b"}
+
+
+def test_a_panel_says_that_it_has_all_features_where_others_have_fewer(by_features):
+    titles = [axes.get_title() for axes in by_features.plot(kind="differences").axes]
+    assert all(title.endswith(" features") for title in titles)
+    assert titles[-1].endswith(", all features")

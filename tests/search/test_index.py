@@ -124,3 +124,12 @@ def test_mistakes_are_named_and_leave_the_index(call, message):
 def test_the_vectorizers_own_scheme_is_not_ignored_in_silence():
     with pytest.warns(UserWarning, match="pass it as TermIndex's own"):
         tw.TermIndex(vectorizer=tw.TermVectorizer("tf*idf")).fit(["a", "b"])
+
+
+@pytest.mark.parametrize("query_scheme", ["tf|none", "logtf*idf|none", "bm25_tf|none", "tf*idf"])
+def test_a_query_scores_the_same_alone_and_in_a_batch(query_scheme):
+    texts, _ = labelled_texts()
+    index = tw.TermIndex(query_scheme=query_scheme).fit(texts)
+    queries = [*texts[:20], "", "unknown"]
+    alone = np.concatenate([index.search([query]) for query in queries], axis=1)
+    assert np.array_equal(alone, index.search(queries))

@@ -1,4 +1,4 @@
-"""What the two transformers share: a scikit-learn face over a fitted state."""
+"""What the estimators share: a scikit-learn interface over a fitted state."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ class StatefulEstimator(BaseEstimator, Generic[State]):  # type: ignore[misc]
     state_: State
 
     @classmethod
-    def from_state(cls, state: State, **parameters: Any) -> Self:
+    def from_state(cls, state: State, **parameters: object) -> Self:
         """Make a fitted estimator from the `state_` of another.
 
         Parameters

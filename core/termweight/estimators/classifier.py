@@ -17,7 +17,7 @@ from termweight.estimators.adapter import EstimatorLearner
 from termweight.estimators.base import StatefulEstimator
 from termweight.estimators.inputs import DataFrame, Documents, Predictions, Targets
 from termweight.estimators.nested_vectorizer import vectorizer_options, with_vectorizer_if_needed
-from termweight.estimators.saving import plain_parameters
+from termweight.estimators.parameters import plain_parameters
 from termweight.estimators.vectorizer import TermVectorizer
 from termweight.io.models import SavedModel, saved_size
 from termweight.models.classifier import ClassifierState, HeldOutScore

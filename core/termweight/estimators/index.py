@@ -64,7 +64,7 @@ class TermIndex(StatefulEstimator[IndexState]):
         tags.input_tags.two_d_array = False
         return tags
 
-    def set_params(self, **params: Any) -> Self:
+    def set_params(self, **params: object) -> Self:
         """Set parameters, as in scikit-learn.
 
         Parameters

@@ -15,7 +15,7 @@ from termweight.schemes.selection import round_robin_scores
 
 @attrs.frozen
 class Scorer:
-    """Called with counts and labels, it gives each column's score."""
+    """What `scorer` makes: called with counts and labels, it gives each column's score."""
 
     ranking: Scheme
     pos_label: Hashable = None

@@ -92,7 +92,7 @@ class TermWeighter(SchemeTransformer[WeighterState], auto_wrap_output_keys=None)
         return tags
 
     @classmethod
-    def from_state(cls, state: WeighterState, **parameters: Any) -> Self:
+    def from_state(cls, state: WeighterState, **parameters: object) -> Self:
         weighter = super().from_state(state, **parameters)
         weighter.n_features_in_ = state.n_features
         if state.feature_names is not None:

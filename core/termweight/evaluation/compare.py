@@ -21,7 +21,7 @@ from termweight.evaluation.comparison import Comparison, Experiment, check_confi
 from termweight.evaluation.competitors import competitors_of
 from termweight.evaluation.dataset import Dataset
 from termweight.evaluation.learners import learners_of
-from termweight.evaluation.planning import Plan
+from termweight.evaluation.planning import TaskBuilder
 from termweight.evaluation.splitting import Splitter, overlap, splits_of, training_sizes
 from termweight.evaluation.sweeps import find_sweeps
 from termweight.evaluation.trial import Setting, Trial
@@ -154,8 +154,8 @@ def compare(
     report(0, total)
 
     threads = config.n_jobs if n_jobs is None else 1
-    plan = Plan(data, config, read, splitter, inner_cv if choices else 0, metric, threads)
-    tasks = plan.tasks(splits, sizes, prunings, limits_all=n_features is not None)
+    builder = TaskBuilder(data, config, read, splitter, inner_cv if choices else 0, metric, threads)
+    tasks = builder.tasks(splits, sizes, prunings, limits_all=n_features is not None)
     # Never a pool of threads: liblinear has one random generator for them all.
     batches = Parallel(n_jobs or 1, backend="loky", return_as="generator")(
         delayed((counted if row.is_scheme else raw).trials)(row, own)
@@ -179,7 +179,7 @@ def compare(
     }
     sweeps = find_sweeps(rows, learners)
     experiment = Experiment(
-        tuple(trials.values()), data.labels, splits, sweeps, plan.n_terms, facts
+        tuple(trials.values()), data.labels, splits, sweeps, builder.n_terms, facts
     )
     return Comparison(experiment, rows[0].name, metric, confidence)
 

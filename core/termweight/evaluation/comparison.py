@@ -240,8 +240,6 @@ class Comparison(Report):
         if resolve(kind, ["curves", "differences"], "kind") == "differences":
             label = f"{metric} gain, {layout.level(self.confidence)} CI\n(points)"
             return plotting.intervals(self.results, label)
-        choices = quantities(self.results, sweeps)
-        x = resolve(x or next(iter(choices), "n_features"), choices, "x")
         return plotting.curves(
             {"": self.in_given_order()}, x, sweeps, {"": self.experiment.n_terms}, metric
         )

@@ -19,9 +19,9 @@ def level(confidence: float) -> str:
     return f"{100 * confidence:g}%"
 
 
-def comparison_table(results: Sequence[Result], facts: Mapping[str, Any]) -> Table:
-    """`facts` are a comparison's summary."""
-    metric, interval = facts["metric"], f"{level(facts['confidence'])} CI"
+def comparison_table(results: Sequence[Result], summary: Mapping[str, Any]) -> Table:
+    """`summary` is that of a `Comparison`."""
+    metric, interval = summary["metric"], f"{level(summary['confidence'])} CI"
     columns: list[Column] = [
         ("accuracy", lambda row: percent(row.accuracy)),
         (interval, lambda row: _span(row.accuracy_interval, percent)),
@@ -32,53 +32,53 @@ def comparison_table(results: Sequence[Result], facts: Mapping[str, Any]) -> Tab
         ("p", lambda row: row.significant * "* " + p_text(row.p_holm)),
         ("seconds", lambda row: "" if row.seconds is None else f"{row.seconds:.2f}"),
     ]
-    if not facts["multi_label"] and metric != "micro_f1":
+    if not summary["multi_label"] and metric != "micro_f1":
         del columns[2]  # It is the accuracy.
     for key in dict.fromkeys(key for each in results for choice in each.tuned for key in choice):
         columns.append((key, _choices_of(key)))
     notes = [
-        f"Scores are in percent. gain: {METRICS[metric]} minus that of {facts['baseline']}.",
-        f"p: {facts['test']}, with Holm's correction; * below {1 - facts['confidence']:.3g}.",
-        *design_notes(facts),
-        *troubles((f"{each.scheme} with {each.setting}", each) for each in results),
+        f"Scores are in percent. gain: {METRICS[metric]} minus that of {summary['baseline']}.",
+        f"p: {summary['test']}, with Holm's correction; * below {1 - summary['confidence']:.3g}.",
+        *design_notes(summary),
+        *failure_notes((f"{each.scheme} with {each.setting}", each) for each in results),
     ]
-    return row_table(results, columns, corpus_title(facts), notes, METRICS[metric], "score")
+    return row_table(results, columns, corpus_title(summary), notes, METRICS[metric], "score")
 
 
-def corpus_title(facts: Mapping[str, Any]) -> str:
-    sizes = facts["split_sizes"]
+def corpus_title(summary: Mapping[str, Any]) -> str:
+    sizes = summary["split_sizes"]
     splits = f"{len(sizes)} splits" if len(sizes) > 1 else f"{sizes[0][1]:,} held out to test"
-    classes = f"{facts['n_classes']:,} {'labels' if facts['multi_label'] else 'classes'}"
-    return f"{facts['n_documents']:,} documents, {classes}, {splits}"
+    classes = f"{summary['n_classes']:,} {'labels' if summary['multi_label'] else 'classes'}"
+    return f"{summary['n_documents']:,} documents, {classes}, {splits}"
 
 
-def design_notes(facts: Mapping[str, Any]) -> list[str]:
+def design_notes(summary: Mapping[str, Any]) -> list[str]:
     """What a reader must know about the splits and the rows."""
     notes = []
-    if facts["tuned"]:
-        notes.append(f"{', '.join(facts['tuned'])}: chosen on inner folds of each training set.")
-    if facts["own_classifier"]:
-        notes.append(f"With a classifier of its own: {', '.join(facts['own_classifier'])}.")
-    if facts["overlap"]:
+    if summary["tuned"]:
+        notes.append(f"{', '.join(summary['tuned'])}: chosen on inner folds of each training set.")
+    if summary["own_classifier"]:
+        notes.append(f"With a classifier of its own: {', '.join(summary['own_classifier'])}.")
+    if summary["overlap"]:
         notes.append(
-            f"Overlap: {facts['overlap']:,} of {facts['n_tested']:,} tested documents have a "
+            f"Overlap: {summary['overlap']:,} of {summary['n_tested']:,} tested documents have a "
             "duplicate or near-duplicate in training, so the scores may be too high for new text."
         )
-    elif facts["n_duplicates"] and len(facts["split_sizes"]) > 1:
+    elif summary["n_duplicates"] and len(summary["split_sizes"]) > 1:
         notes.append("Duplicates and near-duplicates stay on one side of each split.")
-    if facts["group_overlap"]:
+    if summary["group_overlap"]:
         notes.append(
-            f"cv does not keep the groups whole: {facts['group_overlap']:,} tested documents "
+            f"cv does not keep the groups whole: {summary['group_overlap']:,} tested documents "
             "share a group with training ones."
         )
-    if classes := facts["untrained_classes"]:
+    if classes := summary["untrained_classes"]:
         more = len(classes) - _CLASSES_NAMED
         named = ", ".join(classes[:_CLASSES_NAMED]) + (f" and {more} more" if more > 0 else "")
         notes.append(f"Tested but missing from a training set: {named}.")
     return notes
 
 
-def troubles(results: Iterable[tuple[str, Result]]) -> list[str]:
+def failure_notes(results: Iterable[tuple[str, Result]]) -> list[str]:
     """Each failure, and each row's first warning, said once for all the rows that share it."""
     subjects: dict[tuple[str, str], list[str]] = {}
     for subject, result in results:

@@ -34,7 +34,7 @@ _TUNING_TOLERANCE = 0.1
 
 
 @attrs.frozen(eq=False)
-class Learner:
+class ClassifierSpec:
     """An estimator, and the rows that it gives: usually one, but one for each rank of a sweep.
 
     Attributes
@@ -58,7 +58,7 @@ class Learner:
         return Svm(self.estimator.C, _TUNING_TOLERANCE) if is_svm else self.estimator
 
 
-def learners_of(classifiers: Any, tunes_rank: bool = False) -> list[Learner]:
+def learners_of(classifiers: Any, tunes_rank: bool = False) -> list[ClassifierSpec]:
     """With `tunes_rank`, "lsi" is one row and not a sweep."""
     if isinstance(classifiers, Mapping):
         named = {str(name): classifier for name, classifier in classifiers.items()}
@@ -100,16 +100,16 @@ def _named(classifiers: Iterable[Any]) -> dict[str, Any]:
     return named
 
 
-def _learner(name: str, classifier: Any, tunes_rank: bool) -> Learner:
+def _learner(name: str, classifier: Any, tunes_rank: bool) -> ClassifierSpec:
     if isinstance(classifier, str) and classifier == "lsi":
         classifier = RankSweep()
     if isinstance(classifier, RankSweep):
         variants = {f"{name}(rank={rank})": {"rank": rank} for rank in classifier.ranks}
-        return Learner("lsi", LsiNeighbour(), {name: {}} if tunes_rank else variants)
+        return ClassifierSpec("lsi", LsiNeighbour(), {name: {}} if tunes_rank else variants)
     if isinstance(classifier, str):
-        return Learner(*_from_string(classifier), {name: {}})
+        return ClassifierSpec(*_from_string(classifier), {name: {}})
     check_estimator(classifier)
-    return Learner(type(classifier).__name__, classifier, {name: {}})
+    return ClassifierSpec(type(classifier).__name__, classifier, {name: {}})
 
 
 def _from_string(text: str) -> tuple[str, Any]:

@@ -6,13 +6,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from termweight.evaluation.layout import HEADINGS, level, value_text
-from termweight.evaluation.sweeps import QUANTITIES, Placed, describe, varying
+from termweight.evaluation.sweeps import QUANTITIES, PlacedResult, describe, varying
 from termweight.reports.report import percent
 from termweight.reports.tables import ABOVE, BELOW, Table
 
 
 class Cell(NamedTuple):
-    """The cells with the highest `merit` in a column of a block are in bold."""
+    """The cells with the highest `merit` in a column of a block are in bold, unless it is 0."""
 
     text: str
     merit: float | None
@@ -22,7 +22,7 @@ _EMPTY = Cell("", None)
 
 
 def score_table(
-    placed: Sequence[Placed],
+    placed: Sequence[PlacedResult],
     along: str,
     metric: str,
     subject: str,
@@ -45,7 +45,7 @@ def score_table(
     return _pivot(placed, cells, header, title, subject, notes)
 
 
-def class_table(placed: Sequence[Placed], subject: str, notes: Sequence[str]) -> Table:
+def class_table(placed: Sequence[PlacedResult], subject: str, notes: Sequence[str]) -> Table:
     scores = [each.result.by_class for each in placed]
     classes = max(scores, key=len)
     cells = [
@@ -71,7 +71,7 @@ def _score(share: float | None, mark: str = "") -> Cell:
 
 
 def _pivot(
-    placed: Sequence[Placed],
+    placed: Sequence[PlacedResult],
     cells: Sequence[Mapping[int, Cell]],
     header: Sequence[str],
     title: str,
@@ -89,7 +89,7 @@ def _pivot(
     for names, block in blocks.items():
         grid = [[own.get(k, _EMPTY) for k in range(len(header))] for own in block.values()]
         for k, column in enumerate(zip(*grid, strict=True), 1 + len(keys)):
-            merits = {r: c.merit for r, c in enumerate(column, len(rows)) if c.merit is not None}
+            merits = {r: c.merit for r, c in enumerate(column, len(rows)) if c.merit}
             bold |= {(row, k) for row, merit in merits.items() if merit == max(merits.values())}
         rules.add(len(rows))
         for scheme, row in zip(block, grid, strict=True):

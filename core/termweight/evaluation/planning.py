@@ -18,7 +18,7 @@ from termweight.schemes.scheme import Scheme
 
 
 @attrs.define(eq=False)
-class Plan:
+class TaskBuilder:
     """`schemes` are all that will be fitted. `n_terms` is the largest vocabulary met so far."""
 
     data: Dataset

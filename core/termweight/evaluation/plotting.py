@@ -7,7 +7,16 @@ from typing import TYPE_CHECKING
 
 from termweight.evaluation.layout import value_text
 from termweight.evaluation.result import Result
-from termweight.evaluation.sweeps import QUANTITIES, Placed, Sweep, describe, place, varying
+from termweight.evaluation.sweeps import (
+    QUANTITIES,
+    PlacedResult,
+    Sweep,
+    describe,
+    place,
+    quantities,
+    resolve,
+    varying,
+)
 from termweight.reports.curves import Point, plot_curves
 from termweight.reports.differences import Difference, plot_heat_map, plot_intervals
 from termweight.reports.scores import Interval
@@ -18,17 +27,19 @@ if TYPE_CHECKING:
 
 def curves(
     results: Mapping[str, Sequence[Result]],
-    x: str,
+    x: str | None,
     sweeps: Mapping[str, Sweep],
     n_terms: Mapping[str, int],
     metric: str,
 ) -> Figure:
     """`results` and `n_terms` are by corpus. The latter says where "all" features are drawn."""
+    choices = quantities(next(iter(results.values())), sweeps)
+    x = resolve(x or next(iter(choices), "n_features"), choices, "x")
     placed = place(results, x, sweeps)
     shown = [key for key in placed[0].others if key == "classifier" or key in varying(placed)]
     largest = max(each.value for each in placed if each.value not in (None, "all"))
 
-    def point(each: Placed) -> Point:
+    def point(each: PlacedResult) -> Point:
         position, score = each.value, each.result.score
         if position == "all":
             position = max(n_terms[each.others["corpus"]], 1.25 * largest)
@@ -43,16 +54,22 @@ def curves(
 def intervals(results: Sequence[Result], label: str) -> Figure:
     panels: dict[str, dict[str, Difference]] = {}
     for each in results:
-        panels.setdefault(str(each.setting), {})[each.scheme] = _difference(each)
+        panels.setdefault(_title(each, results), {})[each.scheme] = _difference(each)
     return plot_intervals(panels, label)
 
 
 def heat_map(rows: Sequence[Sequence[Result]], corpora: Sequence[str], label: str) -> Figure:
     """Each row has one scheme's results in one setting, on each corpus."""
     panels: dict[str, dict[str, list[Difference]]] = {}
+    firsts = [row[0] for row in rows]
     for row in rows:
-        panels.setdefault(str(row[0].setting), {})[row[0].scheme] = list(map(_difference, row))
+        panels.setdefault(_title(row[0], firsts), {})[row[0].scheme] = list(map(_difference, row))
     return plot_heat_map(panels, corpora, label)
+
+
+def _title(result: Result, results: Sequence[Result]) -> str:
+    has_all = result.n_features is None and any(each.n_features for each in results)
+    return str(result.setting) + ", all features" * has_all
 
 
 def _difference(result: Result) -> Difference:

@@ -156,7 +156,7 @@ class Ranking(Report):
             f"wins, losses: corpora on which it is significantly above or below {self.baseline}.",
             *map(self._tests_note, self._grid),
             *self._design_notes(),
-            *layout.troubles(
+            *layout.failure_notes(
                 (f"{each.scheme} with {each.setting} on {corpus}", each)
                 for corpus, comparison in self.comparisons.items()
                 for each in comparison.results
@@ -238,8 +238,6 @@ class Ranking(Report):
             label = f"{self.metric_names} minus baseline (points)\nbold: significant"
             return plotting.heat_map(rows, list(self.comparisons), label)
         sweeps = self._first.experiment.sweeps
-        choices = quantities(self._first.results, sweeps)
-        x = resolve(x or next(iter(choices), "n_features"), choices, "x")
         results = {name: each.in_given_order() for name, each in self.comparisons.items()}
         n_terms = {name: each.experiment.n_terms for name, each in self.comparisons.items()}
         return plotting.curves(results, x, sweeps, n_terms, self.metric_names)
@@ -282,7 +280,7 @@ class Ranking(Report):
             p_values[one][other] = p_values[other][one] = p_value
         mean_ranks = dict(zip(ran, ranks.mean(axis=1).tolist(), strict=True))
         standings = [
-            _standing(row, mean_ranks.get(name), p_values[name]) for name, row in schemes.items()
+            _scheme_rank(row, mean_ranks.get(name), p_values[name]) for name, row in schemes.items()
         ]
         return sorted(standings, key=lambda each: each.mean_rank or np.inf)
 
@@ -340,7 +338,7 @@ def _check_alike(comparisons: Any) -> None:
             )
 
 
-def _standing(
+def _scheme_rank(
     row: Mapping[str, Result], mean_rank: float | None, p_values: Mapping[str, float]
 ) -> SchemeRank:
     first = next(iter(row.values()))

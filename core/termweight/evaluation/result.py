@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
 import attrs
@@ -82,7 +82,7 @@ class Result:
         return [self._decoded(each.truth) for each in self._counts]
 
     @property
-    def by_class(self) -> dict[Any, ClassScores]:
+    def by_class(self) -> dict[Hashable, ClassScores]:
         """Each class's precision, recall, F1 and support, over all the splits' test rows."""
         if self._labels is None:
             return {}

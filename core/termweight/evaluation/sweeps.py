@@ -8,7 +8,7 @@ from numbers import Real
 from typing import Any, NamedTuple
 
 from termweight.evaluation.competitors import Competitor
-from termweight.evaluation.learners import ALIASES, Learner
+from termweight.evaluation.learners import ALIASES, ClassifierSpec
 from termweight.evaluation.result import Result
 
 QUANTITIES = {"n_features": "number of features", "train_size": "training size", "n_neighbors": "k"}
@@ -25,7 +25,7 @@ class Sweep(NamedTuple):
     has_named_rows: bool = False
 
 
-class Placed(NamedTuple):
+class PlacedResult(NamedTuple):
     """A result at `value` along a quantity, or None if it has none. `others` are its other
     coordinates: the corpus, classifier, number of features and training size, in words."""
 
@@ -35,7 +35,9 @@ class Placed(NamedTuple):
     others: dict[str, str]
 
 
-def find_sweeps(competitors: Sequence[Competitor], learners: Sequence[Learner]) -> dict[str, Sweep]:
+def find_sweeps(
+    competitors: Sequence[Competitor], learners: Sequence[ClassifierSpec]
+) -> dict[str, Sweep]:
     """By the parameter's name."""
     classifiers = {
         name: (learner.kind, learner.parameters | dict(parameters))
@@ -108,7 +110,7 @@ def resolve(name: str, choices: Sequence[str], option: str) -> str:
 
 def place(
     results: Mapping[str, Sequence[Result]], along: str, sweeps: Mapping[str, Sweep]
-) -> list[Placed]:
+) -> list[PlacedResult]:
     """The results of each corpus, along a parameter, "corpus" or a field of their setting."""
     placed = []
     for corpus, own in results.items():
@@ -122,11 +124,13 @@ def place(
             else:
                 value = where.pop(along, None)
             scheme = where.pop("scheme")
-            placed.append(Placed(result, scheme, value, {k: str(v) for k, v in where.items()}))
+            placed.append(
+                PlacedResult(result, scheme, value, {k: str(v) for k, v in where.items()})
+            )
     return placed
 
 
-def varying(placed: Sequence[Placed]) -> list[str]:
+def varying(placed: Sequence[PlacedResult]) -> list[str]:
     """Which of the other coordinates are not the same throughout."""
     return [key for key in placed[0].others if len({each.others[key] for each in placed}) > 1]
 

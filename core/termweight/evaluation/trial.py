@@ -16,7 +16,7 @@ from termweight.reports.scores import ConfusionCounts
 
 
 class Setting(NamedTuple):
-    """What is held the same while schemes are compared."""
+    """The classifier, number of features and training size under which schemes are compared."""
 
     classifier: str
     n_features: int | None

@@ -10,7 +10,7 @@ import attrs
 import numpy as np
 
 from termweight.evaluation.competitors import Competitor
-from termweight.evaluation.learners import ALIASES, Learner, with_parameters
+from termweight.evaluation.learners import ALIASES, ClassifierSpec, with_parameters
 
 
 class Choice(NamedTuple):
@@ -24,7 +24,7 @@ class Choice(NamedTuple):
 class Grid:
     """Every model is tried with every choice for the classifier. Untuned, there is one of each."""
 
-    learner: Learner
+    learner: ClassifierSpec
     models: Sequence[tuple[Choice, Any]]
     learner_choices: Sequence[Choice]
 
@@ -51,7 +51,9 @@ def read_tune(tune: Any) -> dict[str, list[Any]]:
 
 
 def grids_of(
-    tune: Mapping[str, list[Any]], competitors: Sequence[Competitor], learners: Sequence[Learner]
+    tune: Mapping[str, list[Any]],
+    competitors: Sequence[Competitor],
+    learners: Sequence[ClassifierSpec],
 ) -> list[list[Grid]]:
     """For each competitor, a grid for each learner."""
     grids = [[_grid(tune, each, learner) for learner in learners] for each in competitors]
@@ -62,7 +64,7 @@ def grids_of(
         for key in (*grid.models[0][0].values, *grid.learner_choices[0].values)
     }
     if unused := [key for key in tune if key not in used]:
-        owners: list[Learner | Competitor] = [*learners, *competitors]
+        owners: list[ClassifierSpec | Competitor] = [*learners, *competitors]
         known = {name.rpartition("__")[2] for each in owners for name in each.parameters}
         raise ValueError(
             f"tune names {unused[0]!r}, which no classifier, factor or competitor here has. "
@@ -71,7 +73,7 @@ def grids_of(
     return grids
 
 
-def _grid(tune: Mapping[str, list[Any]], competitor: Competitor, learner: Learner) -> Grid:
+def _grid(tune: Mapping[str, list[Any]], competitor: Competitor, learner: ClassifierSpec) -> Grid:
     own = [] if competitor.is_classifier else [f"classifier__{key}" for key in learner.parameters]
     for_model, for_learner = {}, {}
     for key in tune:

@@ -25,10 +25,7 @@ def assign_folds(labels: Labels, groups: Array, n_folds: int, seed: int) -> Arra
     Integers from 0 to `n_folds` - 1, of shape (rows,).
     """
     order = np.random.default_rng(seed).permutation(len(labels))
-    classes = np.zeros(len(labels), np.int64)
-    if not labels.is_multilabel:
-        cells = labels.membership.tocoo()
-        classes[cells.col] = cells.row
+    classes = np.zeros(len(labels), np.int64) if labels.is_multilabel else labels.class_indices
     classes, groups = _by_first_use(classes[order]), _by_first_use(np.asarray(groups)[order])
     class_sizes, group_sizes = np.bincount(classes), np.bincount(groups)
     filled = np.zeros((len(class_sizes), n_folds), np.int64)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from typing import Any
 
 import attrs
@@ -15,10 +16,17 @@ from termweight.schemes.weighting import Weighting
 
 @attrs.frozen
 class ClassCells:
-    """One class against the rest: its documents with the term (`a`) and without (`b`), the others'
-    with (`c`) and without (`d`), and each per-class factor's score before pooling and powers."""
+    """A term's contingency table for one class against the rest.
 
-    label: Any
+    Attributes
+    ----------
+    label : the class.
+    a, b : how many of its documents have the term, and how many lack it.
+    c, d : the same for the other documents.
+    scores : each per-class factor's score, before pooling and powers.
+    """
+
+    label: Hashable
     a: int
     b: int
     c: int

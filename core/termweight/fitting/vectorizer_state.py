@@ -11,9 +11,9 @@ import attrs
 
 from termweight.fitting.config import VectorizerConfig, text_options
 from termweight.fitting.matrix import warn_if_emptied, weighted_matrix
+from termweight.fitting.pending import PendingBatches, kind_of_batch, listed_labels
 from termweight.fitting.state import TransformerState
 from termweight.fitting.term_statistics import TermStatistics
-from termweight.fitting.waiting import Waiting, kind_of_batch, listed_labels
 from termweight.schemes.weighting import Weighting
 from termweight.statistics.accumulator import Accumulator
 from termweight.statistics.sparse import SparseRows
@@ -21,7 +21,7 @@ from termweight.text.documents import as_documents
 from termweight.text.spans import Spans
 from termweight.text.vocabulary import Vocabulary
 
-_NOTHING_WAITING = Waiting()
+_NOTHING_PENDING = PendingBatches()
 
 
 @attrs.frozen(eq=False, slots=False, repr=False)
@@ -32,12 +32,12 @@ class VectorizerState(TransformerState):
     ----------
     config : the parameters as they were at the fit.
     accumulator : all that was read, for `partial_fit` to add to; None if `fit` has pruned terms.
-    waiting : the latest small batches, which are not in the accumulator yet.
+    pending : the latest small batches, which are not in the accumulator yet.
     """
 
     config: VectorizerConfig
     accumulator: Accumulator[TermStatistics] | None
-    waiting: Waiting = _NOTHING_WAITING
+    pending: PendingBatches = _NOTHING_PENDING
 
     def __getstate__(self) -> dict[str, Any]:
         """No document is pickled."""
@@ -45,7 +45,7 @@ class VectorizerState(TransformerState):
         return {"fitted": self.fitted, "config": self.config, **counted}
 
     def __setstate__(self, fields: dict[str, Any]) -> None:
-        vars(self).update(fields, waiting=_NOTHING_WAITING)
+        vars(self).update(fields, pending=_NOTHING_PENDING)
 
     @staticmethod
     def empty(config: VectorizerConfig) -> VectorizerState:
@@ -57,20 +57,12 @@ class VectorizerState(TransformerState):
         return VectorizerState.from_statistics(config, config.gather(documents, y))
 
     @staticmethod
-    def fit_counts(
-        config: VectorizerConfig, documents: Any, y: Any = None
-    ) -> tuple[VectorizerState, list[SparseRows]]:
-        """The state, and the documents' counts of its terms, in blocks of rows."""
-        counts: list[SparseRows] = []
-        state = VectorizerState.from_statistics(config, config.gather(documents, y, counts), counts)
-        return state, counts
-
-    @staticmethod
     def fit_transform(
         config: VectorizerConfig, documents: Any, y: Any = None
     ) -> tuple[VectorizerState, Any]:
         """The state, and the documents' weights as a CSR matrix."""
-        state, counts = VectorizerState.fit_counts(config, documents, y)
+        counts: list[SparseRows] = []
+        state = VectorizerState.from_statistics(config, config.gather(documents, y, counts), counts)
         matrix = weighted_matrix(state.weighting, counts, config.dtype, config.n_jobs)
         warn_if_emptied(state.weighting, counts, matrix, stacklevel=4)
         return state, matrix
@@ -103,14 +95,14 @@ class VectorizerState(TransformerState):
         config, documents = self.config, as_documents(documents)
         labels = listed_labels(y) if config.requirements().needs_labels else None
         kind = None if config.extractor.analyzer.runs_python else kind_of_batch(documents, labels)
-        if kind is None or kind != self.waiting.kind:
+        if kind is None or kind != self.pending.kind:
             _warn_if_select_is_unused(config)
             accumulator = self.all_batches.add(config.gather(documents, y))
-            return VectorizerState(config, accumulator, Waiting(kind))
+            return VectorizerState(config, accumulator, PendingBatches(kind))
         state = self._counted() if "all_batches" in vars(self) else self
-        waiting = state.waiting.add(cast(list[str], documents), labels or [])
-        state = VectorizerState(config, state.accumulator, waiting)
-        return state._counted() if waiting.is_full else state
+        pending = state.pending.add(cast(list[str], documents), labels or [])
+        state = VectorizerState(config, state.accumulator, pending)
+        return state._counted() if pending.is_full else state
 
     def transform(self, documents: Any, n_jobs: int | None = None) -> Any:
         """The documents' weights, as a CSR matrix."""
@@ -123,18 +115,18 @@ class VectorizerState(TransformerState):
 
     @cached_property
     def all_batches(self) -> Accumulator[TermStatistics]:
-        """The statistics of every term that was read, the waiting batches' included."""
+        """The statistics of every term that was read, the pending batches' included."""
         if self.accumulator is None:
             raise ValueError(
                 "fit discarded the terms that it pruned, so partial_fit can't go on from it. "
                 "Use partial_fit from the first batch: it keeps them."
             )
-        if not self.waiting.batches:
+        if not self.pending.batches:
             return self.accumulator
-        return self.accumulator.add(self.config.gather(*self.waiting.joined()))
+        return self.accumulator.add(self.config.gather(*self.pending.joined()))
 
     def _counted(self) -> VectorizerState:
-        return VectorizerState(self.config, self.all_batches, Waiting(self.waiting.kind))
+        return VectorizerState(self.config, self.all_batches, PendingBatches(self.pending.kind))
 
     def _derive(self) -> Weighting:
         return self.config.weighting(self.config.prune(self.all_batches.merged())[0])

@@ -51,7 +51,7 @@ class WeighterState(TransformerState):
     def fit(self, counts: SparseRows, y: Any = None) -> WeighterState:
         """As `partial_fit`, but the weights are derived at once."""
         state = self.partial_fit(counts, y)
-        return attrs.evolve(state, fitted=state._derive())
+        return attrs.evolve(state, fitted=state.weighting)
 
     def partial_fit(self, counts: SparseRows, y: Any = None) -> WeighterState:
         """The state after one more batch."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from termweight.reports.tables import ABOVE, BELOW, Table, visible
 
@@ -28,6 +28,8 @@ _LATEX_MARKS = {ABOVE: r"\rlap{$^\uparrow$}", BELOW: r"\rlap{$^\downarrow$}"}
 _LATEX_LABEL = re.compile(r"[\w:.-]+", re.ASCII)
 # In characters. A wider table spans both columns of a paper, as it would shrink too far in one.
 _WIDEST_IN_A_COLUMN = 72
+# A float can't break across pages. This many rows fit on one, under a long caption.
+_MOST_ROWS_IN_A_FLOAT = 40
 _BREAKS_CODE = re.compile(r"[`\\]")
 _MINUS = re.compile(r"(?:^|(?<=[\[ ]))-(?=\d+\.\d)")
 
@@ -68,7 +70,8 @@ def check_label(label: str | None) -> None:
 def as_latex(table: Table, caption: str | None = None, label: str | None = None) -> str:
     """A float that shrinks to fit the line, with its notes in the caption.
 
-    `caption` takes the title's place. Like the cells, it is text and not LaTeX.
+    `caption` takes the title's place. Like the cells, it is text and not LaTeX. A table that is
+    taller than a page goes on in further floats.
     """
 
     def cell(text: str, row: int, column: int) -> str:
@@ -89,25 +92,40 @@ def as_latex(table: Table, caption: str | None = None, label: str | None = None)
     words = latex_text(" ".join(filter(None, sentences)))
     width = sum(max(map(len, column)) + 2 for column in zip(table.header, *table.rows, strict=True))
     environment = "table*" if width > _WIDEST_IN_A_COLUMN else "table"
-    body = [
-        "\\midrule\n" * (r in table.rules) + line(cell(t, r, c) for c, t in enumerate(row))
-        for r, row in enumerate(table.rows)
-    ]
-    lines = [
-        r"% Needs \usepackage{booktabs,graphicx}",
-        rf"\begin{{{environment}}}",
-        r"\centering",
-        rf"\caption{{{words.translate(_LATEX_ARROWS)}}}",
-        *([rf"\label{{{label}}}"] if label else []),
-        r"\smallskip",
-        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-        rf"\begin{{tabular}}{{{''.join(side[0] for side in table.sides)}}}",
-        r"\toprule",
-        line(map(latex_text, table.header)),
-        r"\midrule",
-        *body,
-        r"\bottomrule",
-        r"\end{tabular}}",
-        rf"\end{{{environment}}}",
-    ]
-    return "\n".join(lines) + "\n"
+
+    def as_float(rows: range) -> str:
+        text = latex_text(f"{title.rstrip('.')} (continued).") if rows.start else words
+        body = [
+            "\\midrule\n" * (r in table.rules and r > rows.start)
+            + line(cell(t, r, c) for c, t in enumerate(table.rows[r]))
+            for r in rows
+        ]
+        lines = [
+            rf"\begin{{{environment}}}",
+            r"\centering",
+            rf"\caption{{{text.translate(_LATEX_ARROWS)}}}",
+            *([rf"\label{{{label}}}"] if label and not rows.start else []),
+            r"\smallskip",
+            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+            rf"\begin{{tabular}}{{{''.join(side[0] for side in table.sides)}}}",
+            r"\toprule",
+            line(map(latex_text, table.header)),
+            r"\midrule",
+            *body,
+            r"\bottomrule",
+            r"\end{tabular}}",
+            rf"\end{{{environment}}}",
+        ]
+        return "\n".join(lines) + "\n"
+
+    return "% Needs \\usepackage{booktabs,graphicx}\n" + "\n".join(map(as_float, _pages(table)))
+
+
+def _pages(table: Table) -> Iterator[range]:
+    """The rows of each float. Blocks stay whole where they fit."""
+    start = 0
+    while (end := start + _MOST_ROWS_IN_A_FLOAT) < len(table.rows):
+        stop = max((row for row in table.rules if start < row <= end), default=end)
+        yield range(start, stop)
+        start = stop
+    yield range(start, len(table.rows))

@@ -31,10 +31,11 @@ def display_width(text: str) -> int:
 
 @attrs.frozen
 class Table:
-    """Cells are strings, and stay text in every form.
+    """A report's table, whose cells are strings that stay text in every form.
 
     Attributes
     ----------
+    header, rows : the headings, and each row's cells.
     align : "<" or ">" for each column. Columns past its end are aligned right.
     title, notes : a line above the table, and lines below it.
     bold : the (row, column) of each cell to stress, in the forms that can.
@@ -52,6 +53,7 @@ class Table:
     rules: Collection[int] = ()
 
     def to_text(self) -> str:
+        """The table as plain text, with its columns in line."""
         grid = [list(map(visible, row)) for row in (self.header, *self.rows)]
         for column in range(len(self.header)):
             if any(row[column].endswith((ABOVE, BELOW)) for row in grid):
@@ -71,6 +73,8 @@ class Table:
         return "\n".join([*title, *map(line, grid), *map(visible, self.notes)])
 
     def to_html(self) -> str:
+        """The table as a fragment of HTML."""
+
         def line(row: Sequence[str], tag: str, number: int = -1) -> str:
             cells = []
             for column, (cell, side) in enumerate(zip(row, self.sides, strict=True)):

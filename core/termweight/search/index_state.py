@@ -92,7 +92,15 @@ class IndexState:
     def _weigh(self, queries: Any, n_jobs: int | None) -> SparseRows:
         terms = self.vectorizer.terms
         counts = self.vectorizer.config.extractor.count_in_parts(queries, terms, n_jobs)
-        data, indices, indptr, _ = self.query_weighting.apply(counts, np.float64, n_jobs)
+        weighting = self.query_weighting
+        is_one_query = len(counts) == 1 and len(counts[0]) == 1 and len(counts[0].data)
+        if is_one_query and weighting.scheme.normaliser.traits.norm_order == 0:
+            # With nothing to divide by, `apply`'s bookkeeping would take a fifth of the search.
+            row = counts[0].sorted_floats()
+            return SparseRows(
+                row.indptr, row.indices, weighting.unnormalised(row), len(terms), True
+            )
+        data, indices, indptr, _ = weighting.apply(counts, np.float64, n_jobs)
         return SparseRows(indptr, indices, data, len(terms), is_sorted=True)
 
 

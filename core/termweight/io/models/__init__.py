@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from numbers import Real
-from typing import Any, NamedTuple
+from typing import Any
 
 import attrs
 
@@ -37,29 +37,22 @@ DEFAULT_MAX_BYTES = 2**31
 KINDS = ("TermClassifier", "TermIndex", "TermVectorizer", "TermWeighter")
 
 
-class _Codec(NamedTuple):
-    """Both functions are also given the parameters, so that nothing need be stored twice."""
+def _codec(kind: str) -> tuple[Callable[..., dict[str, Any]], Callable[..., Any]]:
+    """Its writer and reader, which also take the parameters, so that nothing is stored twice.
 
-    write: Callable[[Any, Mapping[str, Any]], dict[str, Any]]
-    read: Callable[[Field, Mapping[str, Any]], Any]
-
-
-def _codec(kind: str) -> _Codec:
-    """A command that needs no classifier or no index is spared importing their code."""
+    A command that needs no classifier or no index is spared importing their code.
+    """
     if kind == "TermClassifier":
         from termweight.io.models.classifier import read_classifier, write_classifier
 
-        return _Codec(
-            lambda state, _: write_classifier(state), lambda field, _: read_classifier(field)
-        )
+        return write_classifier, read_classifier
     if kind == "TermIndex":
         from termweight.io.models.index import read_index, write_index
 
-        return _Codec(write_index, read_index)
-    return {
-        "TermVectorizer": _Codec(write_vectorizer, read_vectorizer),
-        "TermWeighter": _Codec(write_weighter, read_weighter),
-    }[kind]
+        return write_index, read_index
+    if kind == "TermVectorizer":
+        return write_vectorizer, read_vectorizer
+    return write_weighter, read_weighter
 
 
 @attrs.frozen(eq=False)
@@ -131,7 +124,8 @@ def load_model(file: File, *, max_bytes: float = DEFAULT_MAX_BYTES) -> SavedMode
     with naming_file(file):
         document = Field(*read_document(file, max_bytes))
         kind, parameters = document["class"].choice(KINDS), read_parameters(document["parameters"])
-        state = _codec(kind).read(document["fitted"], parameters)
+        _, read = _codec(kind)
+        state = read(document["fitted"], parameters)
         notes = document["reading"].members() if "reading" in document else {}
         return SavedModel(kind, parameters, state, {k: _read_names(v) for k, v in notes.items()})
 
@@ -157,7 +151,8 @@ def naming_file(file: File) -> Iterator[None]:
 
 
 def _encode(saved: SavedModel) -> list[Any]:
-    fitted = _codec(saved.kind).write(saved.state, saved.parameters)
+    write, _ = _codec(saved.kind)
+    fitted = write(saved.state, saved.parameters)
     parameters = write_parameters(saved.parameters)
     document = {"class": saved.kind, "parameters": parameters, "fitted": fitted}
     if saved.reading:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Any
 
 import attrs
@@ -31,7 +32,7 @@ from termweight.statistics.sparse import SparseRows
 _FLOATS = ("<f2", "<f8")
 
 
-def write_classifier(state: ClassifierState) -> dict[str, Any]:
+def write_classifier(state: ClassifierState, parameters: Mapping[str, Any]) -> dict[str, Any]:
     numeric, columns = state.numeric, state.columns
     return {
         "classes": write_value(state.decoder.classes, "the labels"),
@@ -57,7 +58,7 @@ def write_classifier(state: ClassifierState) -> dict[str, Any]:
     }
 
 
-def read_classifier(field: Field) -> ClassifierState:
+def read_classifier(field: Field, parameters: Mapping[str, Any]) -> ClassifierState:
     if field.version == 1:
         return read_format_1(field)
     decoder, targets = read_labels(field)

@@ -9,7 +9,7 @@ _MOST_CHARACTERS, _MOST_BATCHES = 1 << 20, 1 << 10
 _SETS, _SEQUENCES = {set, frozenset}, {list, tuple}
 
 
-class Waiting(NamedTuple):
+class PendingBatches(NamedTuple):
     """Batches whose counting can't fail, since they are like one that has been counted.
 
     `kind` is what `kind_of_batch` gave for each of them.
@@ -23,12 +23,12 @@ class Waiting(NamedTuple):
     def is_full(self) -> bool:
         return self.n_characters >= _MOST_CHARACTERS or len(self.batches) >= _MOST_BATCHES
 
-    def add(self, documents: list[str], labels: list[Any]) -> Waiting:
+    def add(self, documents: list[str], labels: list[Any]) -> PendingBatches:
         """It keeps copies, since the caller may fill the same lists again."""
         if labels and type(labels[0]) in _SETS | _SEQUENCES:
             labels = list(map(frozenset, labels))
         n_characters = self.n_characters + sum(map(len, documents))
-        return Waiting(self.kind, (*self.batches, (list(documents), labels)), n_characters)
+        return PendingBatches(self.kind, (*self.batches, (list(documents), labels)), n_characters)
 
     def joined(self) -> tuple[list[str], list[Any]]:
         documents, labels = zip(*self.batches, strict=True)
