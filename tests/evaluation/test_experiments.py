@@ -230,3 +230,10 @@ def test_n_jobs_changes_no_choice():
 def test_bad_input_names_its_cause(arguments, message):
     with pytest.raises((ValueError, TypeError), match=message):
         tw.compare(**{"texts": TEXTS, "labels": LABELS, "schemes": [], **arguments})
+
+
+def test_a_failure_does_not_quote_the_whole_corpus():
+    texts = [f"document number {number}" for number in range(200)]
+    comparison = tw.compare(texts, [0, 1] * 100, [], competitors={"counts": tw.TermWeighter()})
+    assert comparison.result("counts").failure.startswith("ValueError: Expected 2D array")
+    assert len(comparison.result("counts").failure) < 700

@@ -15,6 +15,8 @@ from termweight.evaluation.hold_out import HoldOut
 from termweight.evaluation.trial import Setting, Trial
 from termweight.evaluation.tuning import Grid
 
+_LONGEST_MESSAGE = 600
+
 
 @attrs.frozen(eq=False)
 class Task:
@@ -91,4 +93,6 @@ class Task:
 
 
 def _one_line(message: object) -> str:
-    return " ".join(str(message).split())
+    """Cut short, since scikit-learn's errors may quote every document."""
+    text = " ".join(str(message).split())
+    return text if len(text) <= _LONGEST_MESSAGE else f"{text[:_LONGEST_MESSAGE]}..."
