@@ -132,7 +132,7 @@ def test_a_tall_latex_table_goes_on_in_further_floats_between_its_blocks():
     rows = [[f"row{number}"] for number in range(120)]
     table = tw.Table(["name"], rows, title="Scores", rules={15, 30, 45, 60})
     floats = tw.TableReport(table).to_latex(label="tab:a").split(r"\end{table}")[:-1]
-    assert [each.count("row") for each in floats] == [30, 30, 40, 20]
+    assert [each.count("row") for each in floats] == [30, 30, 32, 28]
     assert [each.count(r"\label") for each in floats] == [1, 0, 0, 0]
     assert [each.count(r"\midrule") for each in floats] == [2, 2, 1, 1]
     assert r"\caption{Scores (continued).}" in floats[1]

@@ -29,7 +29,7 @@ _LATEX_LABEL = re.compile(r"[\w:.-]+", re.ASCII)
 # In characters. A wider table spans both columns of a paper, as it would shrink too far in one.
 _WIDEST_IN_A_COLUMN = 72
 # A float can't break across pages. This many rows fit on one, under a long caption.
-_MOST_ROWS_IN_A_FLOAT = 40
+_MOST_ROWS_IN_A_FLOAT = 32
 _BREAKS_CODE = re.compile(r"[`\\]")
 _MINUS = re.compile(r"(?:^|(?<=[\[ ]))-(?=\d+\.\d)")
 
