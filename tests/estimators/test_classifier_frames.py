@@ -2,6 +2,7 @@
 
 import io
 import math
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -47,6 +48,26 @@ def test_each_kind_of_column_is_learnt(columns, scheme):
     assert tw.TermClassifier(scheme).fit(TRAIN[columns], LABELS).score(TEST, TRUTH) > 0.93
 
 
+@pytest.mark.parametrize(
+    "untidy",
+    [
+        lambda frame: frame.assign(amount=[1e12, *frame.amount[1:]]),
+        lambda frame: frame.assign(amount=np.exp(frame.amount / 300)),
+        lambda frame: frame.assign(amount=list(map(Decimal, frame.amount))),
+        lambda frame: frame.assign(
+            amount=pd.Categorical((frame.amount / 1000).round().astype(int))
+        ),
+        lambda frame: frame.assign(
+            body=np.resize(["disk full", "disk full", "no signal"], len(frame))
+        ),
+    ],
+    ids=["an outlier", "a long tail", "decimals", "categories", "stock texts"],
+)
+def test_an_untidy_numeric_column_is_still_learnt(untidy):
+    model = tw.TermClassifier().fit(untidy(TRAIN)[["body", "amount"]], LABELS)
+    assert model.score(untidy(TEST), TRUTH) > 0.93
+
+
 def test_numbers_that_tell_nothing_do_no_harm():
     noise = np.random.default_rng(0).normal(size=(500, 64))
     train, test = TRAIN[["subject"]].assign(v=list(noise[:300])), TEST.assign(v=list(noise[300:]))
@@ -72,18 +93,18 @@ def test_columns_are_matched_by_name(model):
     assert np.array_equal(model.predict_proba(shuffled), model.predict_proba(TEST))
     assert np.array_equal(model.predict_proba(TEST[7:8]), model.predict_proba(TEST)[7:8])
     assert model.predict(TEST[:0]).shape == (0,)
-    assert model.feature_names_in_.tolist() == list(TRAIN.columns)
+    assert model.columns_ == list(TRAIN.columns)
 
 
 @pytest.mark.parametrize("missing", [None, np.nan, pd.NA])
-def test_a_missing_text_is_empty_and_a_missing_number_is_the_mean(model, missing):
-    filled = TEST[:3].assign(body="", amount=TRAIN.amount.mean())
+def test_a_missing_text_is_empty_and_a_missing_number_is_the_median(model, missing):
+    filled = TEST[:3].assign(body="", amount=TRAIN.amount.median())
     blank = TEST[:3].assign(body=missing, amount=missing)
     np.testing.assert_allclose(model.predict_proba(blank), model.predict_proba(filled))
 
 
 def test_a_column_without_any_text_is_passed_over():
-    model = tw.TermClassifier().fit(TRAIN[["subject"]].assign(notes=None, more=""), LABELS)
+    model = tw.TermClassifier().fit(TRAIN[["subject"]].assign(notes=np.nan, more=""), LABELS)
     assert model.score(TEST.assign(notes="new", more=None), TRUTH) > 0.98
 
 
@@ -114,6 +135,8 @@ def test_cross_validation_takes_a_frame():
 def test_one_column_is_plain_documents_that_a_wider_frame_can_supply():
     model = tw.TermClassifier("tf").fit(TRAIN[["subject"]], LABELS)
     assert np.array_equal(model.predict(TEST), model.predict(TEST.subject.tolist()))
+    with pytest.raises(ValueError, match="lacks 'subject'"):
+        model.predict(TEST[["body"]])
     with pytest.raises(ValueError, match="row 1 is missing"):
         model.predict(pd.DataFrame({"subject": ["a", None]}))
 
@@ -124,6 +147,8 @@ def test_one_column_is_plain_documents_that_a_wider_frame_can_supply():
         (TEST.drop(columns="body"), "lacks 'body'"),
         (TEST[["subject"]], "lacks 'body', 'amount', 'vector'"),
         (["a text"], "needs a frame"),
+        (pl.LazyFrame({"subject": ["a"]}), "collect"),
+        (TEST.assign(vector=[["a"] * 40] * 200), r"row 0 has \['a'"),
         (TEST.assign(body=3), "'body' is text, but row 0 has the int"),
         (TEST.assign(amount="12"), "'amount' needs a number a row, but row 0 has '12'"),
         (TEST.assign(amount=np.inf), "'amount' has an infinite"),

@@ -55,6 +55,12 @@ def test_two_classes_and_several_labels_in_a_frame(labels):
     assert model.score(frame, labels) > 0.8
 
 
+def test_a_bound_of_a_few_kilobytes_is_spent_on_terms():
+    model = tw.TermClassifier(max_bytes=4000).fit(TEXTS, LABELS)
+    assert len(saved(model)) <= 4000
+    assert model.score(UNSEEN, TRUTH) > 0.85
+
+
 def test_choosing_terms_leaks_no_label_into_the_confidence():
     draw = np.random.default_rng(0)
     texts = [" ".join(f"w{i}" for i in row) for row in draw.integers(3000, size=(1200, 20))]

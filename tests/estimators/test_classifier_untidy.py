@@ -1,5 +1,8 @@
 """On untidy training sets, "auto" keeps up with plain TF-IDF, and its confidence is honest."""
 
+from collections import Counter
+from itertools import chain
+
 import numpy as np
 import pytest
 from corpora import labelled_texts
@@ -138,10 +141,39 @@ def test_recurring_names_are_remembered_and_new_ones_get_the_base_rates(n_words)
     assert new.max(axis=1).mean() == pytest.approx(labels.count(0) / 1000, abs=0.07)
 
 
-def test_recurring_names_keep_their_several_labels():
+@pytest.mark.parametrize("n_copies", [80, 1000])
+def test_recurring_names_keep_their_several_labels(n_copies):
     texts = names(1000, 2)
     labels = [{k, 10 + k % 3} if i % 2 else {k} for i, k in enumerate(skewed_labels(1000))]
-    assert tw.TermClassifier().fit(texts * 3, labels * 3).predict(texts) == labels
+    classifier = tw.TermClassifier().fit(texts + texts[:n_copies], labels + labels[:n_copies])
+    assert classifier.predict(texts[:n_copies]) == labels[:n_copies]
+
+
+def test_copies_with_other_tags_leave_the_threshold_sound(corpus):
+    texts, tags = zip(*[(each["text"], each["labels"]) for each in corpus("cooking")], strict=True)
+    commonest = [tag for tag, _ in Counter(chain(*tags)).most_common(30)]
+    y = np.array([[tag in own for tag in commonest] for own in tags[:2000]])
+    clean, untidy = (
+        tw.TermClassifier().fit(texts[:1000] + texts[:n], np.vstack([y[:1000], y[200 : 200 + n]]))
+        for n in (0, 150)
+    )
+    f1 = [f1_score(y[1000:], m.predict(texts[1000:2000]), average="micro") for m in (clean, untidy)]
+    assert f1[1] > f1[0] - 0.06
+
+
+def test_balanced_weights_give_a_mistyped_label_no_share_of_the_probability():
+    texts, labels = weak_texts(400, 0)
+    classifier = tw.TermClassifier(class_weight="balanced").fit(texts, ["typo", *labels[1:]])
+    assert classifier.predict_proba(weak_texts(500, 1)[0])[:, -1].mean() < 0.02
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_uneven_weights_bring_no_false_confidence(seed):
+    weights, (unseen, truth) = np.random.default_rng(seed).lognormal(0, 3, 400), weak_texts(1000, 1)
+    classifier = tw.TermClassifier().fit(*weak_texts(400, 0), weights)
+    assert classifier.held_out_score_.n_documents < 40
+    confidence = classifier.predict_proba(unseen).max(axis=1).mean()
+    assert confidence < classifier.score(unseen, truth) + 0.05
 
 
 def test_a_factor_that_fails_only_on_a_fold_is_reported(monkeypatch):

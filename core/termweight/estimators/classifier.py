@@ -63,7 +63,7 @@ class TermClassifier(ClassifierMixin, StatefulEstimator[ClassifierState]):  # ty
     threshold_ : float or None
     held_out_score_ : HeldOutScore or None
     members_ : list of (str, str, float)
-    feature_names_in_ : ndarray of str, if it was fitted on a frame
+    columns_ : list of str
 
     Examples
     --------
@@ -316,11 +316,9 @@ class TermClassifier(ClassifierMixin, StatefulEstimator[ClassifierState]):  # ty
         return self._state.members
 
     @property
-    def feature_names_in_(self) -> Array:
-        """The columns of the frame that it was fitted on: those of text, then the numeric ones."""
-        if not (names := self._state.columns.names):
-            raise AttributeError("The classifier was fitted on documents, not on a frame.")
-        return np.array(names, object)
+    def columns_(self) -> list[str]:
+        """The frame's columns that it reads: those of text, then the numeric ones."""
+        return self._state.columns.names
 
     @property
     def _n_jobs(self) -> int | None:

@@ -75,7 +75,7 @@ class Calibration:
 def base_rates(class_totals: FloatArray, total: float, is_multilabel: bool) -> FloatArray:
     if is_multilabel:
         return np.log((class_totals + 0.5) / (np.maximum(total - class_totals, 0) + 0.5))
-    logs = np.log(class_totals)
+    logs = np.log(np.maximum(class_totals, 0.1))
     return np.asarray(logs - logs.mean())
 
 

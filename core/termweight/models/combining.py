@@ -12,7 +12,7 @@ from termweight.models.calibration import Calibration, base_rates, best_threshol
 from termweight.models.classifier import HeldOutScore
 from termweight.models.logistic import ScoredDocuments
 from termweight.models.loss_weights import LossWeights
-from termweight.models.stacking import Stacker, confidence_in, fit_stacker
+from termweight.models.stacking import Stacker, confidence_in, fit_stacker, ignoring_strays
 from termweight.models.targets import learnable_classes
 from termweight.models.validation import (
     Validation,
@@ -23,6 +23,7 @@ from termweight.models.validation import (
 
 # Scores that vary less than this tell nothing, and must not be magnified into certainty.
 _LEAST_SPREAD = 0.02
+_REACHES = (0.7, 0.4, 0.2)
 
 
 class Combination(TypedDict):
@@ -59,17 +60,17 @@ def combine(
         by_model,
         shares,
         labels,
-        totals,
+        validation.weights,
         weights.inside,
     )
     repeated, held_out, evidence = (
         data._replace(scores=stacker.combine(data.scores)[None])
         for data in (repeated, held_out, evidence)
     )
-    rates = base_rates(totals, len(labels), is_multilabel)
+    rates = base_rates(totals, validation.weights.sum(), is_multilabel)
     spread = float(spread_of(repeated, held_out)[0])
     calibration = fit_calibration(evidence, repeated, spread, rates, is_multilabel)
-    offsets = calibration.offsets + weights.log_odds(is_multilabel)
+    offsets = calibration.offsets + ignoring_strays(weights.log_odds(labels), labels)
     calibration = attrs.evolve(calibration, offsets=offsets)
     decisions = held_out.scores[0]
     # At 0.5, a lone model's decisions are its own, as those of a scikit-learn estimator are.
@@ -80,10 +81,8 @@ def combine(
         threshold = threshold or best_threshold(calibration.logits(decisions), held_out)
         cutoffs, learnt = np.zeros(len(totals)), learnable_classes(labels)
         cutoffs[learnt] = trust * calibration.scores_at(threshold)[learnt]
-        if is_learnt and len(repeated.weights) and repeated.truth.any():
-            # However little new texts can be told apart, a recurring one keeps its labels.
-            reach = max(0, float(np.median(repeated.scores[0][repeated.truth]))) / 2
-            cutoffs = cutoffs.clip(-reach, reach)
+        if is_learnt and repeated.truth.any():
+            cutoffs = _clipped(cutoffs, held_out, repeated)
         scale, decisions = calibration.scale, decisions - cutoffs
         stacker = Stacker(scale * stacker.weights, scale * (stacker.offsets - cutoffs))
         calibration = calibration.of_shifted(scale, cutoffs)
@@ -91,6 +90,22 @@ def combine(
     return Combination(
         stacker=stacker, calibration=calibration, threshold=threshold, held_out=score
     )
+
+
+def _clipped(
+    cutoffs: FloatArray, held_out: ScoredDocuments, repeated: ScoredDocuments
+) -> FloatArray:
+    """Held within the margin, if that gains more on recurring texts than it loses on new ones.
+
+    Where new texts can't be told apart, the best cutoffs ignore the scores altogether.
+    """
+    both = ScoredDocuments(
+        np.hstack([held_out.scores, repeated.scores]),
+        *(np.concatenate(pair) for pair in zip(held_out[1:], repeated[1:], strict=True)),
+    )
+    margin = float(np.median(np.abs(repeated.scores)))
+    choices = [cutoffs, *(cutoffs.clip(-reach * margin, reach * margin) for reach in _REACHES)]
+    return max(choices, key=lambda each: _f1(both.scores[0] > each, both))
 
 
 def _accuracy(scores: FloatArray, data: ScoredDocuments) -> HeldOutScore | None:
@@ -106,10 +121,10 @@ def _accuracy(scores: FloatArray, data: ScoredDocuments) -> HeldOutScore | None:
 def _micro_f1(scores: FloatArray, data: ScoredDocuments) -> HeldOutScore | None:
     if not data.truth.any():
         return None
-    given = scores > 0
-    right, *sizes = (
-        (each.sum(axis=1) * data.weights).sum() for each in (given & data.truth, given, data.truth)
-    )
-    return HeldOutScore(
-        "micro_f1", float(2 * right / sum(sizes)), max(1, round(data.weights.sum()))
-    )
+    return HeldOutScore("micro_f1", _f1(scores > 0, data), max(1, round(data.weights.sum())))
+
+
+def _f1(given: Array, data: ScoredDocuments) -> float:
+    cells = given & data.truth, given, data.truth
+    right, *sizes = ((each.sum(axis=1) * data.weights).sum() for each in cells)
+    return float(2 * right / (sum(sizes) or 1))

@@ -20,6 +20,8 @@ from termweight.models.dense import NumericModel
 from termweight.models.training import Selection, TrainedGroup, Training
 
 _LEVELS = 15
+# A model's settings alone take about a quarter of these bytes.
+_LEAST_FOR_A_MODEL = 5000
 # First guesses. The measured size corrects them.
 _BYTES_PER_COEFFICIENT, _BYTES_PER_TERM = 1.1, 5.0
 _AIM, _CLOSE_ENOUGH, _MOST_TRIES = 0.96, 0.88, 8
@@ -38,6 +40,7 @@ def compress(
     max_bytes: int,
 ) -> ClassifierState:
     weights = np.split(full.stacker.weights, np.cumsum([len(each.spec.models) for each in trained]))
+    weights = _of_the_best_models(full.groups, weights, max(1, max_bytes // _LEAST_FOR_A_MODEL))
     ranking = _Ranking.from_groups(full.groups, weights, max_bytes)
 
     def retrain(cutoff: float, n_splits: int | None) -> list[TrainedGroup]:
@@ -66,6 +69,18 @@ def compress(
                 f"columns and settings take {size:,} bytes."
             )
         budget = 0.9 * budget - (size - max_bytes)
+
+
+def _of_the_best_models(
+    groups: Sequence[FeatureGroup], weights: list[FloatArray], most: int
+) -> list[FloatArray]:
+    """The weights, with 0 for all but the models that move the decision scores most."""
+    if sum(len(group.models) for group in groups) <= most:
+        return weights
+    pairs = list(zip(groups, weights, strict=False))
+    totals = [np.array([each.sum() for each in _importances(*pair)]) for pair in pairs]
+    least = np.sort(np.concatenate(totals))[-most]
+    return [own * (each >= least) for (_, own), each in zip(pairs, totals, strict=True)]
 
 
 def _largest_budget(size_at: Callable[[float], int], sizes: FloatArray, max_bytes: int) -> float:
@@ -97,8 +112,8 @@ class _Ranking(NamedTuple):
         values, terms, first = [], [], 0
         for group, own in zip(groups, weights, strict=False):
             for cells in _importances(group, own):
-                values.append(cells.data)
-                terms.append(cells.row + first)
+                values.append(cells.data[cells.data > 0])
+                terms.append(cells.row[cells.data > 0] + first)
             first += len(group.terms)
         importances = np.concatenate(values)
         if not len(importances):

@@ -17,8 +17,9 @@ from termweight.models.targets import Targets
 from termweight.statistics.labels import Labels
 from termweight.statistics.sparse import SparseRows
 
-# A value further than this many standard deviations from the mean counts as this far.
-_FURTHEST = 5.0
+_FURTHEST = 4.0
+# In standard deviations of a normal distribution.
+_QUARTILES_APART = 1.35
 _NUMERIC_SVM = Svm(C=0.5, tolerance=0.1)
 
 
@@ -69,9 +70,9 @@ class MatrixModel:
 
 @attrs.frozen(eq=False)
 class NumericModel:
-    """It reads `(value - means) * scales`, in which a missing value is 0."""
+    """It reads `asinh((value - centres) * scales)`, which tames long tails; 0 if missing."""
 
-    means: FloatArray
+    centres: FloatArray
     scales: FloatArray
     model: MatrixModel
 
@@ -79,24 +80,32 @@ class NumericModel:
     def fit(
         values: FloatArray, labels: Labels, weights: LossWeights, seed: int, n_jobs: int | None
     ) -> NumericModel:
-        known = np.maximum(np.count_nonzero(~np.isnan(values), axis=0), 1)
-        means = np.nansum(values, axis=0) / known
-        deviations = np.sqrt(np.nansum(np.square(values - means), axis=0) / known)
-        scales = 1 / np.where(deviations > 1e-12 * np.abs(means), deviations, np.inf)
-        matrix, svm = _standardised(values, means, scales), _NUMERIC_SVM
+        centres, scales = np.array([_centre_and_scale(column) for column in values.T]).T.copy()
+        matrix, svm = _standardised(values, centres, scales), _NUMERIC_SVM
         (model,) = MatrixModel.fit_path(matrix, labels, svm, [svm.C], seed, n_jobs, weights)
         # Half the bytes, for a change in the fourth digit.
         rounded = model.coefficients.astype(np.float16).astype(np.float64)
-        return NumericModel(means, scales, attrs.evolve(model, coefficients=rounded))
+        return NumericModel(centres, scales, attrs.evolve(model, coefficients=rounded))
 
     def features(self, values: FloatArray) -> FloatArray:
-        return _standardised(values, self.means, self.scales)
+        return _standardised(values, self.centres, self.scales)
 
     def scores(self, values: FloatArray) -> FloatArray:
         return self.model.scores(self.features(values))
 
 
-def _standardised(values: FloatArray, means: FloatArray, scales: FloatArray) -> FloatArray:
+def _centre_and_scale(column: FloatArray) -> tuple[float, float]:
+    """From the quartiles, so that no single value can squash the others together."""
+    known = column[~np.isnan(column)]
+    if not len(known) or known.min() == known.max():
+        return 0.0, 0.0
+    low, median, high = np.quantile(known, [0.25, 0.5, 0.75])
+    # A column of mostly one value, such as a flag, is measured by how far the others lie from it.
+    spread = (high - low) / _QUARTILES_APART or np.median(np.abs(known[known != median] - median))
+    return float(median), 1 / max(float(spread), 1e-100)
+
+
+def _standardised(values: FloatArray, centres: FloatArray, scales: FloatArray) -> FloatArray:
     """Rows have a length of about 1, as those of term weights do."""
-    deviations = np.nan_to_num((values - means) * scales, nan=0).clip(-_FURTHEST, _FURTHEST)
-    return np.asarray(deviations / math.sqrt(len(means)))
+    deviations = np.arcsinh(np.nan_to_num((values - centres) * scales)).clip(-_FURTHEST, _FURTHEST)
+    return np.asarray(deviations / math.sqrt(len(centres)))

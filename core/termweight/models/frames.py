@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from decimal import Decimal
 from numbers import Real
 from typing import Any
 
@@ -14,6 +15,8 @@ from termweight.statistics.labels import is_missing
 from termweight.text.documents import as_documents, check_documents
 
 _LARGEST_NUMBER = 1e100
+# What pandas calls the column of a frame that is made from a list.
+_UNNAMED = "0"
 
 
 @attrs.frozen(eq=False)
@@ -73,7 +76,7 @@ class Columns:
         if len(names) < 2:
             return Columns(tuple(names))
         widths = {name: _width(name, _cells(X, key)) for name, key in names.items()}
-        text = tuple(name for name, width in widths.items() if not width)
+        text = tuple(name for name, width in widths.items() if width == 0)
         if not text:
             raise ValueError(f"The frame has no column of text among {_listed(names)}.")
         return Columns(text, {name: width for name, width in widths.items() if width})
@@ -85,7 +88,8 @@ class Columns:
     def read(self, X: Any, any_object: bool) -> Inputs:
         """With `any_object`, the user's code reads the documents, so they need not be strings."""
         given = {} if type(X) is list else _names(X)
-        if len(self.text) + len(self.numeric) < 2 and (len(given) < 2 or not self.text):
+        is_plain = len(self.text) + len(self.numeric) < 2 and (len(given) < 2 or not self.text)
+        if is_plain and (not self.text or len({*self.text, *given} - {_UNNAMED}) < 2):
             only = X[X.columns[0]] if isinstance(X, Frame) and len(given) == 1 else X
             documents = only if type(only) is list else list(as_documents(only))
             check_documents(documents, 0, any_object)
@@ -110,6 +114,8 @@ class Columns:
 
 def _names(X: Any) -> dict[str, Any]:
     """Each column's name as a string, and as the frame has it."""
+    if hasattr(X, "collect_schema") and hasattr(X, "collect"):
+        raise TypeError("A lazy frame can't be read. Call collect() on it first.")
     keys = list(getattr(X, "column_names", None) or ()) if hasattr(X, "num_rows") else None
     keys = list(getattr(X, "columns", ())) if keys is None else keys
     names = [str(key) for key in keys]
@@ -119,20 +125,24 @@ def _names(X: Any) -> dict[str, Any]:
 
 
 def _cells(X: Any, key: Any) -> Array:
-    return np.asarray(X[key])
+    column = X[key]
+    if str(getattr(column, "dtype", "")) == "category":  # numbers as categories have no order
+        return np.array([each if is_missing(each) else str(each) for each in column], object)
+    return np.asarray(column)
 
 
-def _width(name: str, cells: Array) -> int:
-    """0 for text."""
+def _width(name: str, cells: Array) -> int | None:
+    """0 for text, and None for a column without any value, which tells nothing."""
     if cells.dtype.kind in "biuf":
-        return int(np.prod(cells.shape[1:]))
+        return None if np.isnan(cells).all() else int(np.prod(cells.shape[1:]))
     known = (each for each in cells if _is_vector(each) or not is_missing(each))
-    first = next(known, "")
+    if (first := next(known, None)) is None:
+        return None
     if isinstance(first, str):
         return 0
     if _is_vector(first) and len(first):
         return len(first)
-    if isinstance(first, Real | np.bool_) and cells.dtype == object:
+    if isinstance(first, Real | Decimal | np.bool_) and cells.dtype == object:
         # A spreadsheet makes a number of a text such as 404, which must not turn a whole column.
         return int(not any(isinstance(each, str) for each in known))
     raise TypeError(
@@ -168,10 +178,10 @@ def _numbers(name: str, cells: Array, width: int) -> FloatArray:
         numbers = np.full((len(cells), width), np.nan)
         for row, cell in enumerate(cells):
             if _is_vector(cell) or not is_missing(cell):
-                values = np.asarray(cell)
+                values = np.asarray(float(cell) if isinstance(cell, Decimal) else cell)
                 if values.dtype.kind not in "biuf" or values.size != width:
                     wanted = "a number" if width == 1 else f"a vector of {width} numbers"
-                    found = f"{values.size} values" if _is_vector(cell) else f"{cell!r:.40}"
+                    found = f"{values.size} values" if values.size != width else f"{cell!r:.40}"
                     raise ValueError(
                         f"The column {name!r} needs {wanted} a row, but row {row} has {found}."
                     )

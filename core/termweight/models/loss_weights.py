@@ -62,13 +62,19 @@ class LossWeights:
         sides: FloatArray = np.where(is_inside, self.inside[class_index], self.outside[class_index])
         return costs * sides
 
-    def log_odds(self, is_multilabel: bool) -> FloatArray | float:
+    def log_odds(self, labels: Labels) -> FloatArray:
         """What the class weights add to each class's."""
         if self.inside is None or self.outside is None:
-            return 0.0
+            return np.zeros(len(labels.classes))
         logs: FloatArray = np.log(np.maximum(self.inside, _LEAST_WEIGHT))
-        logs -= np.log(self.outside) if is_multilabel else logs.mean()
+        logs -= np.log(self.outside) if labels.is_multilabel else logs.mean()
         return logs
+
+
+def to_effective_size(weights: FloatArray) -> FloatArray:
+    """Scaled to add up to the number of equal documents that would tell as much (Kish 1965)."""
+    shares = weights / (weights.max(initial=0) or 1)
+    return np.asarray(shares * shares.sum() / (np.square(shares).sum() or 1))
 
 
 def check_sample_weight(sample_weight: Any, n_documents: int) -> FloatArray | None:

@@ -12,6 +12,7 @@ import numpy as np
 from termweight._support.arrays import FloatArray
 from termweight.models.calibration import base_rates, usual_scale
 from termweight.models.logistic import Prior, ScoredDocuments, fit_logistic
+from termweight.models.loss_weights import to_effective_size
 from termweight.statistics.labels import Labels
 
 # A model whose scores hardly vary is not magnified by more than this.
@@ -44,34 +45,40 @@ def confidence_in(n_documents: float) -> float:
     return n_documents**2 / (n_documents**2 + _FEW_DOCUMENTS**2)
 
 
+def ignoring_strays(by_class: FloatArray, labels: Labels) -> FloatArray:
+    """A few classes of one document are likely to be typing errors, so they get the usual value."""
+    are_lone = labels.class_sizes == 1
+    if labels.is_multilabel or are_lone.sum() >= _MOST_STRAY_LABELS * len(labels):
+        return by_class
+    return np.where(are_lone, np.average(by_class, weights=labels.class_sizes), by_class)
+
+
 def fit_stacker(
     held_out: ScoredDocuments,
     spreads: FloatArray,
     shares: FloatArray,
     labels: Labels,
-    class_totals: FloatArray,
+    document_weights: FloatArray,
     class_weights: FloatArray | None,
 ) -> Stacker:
     """`shares` are the models' expected parts in the mixture, once their `spreads` are equal."""
-    n_documents, n_classes, is_multilabel = len(labels), len(class_totals), labels.is_multilabel
+    n_classes, is_multilabel = len(labels.classes), labels.is_multilabel
+    totals = labels.membership @ document_weights
     if len(shares) == 1:
         return Stacker(np.ones(1), np.zeros(n_classes))
     margin = float(np.median(spreads))
     units = np.maximum(spreads, margin / _MOST_MAGNIFICATION) / margin
     guess = usual_scale(margin, n_classes, is_multilabel) * shares / shares.sum() / units
-    rates = base_rates(class_totals, n_documents, is_multilabel)
+    rates = base_rates(totals, document_weights.sum(), is_multilabel)
     confidence = confidence_in(float(held_out.weights.sum()))
     if is_multilabel:
         # Calibration gives the offsets. These only keep the weights from standing in for them.
         prior = Prior(guess, rates, 1, 0.7 * confidence, 1, 0.5, 1)
         return Stacker(fit_logistic(held_out, prior, True)[0], np.zeros(n_classes))
-    # A few classes of one document are more likely typing errors than classes to be lifted.
-    are_lone = labels.class_sizes == 1
-    if class_weights is None and are_lone.sum() < _MOST_STRAY_LABELS * n_documents:
-        rates = np.where(are_lone, np.average(rates, weights=class_totals), rates)
-    costs = class_totals**-_BALANCE if class_weights is None else class_weights
+    costs = np.maximum(totals, 1e-9) ** -_BALANCE if class_weights is None else class_weights
+    rates, costs = ignoring_strays(rates, labels), ignoring_strays(costs, labels)
     weights = held_out.weights * (held_out.truth * costs).max(axis=1, initial=0)
-    weights *= held_out.weights.sum() / (weights.sum() or 1)
+    weights *= min(held_out.weights.sum(), to_effective_size(weights).sum()) / (weights.sum() or 1)
     prior = Prior(guess, rates, 1, 0.7 * confidence, 1, confidence, 0, _OFFSET_SPREAD * units)
     weights, offsets = fit_logistic(held_out._replace(weights=weights), prior, False)
     return Stacker(weights, offsets - offsets.mean())

@@ -13,7 +13,6 @@ from termweight._support.arrays import FloatArray
 from termweight._support.errors import EmptyVocabularyError
 from termweight._support.threads import run
 from termweight.fitting.counted import CountedCorpus
-from termweight.fitting.duplicates import duplicate_groups
 from termweight.models.base_model import BaseModel
 from termweight.models.classifier import ClassifierState, FeatureGroup
 from termweight.models.combining import combine
@@ -25,7 +24,7 @@ from termweight.models.label_decoder import LabelDecoder
 from termweight.models.loss_weights import LossWeights, check_sample_weight
 from termweight.models.problem import LearnerError, Problem
 from termweight.models.targets import Targets
-from termweight.models.validation import Split, Validation
+from termweight.models.validation import Split, Validation, record_groups
 from termweight.statistics.labels import Labels, as_labels
 from termweight.text.documents import running_sizes
 
@@ -84,7 +83,7 @@ class Training:
         weights = LossWeights.from_class_weight(config.class_weight, labels, given)
         validation = Validation.from_groups(
             labels,
-            duplicate_groups(inputs.documents),
+            record_groups(inputs),
             weights.of_documents(len(labels)),
             config.vectorizer.pos_label,
             config.seed,
@@ -151,7 +150,7 @@ class Training:
         are_openings = [spec.reads_only_the_start for spec in specs for _ in spec.models]
         by_group = [each.scores for each in trained]
         if numeric_model:
-            shares.append(numeric_share(specs, len(numeric_model.means)))
+            shares.append(numeric_share(specs, len(numeric_model.centres)))
             by_group.append(numeric_scores)
         scores = np.concatenate([np.hstack(by_split) for by_split in by_group])
         weights, learner = self.weights, self.config.learner

@@ -9,8 +9,11 @@ import attrs
 import numpy as np
 
 from termweight._support.arrays import Array, FloatArray
+from termweight.fitting.duplicates import duplicate_groups
 from termweight.fitting.folds import assign_folds
+from termweight.models.frames import Inputs
 from termweight.models.logistic import ScoredDocuments
+from termweight.models.loss_weights import to_effective_size
 from termweight.models.targets import learnable_classes
 from termweight.statistics.labels import Labels
 
@@ -21,8 +24,8 @@ _MOST_DOCUMENTS, _MOST_SCORES = 5000, 2_000_000
 _MOST_FROM_A_GROUP = 4
 _MOST_REPEATED = 500
 _ONE_MISLEADING_IN = 6
-# Fewer copies than this share of the documents are accidents, and say nothing of new ones.
-_LEAST_SHARE_OF_COPIES = 0.1
+# A text with more copies than this is a stock phrase, which will come again with other numbers.
+_MOST_COPIES_OF_A_RECORD = 10
 
 
 class Split(NamedTuple):
@@ -69,11 +72,9 @@ class Validation:
             if n_scored >= min(_ENOUGH_DOCUMENTS, 0.8 * most):
                 break
         copies = shuffled[ranks[shuffled] > 0]
-        if len(copies) < _LEAST_SHARE_OF_COPIES * len(labels):
-            copies = copies[:0]
         repeated = np.sort((copies if splits else shuffled)[: min(most, _MOST_REPEATED)])
         return Validation(
-            (Split(None, repeated), *splits), labels, groups, weights / weights.mean()
+            (Split(None, repeated), *splits), labels, groups, to_effective_size(weights)
         )
 
     def scored_documents(self, scores: FloatArray) -> tuple[ScoredDocuments, ScoredDocuments]:
@@ -91,6 +92,17 @@ class Validation:
         )
         data = ScoredDocuments(np.where(possible, scores, 0), truth, possible, weights)
         return data.take(np.arange(n_repeated)), data.take(np.arange(n_repeated, len(rows)))
+
+
+def record_groups(inputs: Inputs) -> Array:
+    """Each row's group of near-duplicates, numbered from 0."""
+    groups = duplicate_groups(inputs.documents)
+    rows = np.flatnonzero(np.bincount(groups)[groups] > _MOST_COPIES_OF_A_RECORD)
+    if inputs.numbers is None or not len(rows):
+        return groups
+    records = np.column_stack([groups[rows], np.nan_to_num(inputs.numbers[rows])])
+    groups[rows] = len(groups) + np.unique(records, axis=0, return_inverse=True)[1].ravel()
+    return np.unique(groups, return_inverse=True)[1]
 
 
 def with_stand_ins(held_out: ScoredDocuments) -> ScoredDocuments:

@@ -46,7 +46,7 @@ def write_classifier(state: ClassifierState, parameters: Mapping[str, Any]) -> d
         "groups": list(map(_write_group, state.groups)),
         "numeric": numeric
         and {
-            "means": numeric.means,
+            "centres": numeric.centres,
             "scales": numeric.scales,
             "coefficients": _narrowed(numeric.model.coefficients),
             "intercepts": numeric.model.intercepts,
@@ -120,8 +120,8 @@ def _read_columns(field: Field) -> Columns:
 def _read_numeric(field: Field, n_numbers: int, targets: Targets) -> NumericModel:
     intercepts = field["intercepts"].floats(len(targets.learnt) - targets.is_binary)
     coefficients = _read_floats(field["coefficients"], n_numbers, len(intercepts))
-    means, scales = (field[name].floats(n_numbers) for name in ("means", "scales"))
-    return NumericModel(means, scales, MatrixModel(coefficients, intercepts, targets))
+    centres, scales = (field[name].floats(n_numbers) for name in ("centres", "scales"))
+    return NumericModel(centres, scales, MatrixModel(coefficients, intercepts, targets))
 
 
 def _write_group(group: FeatureGroup) -> dict[str, Any]:
