@@ -178,8 +178,24 @@ def test_a_column_named_after_one_of_its_classes(tmp_path):
     ],
     ids=range(6),
 )
-def test_without_labels_an_empty_row_is_a_record(tmp_path, name, content):
-    assert read_corpus(write(tmp_path, content, name), labelled=False)[0] == ["one", "", "two"]
+def test_an_empty_row_can_be_kept(tmp_path, name, content):
+    path = write(tmp_path, content, name)
+    assert read_corpus(path, labelled=False, keep_empty_rows=True)[0] == ["one", "", "two"]
+
+
+@pytest.mark.parametrize(
+    "content", ["text,label\none,a\n,\ntwo,b\n,\n", "__label__a one\n\n__label__b two\n"]
+)
+def test_an_empty_row_is_skipped_with_or_without_labels(tmp_path, content):
+    path = write(tmp_path, content, "a")
+    assert read_corpus(path)[0] == read_corpus(path, labelled=False)[0] == ["one", "two"]
+
+
+def test_a_sheet_of_texts_alone_is_not_passed_over(tmp_path):
+    path = write(tmp_path, workbook(old=RECORDS, new=list(zip(TEXTS))), "a.xlsx")
+    assert list(open_corpus(path)) == RECORDS
+    with pytest.raises(ValueError, match="--sheet: 'old', 'new'"):
+        open_corpus(path, labelled=False)
 
 
 def test_sheets_and_arrays_are_chosen_by_name_or_number(tmp_path):

@@ -45,7 +45,8 @@ def open_for(
     """Open a file, and take the model's own columns from it unless the flags name others."""
     columns, remembered = saved.state.columns, saved.reading
     texts = list(columns.text or remembered.get("text", ()))
-    defaults: Keywords = {"default_text": texts}
+    # An empty row gets an answer too, so that the answers line up with the rows.
+    defaults: Keywords = {"default_text": texts, "keep_empty_rows": not labelled}
     if labelled:
         defaults["default_label"] = remembered.get("label")
         defaults["label_separator"] = remembered.get("label_separator")

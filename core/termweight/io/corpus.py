@@ -43,6 +43,7 @@ def open_corpus(
     extra: ColumnNames = None,
     default_text: ColumnNames = None,
     default_label: ColumnNames = None,
+    keep_empty_rows: bool = False,
 ) -> CorpusFile:
     """Open a corpus, to be read a record at a time and as often as needed.
 
@@ -68,6 +69,8 @@ def open_corpus(
         More columns, which `read_columns` gives.
     default_text, default_label : str, int or list of them, default=None
         Columns to prefer to the obvious ones, if the file has them.
+    keep_empty_rows : bool, default=False
+        Whether a row of empty cells or a blank fastText line is a record, if labels are unread.
 
     Returns
     -------
@@ -78,8 +81,9 @@ def open_corpus(
     if labelled not in (True, False, "optional"):
         raise ValueError(f"labelled must be True, False or 'optional', not {labelled!r}.")
     path, sheet = os.fspath(path), None if sheet is None else str(sheet)
+    keep_empty_rows = keep_empty_rows and not labelled
     names = map(_as_names, (text, label, extra, default_text, default_label))
-    request = Request._make([*names, labelled, header, label_separator, sheet])
+    request = Request._make([*names, labelled, header, label_separator, sheet, keep_empty_rows])
     if path != "-" and os.path.isdir(path):
         source = Source(path, encoding)
         if format not in (None, "folder", "lines"):

@@ -2,7 +2,7 @@
 
 import csv
 from collections.abc import Iterable
-from functools import partial
+from typing import Any
 
 from termweight.io.readers.columns import ROLE_OF_WORD, as_columns, plain
 from termweight.io.readers.grids import NumberedRows, grid_table, usual_width
@@ -18,25 +18,23 @@ _UNCLOSED = 'a quote is not closed where its field ends. Quote the field, and wr
 class _Reading:
     """A way to read the file, and the first rows that it gives."""
 
-    def __init__(self, source: Source, delimiter: str, quoted: bool = True, padded: bool = False):
-        self.source, self.delimiter, self.padded = source, delimiter, padded
+    def __init__(self, source: Source, delimiter: str, quoted: bool = True) -> None:
+        self.source, self.delimiter, first = source, delimiter, source.first_line()
+        self.padded = quoted and 0 < first.count(delimiter) == first.count(delimiter + " ")
+        self.dialect: dict[str, Any] = {"delimiter": delimiter, "skipinitialspace": self.padded}
+        self.dialect["quoting"] = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
         self.error: tuple[str, int] | None = None
-        self.parse = partial(
-            csv.reader,
-            delimiter=delimiter,
-            quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
-            skipinitialspace=padded,
-            strict=True,
-        )
         self.sample = dict(take_sample(self.preview(), lambda row: sum(map(len, row[1]))))
         self.rows = list(self.sample.values())
         self.width = usual_width(self.rows)
         self.regular = [row for row in self.rows if len(row) == self.width > 1]
         self.regularity = len(self.regular) / (len(self.rows) + bool(self.error) or 1)
+        # No part of a sentence that was cut at its commas looks like labels or ids.
+        self.has_names = any(c.repeats or c.words <= 1 for c in as_columns([], self.regular[:100]))
 
     def numbered(self, lines: Iterable[str], *, strict: bool = True) -> NumberedRows:
         """Each row, with the line on which it starts."""
-        reader, line = self.parse(lines), 1
+        reader, line = csv.reader(lines, strict=True, **self.dialect), 1
         try:
             for row in reader:
                 yield line, row
@@ -49,10 +47,6 @@ class _Reading:
     def preview(self) -> NumberedRows:
         rows = self.numbered(self.source.preview(), strict=False)
         return ((line, row) for line, row in rows if any(map(str.strip, row)))
-
-    def has_column_of_names(self) -> bool:
-        """Whether some column looks like labels or ids, as no part of a cut sentence does."""
-        return any(c.repeats or c.words <= 1 for c in as_columns([], self.regular[:100]))
 
     def progress(self, width: int) -> tuple[float, int]:
         """The line at which the file stops being a table, and the number of rows before it."""
@@ -86,18 +80,15 @@ def _best_reading(
     source: Source, request: Request, format: str | None, marks: Iterable[str]
 ) -> _Reading:
     """The reading that gives a known header, or else the most regular table."""
-    usual, first = "," if format == "csv" else "\t", source.first_line()
 
     def merit(each: _Reading) -> tuple[float, ...]:
-        is_usual, regularity = each.delimiter == usual, each.regularity
+        is_usual = each.delimiter == ("," if format == "csv" else "\t")
         has_header = find_named_header(each.rows, request) is not None
         # A few stray marks in a table of one column are not its delimiter.
-        regularity = regularity if is_usual or regularity >= 0.5 else -1
-        return has_header, regularity, each.has_column_of_names(), is_usual, each.padded
+        regularity = each.regularity if is_usual or each.regularity >= 0.5 else -1
+        return has_header, regularity, each.has_names, is_usual
 
     readings = [_Reading(source, mark) for mark in marks]
-    padded = [mark for mark in marks if 0 < first.count(mark) == first.count(mark + " ")]
-    readings += [_Reading(source, mark, padded=True) for mark in padded]
     unquoted = _Reading(source, "\t", quoted=False)
     best = max([*readings, unquoted], key=merit)
     if best.rows and names_one_column(best.rows[0], request) and not merit(best)[0]:
@@ -120,4 +111,4 @@ def _is_table(best: _Reading, request: Request) -> bool:
     rows = best.regular
     if best.regularity < 0.8 or best.padded or (best.delimiter != "\t" and len(rows) < 2):
         return False
-    return 2 * sum(row[1][:1] == " " for row in rows) <= len(rows) and best.has_column_of_names()
+    return 2 * sum(row[1][:1] == " " for row in rows) <= len(rows) and best.has_names

@@ -34,11 +34,8 @@ def grid_table(
     numbers, rows = list(sample), list(sample.values())
     try:
         position = find_header(rows, request)
-    except LookupError:
-        raise source.error(
-            "it is not obvious whether the first row is a header or a document. "
-            "Say which with --header or --no-header."
-        ) from None
+    except LookupError as error:
+        raise source.error(str(error)) from None
     header, skipped, width = [], 0, usual_width(rows)
     if position is not None:
         header, *rows = rows[position:]
@@ -63,10 +60,9 @@ def grid_table(
             if number <= skipped or (row and row[-1] == last_name and repeats_header(row, header)):
                 continue
             if not (row and row[0].strip()) and not any(map(str.strip, row)):
-                # Without labels an empty row is a record, so that answers line up with the rows.
                 if width == 1 and not row:
                     n_blank += 1
-                elif len(row) == width == 1 or (len(row) > 1 and not request.labelled):
+                elif len(row) == width == 1 or (len(row) > 1 and request.keep_empty_rows):
                     yield number, [""] * len(used)
                 continue
             if len(row) != width:

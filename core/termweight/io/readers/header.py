@@ -9,6 +9,7 @@ from termweight.io.readers.records import Request
 Row = list[str]
 
 _MOST_TITLE_ROWS = 20
+_UNCLEAR = "it is not obvious whether the first row is a header. Pass --header or --no-header."
 _NUMBER = re.compile(r"\s*[-+]?\d+([.,]\d+)?\s*")
 
 
@@ -53,9 +54,8 @@ def find_named_header(rows: list[Row], request: Request) -> int | None:
 
 
 def names_one_column(row: Row, request: Request) -> bool:
-    return len(row) == 1 and plain(row[0]) in map(
-        plain, ("text", *request.text, *request.default_text)
-    )
+    names = "text", *request.text, *request.default_text
+    return len(row) == 1 and plain(row[0]) in map(plain, names)
 
 
 def repeats_header(row: Row, header: Row) -> bool:
@@ -64,29 +64,29 @@ def repeats_header(row: Row, header: Row) -> bool:
 
 
 def _is_header(row: Row, below: list[Row]) -> bool:
-    if row == [str(k) for k in range(len(row))]:  # pandas' names for unnamed columns
-        return True
-    short = all(map(_is_short, row))
-    if not (columns := _columns(row, below)):
+    filled = list(filter(None, row))
+    if row == ["0"] or (filled[1:] and filled == [str(k) for k in range(len(filled))]):
+        return True  # These are pandas' names for unnamed columns.
+    short, columns = all(map(_is_short, row)), _columns(row, below)
+    if not columns:
         return short and any(plain(cell) in ROLE_OF_WORD for cell in row)
     text = max(columns, key=lambda column: column.words)
-    unlike_texts = short and 5 * sum(map(_is_short, text.cells)) < len(text.cells)
     numeric = [c for c in columns if c.name and all(map(_NUMBER.fullmatch, c.cells))]
     if count_words(text.name) > 12 or any(_NUMBER.fullmatch(c.name) for c in numeric):
         return False
-    stands_out, one_word = _stands_out(columns), short and count_words(text.name) <= 1
+    is_named = short and (bool(numeric) or role(text.name) == "text")
+    is_one_word = short and count_words(text.name) <= 1
+    is_shorter = short and 5 * sum(map(_is_short, text.cells)) < len(text.cells)
     if _recurs(row, below):  # A label column may be named after one of its classes.
-        named = role(text.name) == "text" or bool(numeric)
-        if one_word and not named and len(below) > 5 and not any(map(_is_short, text.cells)):
-            raise LookupError
-        return unlike_texts and named
-    if (short and (numeric or role(text.name) == "text")) or (unlike_texts and stands_out):
-        return True
-    if one_word and (stands_out or (len(row) > 1 and text.words >= 2)):
-        return True
-    if one_word or stands_out or (unlike_texts and len(below) > 1):
-        raise LookupError
-    return False
+        is_sure = is_named and is_shorter
+        is_possible = is_one_word and len(below) > 5 and not any(map(_is_short, text.cells))
+    else:
+        is_new, has_sentences = _stands_out(columns), len(row) > 1 and text.words >= 2
+        is_sure = is_named or (is_new and is_shorter) or (is_one_word and (is_new or has_sentences))
+        is_possible = is_one_word or is_new or (is_shorter and len(below) > 1)
+    if is_possible and not is_sure:
+        raise LookupError(_UNCLEAR)
+    return is_sure
 
 
 def _columns(row: Row, below: list[Row]) -> list[Column]:

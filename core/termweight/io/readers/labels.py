@@ -6,8 +6,9 @@ import re
 from collections import Counter
 from collections.abc import Collection
 from contextlib import suppress
-from functools import lru_cache
 from typing import Any
+
+from termweight.io.readers.records import Label
 
 FASTTEXT_PREFIX = "__label__"
 
@@ -29,11 +30,8 @@ def is_flag_mapping(cell: Any) -> bool:
 
 def decode(cell: Any, separator: str | None) -> Any:
     """The list or mapping that a string spells, as JSON or Python writes it. Else the cell."""
-    return _decode(cell, separator) if isinstance(cell, str) and separator != "" else cell
-
-
-@lru_cache(1 << 14)
-def _decode(cell: str, separator: str | None) -> Any:
+    if not isinstance(cell, str) or separator == "":
+        return cell
     text = cell.strip()
     if text[:1] + text[-1:] in ("[]", "{}", "()") or text == "set()":
         python = _ITEM.sub(lambda item: item[1] + ("," if item[2] else ""), text)
@@ -49,13 +47,17 @@ def split(cell: str, separator: str) -> list[str]:
     return list(filter(None, parts))
 
 
-def class_names(cell: Any, where: object) -> frozenset[str]:
-    """The classes in a decoded cell: one name, a list, or a mapping from class to 0 or 1."""
+def as_label(separator: str | None, multilabel: bool, where: object, cell: Any) -> Label:
+    """The label in a cell that holds one name, a list, or a mapping from class to 0 or 1."""
+    cell = decode(cell, separator)
     if isinstance(cell, dict) and not any(isinstance(v, list | dict) for v in cell.values()):
         if wrong := [name for name, flag in cell.items() if flag is not None and not is_flag(flag)]:
             raise ValueError(f"{wrong[0]!r} must be 0 or 1 in {str(cell)[:80]}.")
         cell = [name for name, flag in cell.items() if _FLAGS.get(str(flag).strip().lower())]
-    return frozenset(_name(each, where) for each in (cell if isinstance(cell, list) else [cell]))
+    names = frozenset(_name(each, where) for each in (cell if isinstance(cell, list) else [cell]))
+    if len(names) != 1 and not multilabel:
+        raise ValueError("this record has a list of labels, but the first ones have none.")
+    return names if multilabel else min(names)
 
 
 def _name(cell: Any, where: object) -> str:
@@ -74,10 +76,11 @@ def is_not(expected: str, cell: Any) -> str:
     return f"must be {expected}, not {'the object ' * isinstance(cell, dict)}{repr(cell)[:80]}."
 
 
-def find_problem(names: Collection[str], separator: str | None) -> str | None:
+def find_problem(labels: Collection[Any], separator: str | None) -> str | None:
     """Why a file's labels are probably not the classes that its author meant, if they are not."""
     if separator == "":
         return None
+    names = {name for each in labels for name in ([each] if isinstance(each, str) else each)}
     for mark in ",;|#/+:& " if separator is None else "":
         if joined := _joined(names, mark):
             return (

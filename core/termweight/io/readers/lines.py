@@ -6,7 +6,7 @@ from itertools import islice
 
 from termweight.io.readers.labels import FASTTEXT_PREFIX as PREFIX
 from termweight.io.readers.labels import find_problem, split
-from termweight.io.readers.records import CorpusFile, Record, Request
+from termweight.io.readers.records import CorpusFile, Label, Record, Request
 from termweight.io.readers.source import MAX_RECORD_CHARACTERS, TOO_LONG, Source
 
 # The literal comes first, and the check that it starts a word second, because that is faster.
@@ -20,15 +20,14 @@ def has_fasttext_label(line: str) -> bool:
 
 def whole_lines(source: Source, read: Callable[[], Iterator[str]]) -> Iterator[str]:
     """Lines end at LF, as fastText and `paste` take them. CR ends them if the first have no LF."""
-    ends = {line[-1] for line in islice(source.preview(), 1000) if line}
+    has_line_feeds = any(line.endswith("\n") for line in islice(source.preview(), 1000))
     start = ""
     for line in read():
-        if line[-1:] == "\r" and "\n" in ends:
-            if len(start := start + line) > MAX_RECORD_CHARACTERS:
-                raise source.error(TOO_LONG)
-        elif line := start + line:
+        if line[-1] != "\r" or not has_line_feeds:
+            yield (start + line).rstrip("\r\n")
             start = ""
-            yield line.rstrip("\r\n")
+        elif len(start := start + line) > MAX_RECORD_CHARACTERS:
+            raise source.error(TOO_LONG)
     if start:
         yield start.rstrip("\r")
 
@@ -49,31 +48,31 @@ def open_lines(source: Source, request: Request) -> CorpusFile:
 def open_fasttext(source: Source, request: Request) -> CorpusFile:
     separator = request.label_separator
 
-    def classes(words: list[str]) -> frozenset[str]:
+    def classes(*words: str) -> frozenset[str]:
         return frozenset([n for w in words for n in split(w, separator)] if separator else words)
 
     labelled = request.labelled is True or (
         bool(request.labelled) and any(map(_LABEL.search, source.preview()))
     )
     multilabel = labelled and any(
-        (separator or line.count(PREFIX) > 1) and len(classes(_LABEL.findall(line))) > 1
+        (separator or line.count(PREFIX) > 1) and len(classes(*_LABEL.findall(line))) > 1
         for line in whole_lines(source, source.preview)
     )
 
     def records() -> Iterator[Record]:
-        seen: set[str] = set()
+        known: dict[tuple[str, ...], Label] = {}
         for number, line in enumerate(whole_lines(source, source.lines), 1):
+            if not line.strip() and not request.keep_empty_rows:
+                continue
             parts = _LABEL.split(line)
-            text = "".join(parts[::2]).strip()
-            if not labelled:
-                yield text, None, ()
-            elif line.strip():
-                seen |= (names := classes(parts[1::2]))
-                if "" in names or not (names or multilabel):
+            label = known.get(words := tuple(parts[1::2]))
+            if label is None and labelled:
+                if "" in (names := classes(*words)) or not (names or multilabel):
                     fix = f"Start the line with {PREFIX}NAME, or remove it."
                     raise source.error(f"a label is missing. {fix}", number)
-                yield text, names if multilabel else min(names), ()
-        if problem := find_problem(seen, separator):
+                label = known[words] = names if multilabel else min(names)
+            yield "".join(parts[::2]).strip(), label, ()
+        if problem := find_problem(known.values(), separator):
             raise source.error(problem)
 
     return CorpusFile(records, "fasttext", "fastText lines", labelled, multilabel)

@@ -32,6 +32,7 @@ class Request(NamedTuple):
     header: bool | None
     label_separator: str | None
     sheet: str | None
+    keep_empty_rows: bool
 
     @property
     def describes_table(self) -> bool:

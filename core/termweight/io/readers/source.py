@@ -75,13 +75,12 @@ class Source:
         try:
             with io.TextIOWrapper(file, self.encoding, newline="") as text:
                 read_line = partial(text.readline, MAX_RECORD_CHARACTERS + 1)
-                for line in iter(read_line, ""):
+                if "\0" in (first := read_line().removeprefix("\ufeff")):
+                    raise UnicodeError
+                for number, line in enumerate(chain(filter(None, [first]), iter(read_line, "")), 1):
                     if len(line) > MAX_RECORD_CHARACTERS and not cut:
-                        raise self.error(TOO_LONG, number + 1)
-                    if not number and "\0" in line:
-                        raise UnicodeError
-                    yield line if number else line.removeprefix("\ufeff")
-                    number += 1
+                        raise self.error(TOO_LONG, number)
+                    yield line
         except UnicodeError as error:
             if isinstance(error, UnicodeDecodeError):
                 number += error.object.count(b"\n", 0, error.start)

@@ -1,16 +1,18 @@
 """Records from a table of any format."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 from termweight.io.readers.columns import Column, choose_columns, matches
-from termweight.io.readers.labels import class_names, decode, find_problem, is_not
+from termweight.io.readers.labels import as_label, decode, find_problem, is_not
 from termweight.io.readers.records import CorpusFile, Label, Record, Request
 from termweight.io.readers.source import MAX_RECORD_CHARACTERS, NO_DOCUMENTS, TOO_LONG, Source
 
 Rows = Iterator[tuple[int, Sequence[Any]]]
 
-_LATE_LIST = "this record has a list of labels, but the first ones have none. Give them all lists."
+_INDICATORS = "lists of 0 and 1, which look like indicators. List each document's labels instead."
 _TOTAL = "this row has no text, and no other has its label. It looks like a title or a total."
 
 
@@ -33,76 +35,47 @@ def open_table(source: Source, table: Table, request: Request) -> CorpusFile:
         listing = _phrase(table.columns, 30, _with_example)
         raise source.error(f"{error} The columns are: {listing}.") from None
     used, separator = texts + extra + labels, request.label_separator
-    n_texts, label_at = len(texts), len(texts + extra)
-    text_names, label_names = _names(texts, table.columns), _names(labels, table.columns)
-    classes_of_columns = [column.name or str(column.index + 1) for column in labels]
+    label_at, classes = len(texts + extra), [c.name or str(c.index + 1) for c in labels]
 
-    def classes(number: int, cells: Sequence[Any]) -> frozenset[str]:
-        cell = decode(cells[label_at], separator)
-        if len(labels) > 1:
-            cell = dict(zip(classes_of_columns, cells[label_at:], strict=True))
-        try:
-            return class_names(cell, labels[0])
-        except ValueError as error:
-            raise source.error(str(error), number, table.unit) from None
+    def records(multilabel: bool) -> Iterator[Record]:
+        read_label = partial(as_label, separator, multilabel, _phrase(labels))
+        read_string = lru_cache(1 << 16)(read_label)
+        sizes: dict[Label | None, int] = defaultdict(int)
+        label, textless, n_records = None, [], 0
+        for n_records, (number, cells) in enumerate(table.rows(used), 1):
+            text, cell = cells[0], cells[-1]
+            try:
+                if len(labels) > 1:
+                    label = read_label(dict(zip(classes, cells[label_at:], strict=True)))
+                elif labels:
+                    label = read_string(cell) if type(cell) is str else read_label(cell)
+                if label_at > 1 or type(text) is not str or len(text) > MAX_RECORD_CHARACTERS:
+                    text, cells = _join_texts(texts, cells[:label_at])
+            except ValueError as error:
+                raise source.error(str(error), number, table.unit) from None
+            sizes[label] += 1
+            if not text.strip() and not multilabel:
+                textless[1:] = [(n_records, number, label)]  # The first and the latest.
+            yield text, label, cells
+        for position, number, label in textless if table.format in ("csv", "tsv", "excel") else ():
+            if n_records > 3 and position in (1, n_records) and sizes[label] == 1:
+                raise source.error(_TOTAL, number, table.unit)
+        if len(labels) == 1 and (problem := find_problem(sizes, separator)):
+            raise source.error(problem)
 
     sample = [decode(cell, separator) for column in labels[:1] for cell in column.cells]
     lengths = {len(cell) if isinstance(cell, list) else 0 for cell in sample}
     if len(lengths) == 1 and min(lengths) > 1 and all(x in (0, 1) for c in sample for x in c):
-        raise source.error(
-            f"{labels[0]} holds equal-length lists of 0 and 1, which look like indicators. "
-            "List the names or numbers of each document's labels instead."
-        )
+        raise source.error(f"{labels[0]} holds {_INDICATORS}")
     may_have_several = len(labels) > 1 or any(isinstance(cell, list | dict) for cell in sample)
-    multilabel = may_have_several and any(len(classes(*row)) != 1 for row in table.rows(used))
-    is_cached = len(labels) == 1 and not multilabel
-
-    def tidy(number: int, cells: Sequence[Any]) -> tuple[str, list[Any]]:
-        parts = ["" if cell is None and n_texts > 1 else cell for cell in cells[:n_texts]]
-        for column, part in zip(texts, parts, strict=True):
-            if not isinstance(part, str):
-                problem = f"the text in {column} {is_not('a string', part)}"
-                raise source.error(problem, number, table.unit)
-        if len(text := "\n".join(parts)) > MAX_RECORD_CHARACTERS:
-            raise source.error(TOO_LONG, number, table.unit)
-        return text, parts + list(map(_scalar, cells[n_texts:label_at]))
-
-    def records() -> Iterator[Record]:
-        known: dict[object, Label] = {}
-        seen: set[str] = set()
-        textless: dict[Label | None, int] = {}
-        label, first, n_records = None, 0, 0
-        for number, cells in table.rows(used):
-            text, kept, n_records = cells[0], cells, n_records + 1
-            if label_at > 1 or type(text) is not str or len(text) > MAX_RECORD_CHARACTERS:
-                text, kept = tidy(number, cells)
-            key = cells[-1] if is_cached and type(cells[-1]) is str else None
-            if labels and (label := known.get(key)) is None:
-                names = classes(number, cells)
-                if len(names) != 1 and not multilabel:
-                    raise source.error(_LATE_LIST, number, table.unit)
-                label = names if multilabel else min(names)
-                if not text.strip() and not names <= seen:
-                    textless[label] = number
-                seen |= names
-                first = first or number
-                if key is not None:
-                    known[key] = label
-            elif textless:
-                textless.pop(label, None)
-            yield text, label, kept
-        ends = [each for each in textless.values() if each in (first, number)]
-        if ends and n_records > 3 and is_cached and table.format in ("csv", "tsv", "excel"):
-            raise source.error(_TOTAL, ends[0], table.unit)
-        if len(labels) == 1 and (problem := find_problem(seen, separator)):
-            raise source.error(problem)
-
-    parts = [table.description, f"text from {_phrase(texts)}"]
-    parts[1] += f", labels from {_phrase(labels)}" if labels else ""
+    multilabel = may_have_several and any(len(each[1] or ()) != 1 for each in records(True))
+    description = f"{table.description}; text from {_phrase(texts)}"
+    description += f", labels from {_phrase(labels)}" if labels else ""
     if unread := [c for c in table.columns if c not in used and (c.name or c.cells)]:
-        parts.append(f"not read: {_phrase(unread)}")
-    names = text_names, label_names, request.extra
-    return CorpusFile(records, table.format, "; ".join(parts), bool(labels), multilabel, *names)
+        description += f"; not read: {_phrase(unread)}"
+    names = _names(texts, table.columns), _names(labels, table.columns), request.extra
+    read = partial(records, multilabel)
+    return CorpusFile(read, table.format, description, bool(labels), multilabel, *names)
 
 
 def choose_sheet(source: Source, names: list[str], wanted: str | None) -> str:
@@ -117,6 +90,17 @@ def _names(columns: list[Column], among: list[Column]) -> tuple[str, ...]:
     """A column goes by its number if its name is empty, shared, or would be taken for a number."""
     own = [c for c in columns if matches(among, c.name) == [c] and c.name]
     return tuple(c.name if c in own else str(c.index + 1) for c in columns)
+
+
+def _join_texts(texts: list[Column], cells: Sequence[Any]) -> tuple[str, list[Any]]:
+    """The document, and the text cells followed by the extra ones. One of several may be null."""
+    parts = ["" if cell is None and len(texts) > 1 else cell for cell in cells[: len(texts)]]
+    for column, part in zip(texts, parts, strict=True):
+        if not isinstance(part, str):
+            raise ValueError(f"the text in {column} {is_not('a string', part)}")
+    if len(text := "\n".join(parts)) > MAX_RECORD_CHARACTERS:
+        raise ValueError(TOO_LONG)
+    return text, parts + list(map(_scalar, cells[len(texts) :]))
 
 
 def _scalar(cell: Any) -> str | float:

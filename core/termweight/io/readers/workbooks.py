@@ -38,8 +38,10 @@ def workbook_table(source: Source, request: Request) -> Table:
                 visible = calamine.SheetVisibleEnum.Visible
                 shown = [each.name for each in book.sheets_metadata if each.visible == visible]
                 filled = [name for name in shown if read(name).height] or names[:1]
-                # A sheet of notes has one column, or very few rows.
-                names = [n for n in filled if read(n).width > 1 and read(n).height > 2] or filled
+                least = 2 if request.labelled is True else 1  # Texts alone need one column.
+                names = [
+                    n for n in filled if read(n).width >= least and read(n).height > 2
+                ] or filled
             sheet = read(choose_sheet(source, names, request.sheet))
         except (calamine.CalamineError, *_ZIP_ERRORS) as error:
             problem = f"this is not a readable workbook ({error}). Unpack it, or save it as CSV."
