@@ -172,6 +172,25 @@ def test_weights(run, pets, flags, options):
     np.testing.assert_array_equal(loaded.predict_proba(pets[0]), expected.predict_proba(pets[0]))
 
 
+def test_weights_may_have_a_decimal_comma_unless_it_could_mark_thousands(run, pets):
+    def train(cells):
+        rows = [("text", "pet", "n"), *zip(*pets, cells * 6, strict=True)]
+        Path("a.csv").write_text(table(rows, delimiter=";"))
+        return run("train a.csv -o model -s tf --weight n")
+
+    assert train(["0,5", "0,125", "2"]).status == 0
+    expected = tw.TermClassifier("tf").fit(*pets, sample_weight=[0.5, 0.125, 2] * 6)
+    found = tw.load("model").predict_proba(pets[0])
+    np.testing.assert_array_equal(found, expected.predict_proba(pets[0]))
+    assert "record 2 has '1,250'" in train(["1", "1,250", "2"]).err
+
+
+def test_a_missing_column_is_reported_of_standard_input(run, model):
+    outcome = run("predict model -", stdin=b"id,body\n1,The cat purrs\n,\n")
+    assert "'text', which standard input lacks" in outcome.err
+    assert len(outcome.out.splitlines()) == 2
+
+
 def test_max_size(run, write_csv):
     texts = [" ".join(f"w{k % 2}x{k * n % 997}" for n in range(30)) for k in range(100)]
     write_csv("a.csv", texts, "ab" * 50)
@@ -195,6 +214,7 @@ def test_max_size(run, write_csv):
         ("predict model pets.csv -o a.xlsx", ".csv, .tsv, .jsonl"),
         ("predict model pets.csv -o pets.csv", "it is an input"),
         ("explain model one two", "Give one TEXT"),
+        ("explain model - -", "Only one TEXT"),
     ],
 )
 def test_mistakes(run, model, line, message):

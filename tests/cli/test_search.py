@@ -83,3 +83,10 @@ assert not main("search pets.tw cat".split())
 assert "sklearn" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", script], check=True, capture_output=True)
+
+
+@pytest.mark.usefixtures("pets")
+def test_empty_rows_change_neither_numbers_nor_scores(run):
+    header, *rows = Path("pets.csv").read_bytes().splitlines(keepends=True)
+    Path("padded.csv").write_bytes(b",\r\n".join([header, *rows, b""]))
+    assert fields(run("search padded.csv owl")) == fields(run("search pets.csv owl")) != []

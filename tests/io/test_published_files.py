@@ -58,6 +58,34 @@ def test_joined_labels_ask_for_their_separator(labelled, separator):
     assert read_corpus(labelled(cells), label_separator="")[1] == cells
 
 
+def test_the_wrong_separator_is_noticed(labelled):
+    with pytest.raises(ValueError, match="--label-separator ';'"):
+        read_corpus(labelled(map(";".join, TAGS)), label_separator=",")
+    cells = ["a", "b", "a, b|b"]
+    assert read_corpus(labelled(cells), label_separator="|")[1][2] == {"a, b", "b"}
+
+
+def test_an_empty_cell_among_joined_labels_names_the_flag(labelled):
+    with pytest.raises(ValueError, match=r"line 3: .*empty.*--label-separator"):
+        read_corpus(labelled(["a|b", "", "a"]))
+
+
+@pytest.mark.parametrize(("name", "content"), [("a.json", "[]"), ("a.jsonl", ""), ("a.csv", "\n")])
+def test_a_file_without_records(tmp_path, name, content):
+    path = write(tmp_path, content, name)
+    assert read_corpus(path, labelled=False) == ([], None)
+    with pytest.raises(ValueError, match="holds no documents"):
+        open_corpus(path)
+
+
+@pytest.mark.parametrize("header", ["0,1,,", ",0,1,"])
+def test_pandas_numbers_are_a_header_beside_empty_cells(tmp_path, header):
+    rows = (
+        (k, *each, "") if header[0] == "," else (*each, "", "") for k, each in enumerate(RECORDS)
+    )
+    assert list(open_corpus(write(tmp_path, f"{header}\n{table(rows)}"))) == RECORDS
+
+
 @pytest.mark.parametrize("cells", [["0", "1", "0,3", "1,3"], ["a", "b"] * 900 + ["a|b"]], ids=len)
 def test_joined_labels_are_found_when_rare(labelled, cells):
     with pytest.raises(ValueError, match="looks like several"):

@@ -26,6 +26,8 @@ def explain(
     """
     from termweight.io.models import load_model
 
+    if (texts or []).count("-") > 1:
+        raise ValueError("Only one TEXT can come from standard input.")
     saved = load_model(model)
     texts = [_standard_input(encoding) if text == "-" else text for text in texts or ()]
     if label is not None and not (texts and saved.kind == "TermClassifier"):

@@ -1,6 +1,7 @@
 """A saved classifier, and how it reads a file as it read its training file."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
 
 # Small, since a batch may be cut into character n-grams.
 BATCH_CHARACTERS = 1_000_000
+
+_THOUSANDS = re.compile(r"\s*[-+]?[1-9]\d{0,2},\d{3}\s*")
 
 
 def load_classifier(path: str) -> "SavedModel":
@@ -51,6 +54,7 @@ def open_for(
         defaults["default_label"] = remembered.get("label")
         defaults["label_separator"] = remembered.get("label_separator")
     corpus = open_reported(path, defaults | reading, labelled, [*keep, *columns.numeric])
+    path = "standard input" if path == "-" else path
     if len(texts) > 1 and len(corpus.text_names) != len(texts):
         raise ValueError(
             f"The model reads the text columns {', '.join(map(repr, texts))}, which {path} lacks. "
@@ -78,11 +82,18 @@ def scores_of(state: "ClassifierState", batch: "Columns") -> "Iterator[FloatArra
     return state.scores_in_batches(state.read(Frame(cells)))
 
 
+def as_number(cell: str | float) -> float:
+    """A comma is a decimal mark, as in much of Europe, unless it could be marking thousands."""
+    if isinstance(cell, str) and not _THOUSANDS.fullmatch(cell):
+        return float(cell.replace(",", "."))
+    return float(cell)
+
+
 def numbers_in(cell: str | float, column: str) -> Any:
     """A number, a vector, or None for an empty cell."""
     try:
         if isinstance(cell, str) and cell.lstrip().startswith("["):
             return json.loads(cell)
-        return float(cell) if str(cell).strip() else None
+        return as_number(cell) if str(cell).strip() else None
     except ValueError:
         raise ValueError(f"The column {column!r} must hold numbers, not {cell!r:.40}.") from None

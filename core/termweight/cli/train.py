@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Any
 
 from termweight.cli.files import check_outputs, open_reported
-from termweight.cli.models import reading_to_remember
+from termweight.cli.models import as_number, reading_to_remember
 from termweight.cli.options import (
     FILE_HELP,
     AsJson,
@@ -129,7 +129,7 @@ def _weights(cells: Sequence[Any], column: str) -> list[float | None]:
 
 def _as_weight(cell: Any) -> float | None:
     try:
-        return value if 0 <= (value := float(cell)) < math.inf else None
+        return value if 0 <= (value := as_number(cell)) < math.inf else None
     except ValueError:
         return None
 

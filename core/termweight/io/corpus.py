@@ -70,7 +70,7 @@ def open_corpus(
     default_text, default_label : str, int or list of them, default=None
         Columns to prefer to the obvious ones, if the file has them.
     keep_empty_rows : bool, default=False
-        Whether a row of empty cells or a blank fastText line is a record, if labels are unread.
+        With `labelled=False`, whether a row of empty cells or a blank fastText line is a record.
 
     Returns
     -------
@@ -90,9 +90,8 @@ def open_corpus(
             raise source.error(f"this is a folder, not a {format} file. Name a file in it.")
         corpus = (open_class_files if format == "lines" else open_folder)(source, request)
     else:
-        source = open_source(
-            path, encoding, live=not labelled and format not in ("excel", "parquet")
-        )
+        live = not labelled and format not in ("excel", "parquet")
+        source = open_source(path, encoding, live=live)
         corpus = _open_file(source, request, format)
     if request.describes_table and corpus.format in ("fasttext", "folder", "lines"):
         raise source.error(
@@ -137,10 +136,10 @@ def _open_file(source: Source, request: Request, format: str | None) -> CorpusFi
         return open_table(source, parquet_table(source), request)
     if taken == "excel":
         return open_table(source, workbook_table(source, request), request)
-    if taken != "lines" and not source.first_line():
+    if not (first := source.first_line().strip()) or (taken == "json" and first == "[]"):
         if request.labelled:
             raise source.error(NO_DOCUMENTS)
-        if taken or request.describes_table:
+        if taken not in (None, "lines", "fasttext") or request.describes_table:
             names = request.text or request.default_text
             return CorpusFile(lambda: iter(()), taken or "csv", "empty", text_names=names)
     if taken == "fasttext":

@@ -9,7 +9,7 @@ from typing import Any
 from termweight.io.readers.columns import Column, as_columns
 from termweight.io.readers.header import Row, find_header, repeats_header
 from termweight.io.readers.records import Request, take_sample
-from termweight.io.readers.source import NO_DOCUMENTS, Source
+from termweight.io.readers.source import Source
 from termweight.io.readers.tables import Rows, Table
 
 NumberedRows = Iterator[tuple[int, Row]]
@@ -42,8 +42,6 @@ def grid_table(
         parts = " ".join(rows[1]) if len(rows) > 1 and "string" in rows[0] else "?"
         n_more = 2 if _ORANGE_PARTS.fullmatch(parts) else 0
         rows, skipped, width = rows[n_more:], numbers[position + n_more], _width(header, rows)
-    if not rows and request.labelled:
-        raise source.error(NO_DOCUMENTS)
     regular = [row for row in rows if len(row) == width]
     if rows and not regular:
         raise source.error(_wrong_width(len(rows[0]), width), numbers[-len(rows)], unit)

@@ -17,6 +17,7 @@ _FLAGS |= dict.fromkeys(("1", "1.0", "true", "yes"), True)
 # NumPy prints a list without commas, which Python would read as one string.
 _ITEM = re.compile(r"""('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[\d.]+)(\s+(?=['"\d]))?""")
 _NUMBER = re.compile(r"[-+]?(\d+|\d*[.,]\d+|\d(\.\d+)?[eE]-\d+)")
+_FILL_IN = "Fill it in, or remove the row. For cells of several labels, pass --label-separator."
 _KEEP_WHOLE = "If these are the names of classes, pass --label-separator ''."
 
 
@@ -64,7 +65,7 @@ def _name(cell: Any, where: object) -> str:
     if isinstance(cell, str | bool):
         if name := cell.strip() if isinstance(cell, str) else str(cell).lower():
             return name
-        raise ValueError(f"the label in {where} is empty. Fill it in, or remove the row.")
+        raise ValueError(f"the label in {where} is empty. {_FILL_IN}")
     if isinstance(cell, int) or (isinstance(cell, float) and cell.is_integer()):
         return str(int(cell))
     raise ValueError(f"the label {is_not('a string, a whole number or a boolean', cell)}")
@@ -81,7 +82,9 @@ def find_problem(labels: Collection[Any], separator: str | None) -> str | None:
     if separator == "":
         return None
     names = {name for each in labels for name in ([each] if isinstance(each, str) else each)}
-    for mark in ",;|#/+:& " if separator is None else "":
+    # A separator that has split no cell may be the wrong one.
+    is_split = separator and any(not isinstance(each, str) and len(each) > 1 for each in labels)
+    for mark in "" if is_split else ",;|#/+:& ":
         if joined := _joined(names, mark):
             return (
                 f"the label {min(joined)[:80]!r} looks like several. To split such cells, pass "

@@ -62,9 +62,9 @@ def open_fasttext(source: Source, request: Request) -> CorpusFile:
     def records() -> Iterator[Record]:
         known: dict[tuple[str, ...], Label] = {}
         for number, line in enumerate(whole_lines(source, source.lines), 1):
+            parts = _LABEL.split(line)
             if not line.strip() and not request.keep_empty_rows:
                 continue
-            parts = _LABEL.split(line)
             label = known.get(words := tuple(parts[1::2]))
             if label is None and labelled:
                 if "" in (names := classes(*words)) or not (names or multilabel):

@@ -141,11 +141,12 @@ class CorpusFile:
     def _columns(self, records: Iterable[Record]) -> Columns:
         texts, labels, rows = [], [], []
         n_texts = len(self.text_names)
+        has_more = n_texts > 1 or self.extra_names
         for text, label, cells in records:
             texts.append(text)
             if label is not None:
                 labels.append(label)
-            if n_texts > 1 or self.extra_names:
+            if has_more:
                 rows.append(cells)
         by_name = {
             name: [row[k] for row in rows] if n_texts > 1 else texts

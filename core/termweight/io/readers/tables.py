@@ -12,7 +12,7 @@ from termweight.io.readers.source import MAX_RECORD_CHARACTERS, NO_DOCUMENTS, TO
 
 Rows = Iterator[tuple[int, Sequence[Any]]]
 
-_INDICATORS = "lists of 0 and 1, which look like indicators. List each document's labels instead."
+_INDICATORS = "equal-length lists of 0 and 1, which look like indicators. List the labels instead."
 _TOTAL = "this row has no text, and no other has its label. It looks like a title or a total."
 
 
@@ -27,7 +27,7 @@ class Table(NamedTuple):
 
 
 def open_table(source: Source, table: Table, request: Request) -> CorpusFile:
-    if not table.columns:
+    if not table.columns or (request.labelled and not any(c.cells for c in table.columns)):
         raise source.error(NO_DOCUMENTS)
     try:
         texts, labels, extra = choose_columns(table.columns, request)
@@ -41,7 +41,8 @@ def open_table(source: Source, table: Table, request: Request) -> CorpusFile:
         read_label = partial(as_label, separator, multilabel, _phrase(labels))
         read_string = lru_cache(1 << 16)(read_label)
         sizes: dict[Label | None, int] = defaultdict(int)
-        label, textless, n_records = None, [], 0
+        textless: list[tuple[int, int, Label | None]] = []
+        label, n_records = None, 0
         for n_records, (number, cells) in enumerate(table.rows(used), 1):
             text, cell = cells[0], cells[-1]
             try:
@@ -73,9 +74,9 @@ def open_table(source: Source, table: Table, request: Request) -> CorpusFile:
     description += f", labels from {_phrase(labels)}" if labels else ""
     if unread := [c for c in table.columns if c not in used and (c.name or c.cells)]:
         description += f"; not read: {_phrase(unread)}"
-    names = _names(texts, table.columns), _names(labels, table.columns), request.extra
+    taken = _names(texts, table.columns), _names(labels, table.columns), request.extra
     read = partial(records, multilabel)
-    return CorpusFile(read, table.format, description, bool(labels), multilabel, *names)
+    return CorpusFile(read, table.format, description, bool(labels), multilabel, *taken)
 
 
 def choose_sheet(source: Source, names: list[str], wanted: str | None) -> str:
