@@ -23,6 +23,10 @@ with open(sys.argv[1], encoding="utf-8", newline="") as file:
     texts, labels = zip(*((row["text"], row["label"]) for row in csv.DictReader(file)))
 """
 OUR_READER = "from termweight.io.corpus import read_corpus; read_corpus('data.csv')"
+SPLIT_LINES = """
+with open("data.txt", encoding="utf-8") as file:
+    labels, texts = zip(*(line.removeprefix("__label__").rstrip().split(" ", 1) for line in file))
+"""
 VECTORIZER = "from sklearn.feature_extraction.text import TfidfVectorizer\n"
 PIPELINE = f"""{VECTORIZER}
 from sklearn.pipeline import make_pipeline
@@ -137,6 +141,12 @@ def run(bench, corpus):
             rows = zip(corpus("banking77").texts, corpus("banking77").labels, strict=True)
             write([("text", "label"), *islice(cycle(rows), 1_000_000)])
             jobs = peer(OUR_READER), peer(DICT_READER)
+            bench.race(title, lambda: jobs)
+        if bench.wants(title := "reading a million fastText lines, beside `str.split`"):
+            rows = zip(corpus("banking77").texts, corpus("banking77").labels, strict=True)
+            lines = [f"__label__{label} {' '.join(text.split())}\n" for text, label in rows]
+            Path(folder, "data.txt").write_text("".join(islice(cycle(lines), 1_000_000)), "utf-8")
+            jobs = peer(OUR_READER.replace("data.csv", "data.txt")), peer(SPLIT_LINES)
             bench.race(title, lambda: jobs)
         if bench.wants(title := "command `demo`"):
             bench.row(title, duration(timed(ours("demo"))))

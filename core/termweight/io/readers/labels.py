@@ -11,6 +11,8 @@ from typing import Any
 from termweight.io.readers.records import Label
 
 FASTTEXT_PREFIX = "__label__"
+# Of distinct labels, since a file can have as many combinations of classes as rows.
+MOST_REMEMBERED = 100_000
 
 _FLAGS = dict.fromkeys(("", "0", "0.0", "false", "no"), False)
 _FLAGS |= dict.fromkeys(("1", "1.0", "true", "yes"), True)

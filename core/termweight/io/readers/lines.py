@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 
 from termweight.io.readers.labels import FASTTEXT_PREFIX as PREFIX
-from termweight.io.readers.labels import find_problem, split
+from termweight.io.readers.labels import MOST_REMEMBERED, find_problem, split
 from termweight.io.readers.records import CorpusFile, Label, Record, Request
 from termweight.io.readers.source import MAX_RECORD_CHARACTERS, TOO_LONG, Source
 
@@ -54,23 +54,25 @@ def open_fasttext(source: Source, request: Request) -> CorpusFile:
     labelled = request.labelled is True or (
         bool(request.labelled) and any(map(_LABEL.search, source.preview()))
     )
-    multilabel = labelled and any(
-        (separator or line.count(PREFIX) > 1) and len(classes(*_LABEL.findall(line))) > 1
-        for line in whole_lines(source, source.preview)
-    )
+    suspects = (line.count(PREFIX) > 1 or line[-1] == "\r" for line in source.preview())
+    may_have_several = labelled and (bool(separator) or any(suspects))
+    lines = whole_lines(source, source.preview)
+    multilabel = may_have_several and any(len(classes(*_LABEL.findall(x))) > 1 for x in lines)
 
     def records() -> Iterator[Record]:
         known: dict[tuple[str, ...], Label] = {}
         for number, line in enumerate(whole_lines(source, source.lines), 1):
-            parts = _LABEL.split(line)
             if not line.strip() and not request.keep_empty_rows:
                 continue
+            parts = _LABEL.split(line)
             label = known.get(words := tuple(parts[1::2]))
             if label is None and labelled:
                 if "" in (names := classes(*words)) or not (names or multilabel):
                     fix = f"Start the line with {PREFIX}NAME, or remove it."
                     raise source.error(f"a label is missing. {fix}", number)
-                label = known[words] = names if multilabel else min(names)
+                label = names if multilabel else min(names)
+                if len(known) < MOST_REMEMBERED:
+                    known[words] = label
             yield "".join(parts[::2]).strip(), label, ()
         if problem := find_problem(known.values(), separator):
             raise source.error(problem)

@@ -74,7 +74,7 @@ class Source:
         number = 0
         try:
             with io.TextIOWrapper(file, self.encoding, newline="") as text:
-                read_line = partial(text.readline, MAX_RECORD_CHARACTERS + 1)
+                read_line = partial(text.readline, MAX_RECORD_CHARACTERS + len("\ufeff") + 1)
                 if "\0" in (first := read_line().removeprefix("\ufeff")):
                     raise UnicodeError
                 for number, line in enumerate(chain(filter(None, [first]), iter(read_line, "")), 1):

@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 from termweight.io.readers.columns import Column, choose_columns, matches
-from termweight.io.readers.labels import as_label, decode, find_problem, is_not
+from termweight.io.readers.labels import MOST_REMEMBERED, as_label, decode, find_problem, is_not
 from termweight.io.readers.records import CorpusFile, Label, Record, Request
 from termweight.io.readers.source import MAX_RECORD_CHARACTERS, NO_DOCUMENTS, TOO_LONG, Source
 
@@ -39,7 +39,7 @@ def open_table(source: Source, table: Table, request: Request) -> CorpusFile:
 
     def records(multilabel: bool) -> Iterator[Record]:
         read_label = partial(as_label, separator, multilabel, _phrase(labels))
-        read_string = lru_cache(1 << 16)(read_label)
+        read_string = lru_cache(MOST_REMEMBERED)(read_label)
         sizes: dict[Label | None, int] = defaultdict(int)
         textless: list[tuple[int, int, Label | None]] = []
         label, n_records = None, 0
@@ -54,7 +54,8 @@ def open_table(source: Source, table: Table, request: Request) -> CorpusFile:
                     text, cells = _join_texts(texts, cells[:label_at])
             except ValueError as error:
                 raise source.error(str(error), number, table.unit) from None
-            sizes[label] += 1
+            if not multilabel or len(sizes) < MOST_REMEMBERED:
+                sizes[label] += 1
             if not text.strip() and not multilabel:
                 textless[1:] = [(n_records, number, label)]  # The first and the latest.
             yield text, label, cells
