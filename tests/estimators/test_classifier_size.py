@@ -82,7 +82,7 @@ def test_the_bounded_model_is_the_same_for_every_n_jobs():
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ({"max_bytes": 500}, r"max_bytes=500 is too small: .* take [\d,]+ bytes"),
+        ({"max_bytes": 500}, r"500 bytes \(max_bytes\) is too small: .* take [\d,]+ bytes"),
         ({"max_bytes": 0}, "a number of bytes"),
         ({"max_bytes": "1MB"}, "a number of bytes"),
         ({"max_bytes": 9000, "estimator": KNeighborsClassifier()}, "Cannot save"),
