@@ -25,14 +25,14 @@ from termweight.text.options import TextOptions
 
 _SUPERVISED = "sublinear_tf*smooth_idf^0.5*igm^0.5"
 _NBSVM, _PRESENCE = "binary*nb|none", "binary"
-# In characters: about a title, a first sentence or two, and a few paragraphs.
-_TITLE, _LEAD, _PAGE = 80, 200, 1000
+# In characters: about a title, a first sentence or two, a paragraph, and a few paragraphs.
+_TITLE, _LEAD, _PARAGRAPH, _PAGE = 80, 200, 600, 1000
 # The table of a per-class factor grows with the square of the classes.
 _MOST_CLASSES_FOR_A_TABLE = 500
 _FEW_FOR_A_CLASS, _FEW_IN_ALL = 50, 150
 # A large corpus gets fewer sizes of character n-gram, since it needs fewer.
-_CHARACTER_SIZES, _SIZES_WITHIN_WORDS = ((2, 5), (3, 5), (3, 4), (4, 4)), ((3, 4), (4, 4))
-_SIZES_FOR_FEW = ((2, 4),)
+_SIZES_FOR_LONG = ((3, 4), (4, 4))
+_SIZES_FOR_SHORT, _SIZES_FOR_FEW = ((2, 5), (3, 5), *_SIZES_FOR_LONG), ((2, 4), *_SIZES_FOR_LONG)
 _MOST_NGRAMS = 32_000_000
 _COLUMN_SHARE = 0.25
 # So many numbers in a row are an embedding of the text, and likely to be as good as its terms.
@@ -129,14 +129,14 @@ def _auto(
     if _hides_text(options):
         return groups
     if are_long:
-        lead = characters("char", _CHARACTER_SIZES, _LEAD)
-        page = characters("char_wb", _SIZES_WITHIN_WORDS, _PAGE)
+        lead = characters("char", _SIZES_FOR_LONG, _LEAD)
+        paragraph = characters("char_wb", _SIZES_FOR_LONG, _PARAGRAPH)
         groups += [
             GroupSpec(lead, svm(supervised, 2, 0.05)),
-            GroupSpec(page, svm(supervised, 2, 0.25)),
+            GroupSpec(paragraph, svm(supervised, 2, 0.25)),
         ]
     else:
-        whole = characters("char", _SIZES_FOR_FEW if are_few else _CHARACTER_SIZES, _PAGE)
+        whole = characters("char", _SIZES_FOR_FEW if are_few else _SIZES_FOR_SHORT, _PAGE)
         share = 0.6 + 0.6 * n_classes / n_distinct if are_few else 0.45
         groups.append(
             GroupSpec(whole, svm(supervised if targets.is_multilabel else plain, 2, share))
