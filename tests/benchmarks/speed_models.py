@@ -43,10 +43,10 @@ def fitting(ours, peer, corpus):
     return [lambda model=model: model.fit(texts, labels) for model in (ours, peer)]
 
 
-def predicting(scheme, corpus, calls=None):
+def predicting(corpus, calls=None):
     texts, unseen, labels, _ = corpus.split()
     batches = [[text] for text in unseen[:: len(unseen) // calls][:calls]] if calls else [unseen]
-    models = tw.TermClassifier(scheme).fit(texts, labels), pipeline().fit(texts, labels)
+    models = tw.TermClassifier(ONE_SCHEME).fit(texts, labels), pipeline().fit(texts, labels)
     return [lambda model=model: list(map(model.predict, batches)) for model in models]
 
 
@@ -99,16 +99,10 @@ def run(bench, corpus):
                 f"fit, {title}, {name}",
                 lambda models=models, name=name: fitting(*models(), corpus(name)),
             )
-    for kind, scheme in (("one scheme", ONE_SCHEME), ('"auto"', "auto")):
-        for name in ("20ng", "clinc150"):
-            bench.race(
-                f"predict of one document, {kind}, {name}",
-                lambda scheme=scheme, name=name: predicting(scheme, corpus(name), 300),
-                300,
-            )
-        bench.race(
-            f"predict in bulk, {kind}, r8", lambda scheme=scheme: predicting(scheme, corpus("r8"))
-        )
+    for name in ("20ng", "clinc150"):
+        title = f"predict of one document, one scheme, {name}"
+        bench.race(title, lambda name=name: predicting(corpus(name), 300), 300)
+    bench.race("predict in bulk, one scheme, r8", lambda: predicting(corpus("r8")))
     bench.race("explain, beside multiplying by hand, r8", lambda: explaining(corpus("r8")), 100)
     bench.race(
         "compare, centroid, ten schemes × five folds, 20ng, beside GridSearchCV",

@@ -65,8 +65,8 @@ def compress(
             return state
         if budget <= ranking.sizes[0]:
             raise ValueError(
-                f"A limit of {max_bytes:,} bytes (max_bytes) is too small: with a single term, this "
-                f"model's classes, columns and settings take {size:,} bytes."
+                f"A limit of {max_bytes:,} bytes (max_bytes) is too small: with a single term, "
+                f"this model's classes, columns and settings take {size:,} bytes."
             )
         budget = 0.9 * budget - (size - max_bytes)
 
