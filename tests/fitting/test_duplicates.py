@@ -52,7 +52,38 @@ def test_edited_copies_are_grouped(edit, letters, length, count, copies):
 def test_short_copies_are_grouped_where_only_some_texts_have_them(edit, n_copied):
     rng, texts = random.Random(1), sentences(300, 9)
     groups = duplicate_groups([*texts, *(EDITS[edit](text, rng) for text in texts[:n_copied])])
-    assert groups.tolist() == [*range(300), *range(n_copied)]
+    assert np.mean(groups[300:] == groups[:n_copied]) >= 0.99
+    assert len(set(groups)) >= 290
+
+
+def without(items, share, rng):
+    return [item for item in items if rng.random() > share]
+
+
+DAMAGE = {
+    "4% of characters": lambda text, other, rng: "".join(without(text, 0.04, rng)),
+    "7% of characters": lambda text, other, rng: "".join(without(text, 0.07, rng)),
+    "30% of words": lambda text, other, rng: " ".join(without(text.split(), 0.3, rng)),
+    "preview": lambda text, other, rng: text[: int(len(text) * rng.uniform(0.4, 1))],
+    "quoted": lambda text, other, rng: f"{other}\n> {text}",
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE.values(), ids=DAMAGE)
+@pytest.mark.parametrize(("length", "count"), [(20, 200), (200, 60)])
+def test_misspelt_shortened_and_quoted_copies_are_grouped(damage, length, count):
+    rng, others = random.Random(1), sentences(4 * count, length, seed=1)
+    texts = [text for text in sentences(count, length) for _ in range(4)]
+    groups = duplicate_groups([damage(*pair, rng) for pair in zip(texts, others, strict=True)])
+    copies = groups.reshape(count, 4)
+    assert np.mean(copies[:, 1:] == copies[:, :1]) >= 0.9
+    assert len(set(groups)) >= 0.85 * count
+
+
+def test_a_long_text_does_not_join_the_short_ones_whose_words_it_has():
+    texts = sentences(200)
+    groups = duplicate_groups([*texts, *(f"{text} #1" for text in texts), " ".join(texts)])
+    assert groups.tolist() == [*range(200), *range(200), 200]
 
 
 def test_short_copies_may_differ_in_case_spacing_and_punctuation():

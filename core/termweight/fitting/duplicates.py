@@ -1,7 +1,7 @@
 """Finding the documents that are copies, or near copies, of one another.
 
-Two documents are near copies if their words, weighted by idf, have a high Jaccard similarity.
-Weighted MinHash (Broder 1997; Chum, Philbin and Zisserman 2008) proposes the pairs to measure.
+Two documents are near copies if they share much of their words' weight, which is the squared idf.
+Misspelt words are mostly unique, and so count for little: the words that remain show the copy.
 """
 
 from __future__ import annotations
@@ -24,24 +24,31 @@ from termweight.text.options import TextOptions
 
 class _Criterion(NamedTuple):
     """The Jaccard similarity of near copies. It rises where they share less than `evidence`, in
-    rare words, since short texts are often alike by chance or as paraphrases."""
+    rare words, since short texts are often alike by chance or as paraphrases.
+
+    With `containment`, what the longer text adds counts only by its logarithm. A text then matches
+    its preview and a reply that quotes it, but not any text long enough to have its words.
+    """
 
     similarity: float
     evidence: float
+    containment: bool = False
 
-    def holds(self, overlap: FloatArray, union: FloatArray) -> Array:
+    def holds(self, overlap: FloatArray, shorter: FloatArray, longer: FloatArray) -> Array:
+        union = shorter + (np.log1p(longer - overlap) if self.containment else longer - overlap)
         tolerance = (1 - self.similarity) * np.minimum(overlap / self.evidence, 1)
         return (overlap > 0) & (union - overlap <= tolerance * union)
 
 
-_LOOSE, _STRICT = _Criterion(0.5, 2), _Criterion(0.7, 5)
-# Only the rows of large clusters enter the next round.
-_ROUNDS = (_STRICT, _STRICT, _Criterion(0.8, 5), _Criterion(0.9, 5))
+_FAINT, _LOOSE = _Criterion(0.12, 0.5, True), _Criterion(0.25, 1.25, True)
+_CLOSE, _STRICT = _Criterion(0.6, 2, True), _Criterion(0.7, 3)
+# The more copies a corpus has, the earlier it starts. Only large clusters enter the next round.
+_ROUNDS = (_FAINT, _LOOSE, _Criterion(0.4, 1.5, True), _CLOSE, _STRICT, _Criterion(0.85, 3))
 # If this share of the texts have a few loose matches, chance does not explain it: they are copies.
-_REPETITIVE_SHARE = 0.75
-# They are also copies if this share have strict matches, and these make up this much of the loose
-# ones. Among paraphrases, as in corpora of intents, under a fifth of the loose matches are strict.
-_EDITED_SHARE, _STRICT_PER_LOOSE = 0.1, 1 / 3
+_REPETITIVE_SHARE = 0.7
+# They are also copies if this share have close matches, and these make up this much of the loose
+# ones. Among paraphrases, and in threads of discussion, about two fifths or fewer are close.
+_EDITED_SHARE, _CLOSE_PER_LOOSE = 0.1, 0.5
 # Numbers, and words that no other document has, such as a signer's name, count for less.
 _NUMBER_WEIGHT, _SINGLETON_WEIGHT = 0.04, 0.2
 # The share of a large cluster that has a word if the word belongs to its common text.
@@ -49,7 +56,11 @@ _COMMON_SHARE = 0.8
 # A greeting or a signature adds about this many words to the common text. More is new content.
 _MOST_ADDED_WORDS = 5
 _LONGEST_SHORT_TEXT = 120
-_N_HASHES = 12
+# A pair is measured if its votes come to this share of the shorter text's weight.
+_LEAST_VOTES = 0.06
+# A match is chance if, for both of its texts, it shares less than this much of what the best does.
+_SHARE_OF_BEST = 0.7
+_N_HASHES = 2
 _CELLS_PER_BLOCK = 1 << 20
 _DIGIT = re.compile(r"\d")
 
@@ -57,8 +68,9 @@ _DIGIT = re.compile(r"\d")
 def duplicate_groups(documents: Sequence[Any]) -> Array:
     """Give copies and near copies of a document the same number.
 
-    Copies may differ in case, spacing and punctuation, and by a small share of their words. Texts
-    that share only a template stay apart. So do blank texts, which hold nothing to memorise.
+    Copies may differ in case, spacing and punctuation, and by a small share of their words. Where
+    copies are common, they may also be misspelt, cut short or quoted. Texts that share only a
+    template stay apart. So do blank texts, which hold nothing to memorise.
 
     Parameters
     ----------
@@ -118,14 +130,16 @@ def _weighted_words(texts: list[str]) -> tuple[Any, FloatArray, Array]:
     parts = FeatureExtractor.from_options(TextOptions()).count_batches(texts, lexicon, True, 1)
     counts = SparseRows.stack(list(chain.from_iterable(parts)), len(lexicon))
     terms = lexicon.spans().strings()
-    columns, repeated = counts.indices.copy(), np.flatnonzero(counts.data > 1)
-    # A word said twice is another word than one said once, or else all long texts over a small
-    # vocabulary would be alike. Such words are hashed into further columns.
+    columns = counts.indices.copy()
+    frequencies = np.bincount(columns, minlength=len(terms))
+    # A common word said twice is another word than one said once, or else all long texts over a
+    # small vocabulary would be alike. Such words are hashed into further columns.
+    repeated = np.flatnonzero((counts.data > 1) & (2 * frequencies > len(texts))[columns])
     n_further = 2 * len(repeated) + 1
     hashed = columns[repeated] * np.int64(1_000_003) + counts.data[repeated].astype(np.int64)
     further = len(terms) + hashed % n_further
     is_number = np.zeros(len(terms) + n_further, bool)
-    is_rare = np.bincount(columns, minlength=len(terms)) <= 2
+    is_rare = frequencies <= 2
     mixed = np.flatnonzero(~np.fromiter(map(str.isalpha, terms), bool, len(terms)))
     # A word such as "mp3" or "w12" counts as a number only if it is rare, as a reference is.
     is_number[mixed] = [
@@ -140,7 +154,7 @@ def _weighted_words(texts: list[str]) -> tuple[Any, FloatArray, Array]:
     shape = len(texts), len(is_number)
     words = sp.csr_array((np.ones(len(columns), bool), columns, counts.indptr), shape)
     factors = np.select([is_number, frequencies == 1], [_NUMBER_WEIGHT, _SINGLETON_WEIGHT], 1)
-    return words, factors * idf, is_number
+    return words, factors * idf**2, is_number
 
 
 def _near_copies(words: Any, weights: FloatArray, is_number: Array) -> Array:
@@ -153,34 +167,41 @@ def _near_copies(words: Any, weights: FloatArray, is_number: Array) -> Array:
     rows = np.arange(words.shape[0])
     leaders = rows.copy()
     small, giant = np.clip(len(rows) // 20, [2, 12], [12, 100])
-    pairs = _measured_pairs(words, weights, _LOOSE)
-    loose, strict = (pairs.matched_share(len(rows), each, giant) for each in (_LOOSE, _STRICT))
-    is_edited = strict >= max(_EDITED_SHARE, _STRICT_PER_LOOSE * loose)
-    is_repetitive = is_edited or loose >= _REPETITIVE_SHARE
-    for number, criterion in enumerate((_LOOSE, *_ROUNDS) if is_repetitive else _ROUNDS):
-        pairs = _measured_pairs(words, weights, criterion) if number else pairs
+    pairs = _measured_pairs(words, weights)
+    first_round = _first_round(pairs, len(rows), giant)
+    for number, criterion in enumerate(_ROUNDS[_ROUNDS.index(first_round) :]):
+        pairs = _measured_pairs(words, weights) if number else pairs
         clusters = pairs.clusters(len(rows), criterion)
         is_small = np.bincount(clusters)[clusters] <= small
-        leaders[rows[is_small]] = rows[clusters[is_small]]
+        # Where copies are rare, close matches only show the templates.
+        shows_copies = number > 0 or first_round is not _CLOSE
+        groups = clusters if shows_copies else pairs.clusters(len(rows), _STRICT)
+        leaders[rows[is_small]] = rows[groups[is_small]]
         if is_small.all():
             break
         rows, words = rows[~is_small], words[~is_small]
         clusters = np.unique(clusters[~is_small], return_inverse=True)[1]
         sizes = np.bincount(clusters)
         common, added = _common_text(words, clusters)
-        own_weight, added_weight = words @ weights, added @ weights
-        union = (common @ weights)[clusters] + added_weight
+        own_weight, common_weight = words @ weights, (common @ weights)[clusters]
         n_added = added @ (~is_number).astype(float)
         allowed = np.where(sizes > giant, 0.25, _MOST_ADDED_WORDS)
         recurs = np.bincount(clusters, n_added) <= allowed * sizes
         is_copy = recurs[clusters] & (n_added <= 2 * allowed[clusters])
-        is_copy &= criterion.holds(own_weight - added_weight, union)
+        is_copy &= criterion.holds(own_weight - added @ weights, common_weight, own_weight)
         _, first, inverse = np.unique(clusters[is_copy], return_index=True, return_inverse=True)
         leaders[rows[is_copy]] = rows[is_copy][first][inverse]
         rows, words = rows[~is_copy], added[~is_copy]
         if len(rows) < 2:
             break
     return leaders
+
+
+def _first_round(pairs: _Pairs, n_rows: int, giant: int) -> _Criterion:
+    loose, close = (pairs.matched_share(n_rows, each, giant) for each in (_LOOSE, _CLOSE))
+    if loose >= _REPETITIVE_SHARE:
+        return _FAINT
+    return _LOOSE if close >= max(_EDITED_SHARE, _CLOSE_PER_LOOSE * loose) else _CLOSE
 
 
 def _common_text(words: Any, clusters: Array) -> tuple[Any, Any]:
@@ -195,11 +216,13 @@ class _Pairs(NamedTuple):
     left: Array
     right: Array
     overlap: FloatArray
-    union: FloatArray
+    shorter: FloatArray
+    longer: FloatArray
 
     def clusters(self, n_rows: int, criterion: _Criterion) -> Array:
         """The first row of each row's connected component."""
-        linked = np.flatnonzero(criterion.holds(self.overlap, self.union))
+        is_linked = criterion.holds(self.overlap, self.shorter, self.longer)
+        linked = np.flatnonzero(is_linked & self.is_near_best(n_rows))
         if not len(linked):
             return np.arange(n_rows)
         from scipy.sparse.csgraph import connected_components  # slow to import
@@ -208,6 +231,13 @@ class _Pairs(NamedTuple):
         components = connected_components(sp.csr_matrix(cells, (n_rows, n_rows)), False)[1]
         return np.asarray(np.unique(components, return_index=True)[1][components])
 
+    def is_near_best(self, n_rows: int) -> Array:
+        """Whether a pair shares nearly as much as the best match of one of its rows does."""
+        best = np.zeros(n_rows)
+        for rows in (self.left, self.right):
+            np.maximum.at(best, rows, self.overlap)
+        return self.overlap >= _SHARE_OF_BEST * np.minimum(best[self.left], best[self.right])
+
     def matched_share(self, n_rows: int, criterion: _Criterion, most: int) -> float:
         """The share of the rows that are in clusters of from 2 to `most` rows."""
         clusters = self.clusters(n_rows, criterion)
@@ -215,50 +245,39 @@ class _Pairs(NamedTuple):
         return float(np.mean((sizes > 1) & (sizes <= most)))
 
 
-def _measured_pairs(words: Any, weights: FloatArray, criterion: _Criterion) -> _Pairs:
-    """Pairs that may be alike. The overlap is only an upper bound where that rules a pair out."""
-    # A word of one document matches nothing, so it is left out of the search, but not the union.
+def _measured_pairs(words: Any, weights: FloatArray) -> _Pairs:
+    """Pairs that may be alike, with the weight that they share and that each has."""
+    # A word of one document matches nothing, so it is left out of the search, but not the totals.
     shared = np.flatnonzero(np.bincount(words.indices, minlength=len(weights)) > 1)
     totals, words, weights = words @ weights, words[:, shared], weights[shared]
-    shareable = words @ weights
-    rows = np.flatnonzero((shareable >= criterion.similarity * totals) & (shareable > 0))
+    rows = np.flatnonzero(np.diff(words.indptr))
     if len(rows) < 2:
-        return _Pairs(rows[:0], rows[:0], totals[:0], totals[:0])
-    # Among rows that a template gives the same hashes, copies then still stand together.
-    rows = rows[np.argsort(shareable[rows].astype(np.float32), kind="stable")]
-    words, totals, shareable = words[rows], totals[rows], shareable[rows]
-    left, right = _candidates(_min_hashes(words, weights))
-    both, overlap = totals[left] + totals[right], np.minimum(shareable[left], shareable[right])
-    possible = np.flatnonzero(criterion.holds(overlap, both - overlap))
-    costs = np.concatenate([[0], np.diff(words.indptr)[left[possible]].cumsum()])
+        return _Pairs(rows[:0], rows[:0], totals[:0], totals[:0], totals[:0])
+    rows = rows[_similar_together(words[rows], weights)]
+    words, totals = words[rows], totals[rows]
+    left, right = _candidates(words, weights, totals)
+    overlap, lengths = np.empty(len(left)), np.diff(words.indptr)
+    costs = np.concatenate([[0], (lengths[left] + lengths[right]).cumsum()])
     for start, stop in blocks(costs, _CELLS_PER_BLOCK):
-        pairs = possible[start:stop]
-        overlap[pairs] = words[left[pairs]].multiply(words[right[pairs]]) @ weights
-    return _Pairs(rows[left], rows[right], overlap, both - overlap)
+        overlap[start:stop] = words[left[start:stop]].multiply(words[right[start:stop]]) @ weights
+    shorter, longer = np.sort([totals[left], totals[right]], axis=0)
+    return _Pairs(rows[left], rows[right], overlap, shorter, longer)
 
 
-def _min_hashes(words: Any, weights: FloatArray) -> Array:
-    """Of shape (hashes, rows). Two rows agree in each with the probability of their similarity."""
-    random = np.random.default_rng(0)
-    hashes = np.empty((_N_HASHES, words.shape[0]), np.uint64)
-    columns = words.indices.astype(np.intp)
-    for row in hashes:
-        # Positive floats sort as their bits do, and integers have the quicker minimum.
-        draws = (random.standard_exponential(len(weights)) / weights).astype(np.float32)
-        row[:] = np.minimum.reduceat(draws.view(np.int32).take(columns), words.indptr[:-1])
-    return (hashes * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(48)).astype(np.uint16)
+def _similar_together(words: Any, weights: FloatArray) -> Array:
+    """An order of the rows by their weighted MinHashes, in which copies tend to be neighbours."""
+    draws = np.random.default_rng(0).standard_exponential((_N_HASHES, len(weights))) / weights
+    hashes = [np.minimum.reduceat(each[words.indices], words.indptr[:-1]) for each in draws]
+    # Among rows that a template gives the same hashes, copies then still stand together.
+    return np.lexsort([(words @ weights).astype(np.float32), *hashes])
 
 
-def _candidates(hashes: Array) -> tuple[Array, Array]:
-    """Rows that are neighbours when sorted by some of their hashes, and that agree in many."""
-    n_rows, pairs = hashes.shape[1], []
-    by_row = np.ascontiguousarray(hashes.T)
-    for start in range(_N_HASHES):
-        # Many keys find a copy among many similar rows. One key links all of those rows.
-        keys = np.array([10, 8, 5, 3, 1, 0] if start % 3 else [0])
-        order = np.lexsort(hashes[(start + keys) % _N_HASHES])
-        ordered = by_row[order]
-        close = np.flatnonzero((ordered[1:] == ordered[:-1]).sum(axis=1) >= _N_HASHES // 3)
-        one, other = order[close], order[close + 1]
-        pairs.append(np.minimum(one, other) * n_rows + np.maximum(one, other))
-    return np.divmod(np.unique(np.concatenate(pairs)), n_rows)
+def _candidates(words: Any, weights: FloatArray, totals: FloatArray) -> tuple[Array, Array]:
+    """Each word votes for the pairs that are neighbours among its rows. These have enough votes."""
+    by_word = words.tocsc()
+    votes = np.repeat(weights.astype(np.float32), np.diff(by_word.indptr))
+    votes[by_word.indptr[1:] - 1] = 0
+    cells = votes[:-1], (by_word.indices[:-1], by_word.indices[1:])
+    pairs = sp.csr_array(cells, (len(totals),) * 2).tocoo()
+    enough = pairs.data >= _LEAST_VOTES * np.minimum(totals[pairs.row], totals[pairs.col])
+    return pairs.row[enough], pairs.col[enough]
