@@ -4,9 +4,6 @@ import sys
 
 from public_api import MODULES, functions, is_ours, public_names, source_of
 
-# Plugins' records, which `termweight list` prints. Users only read their fields.
-UNEXPORTED = {"Entry"}
-
 
 def test_every_type_that_a_public_function_returns_is_exported():
     public = {name for module in MODULES for name in public_names(module)}
@@ -16,4 +13,4 @@ def test_every_type_that_a_public_function_returns_is_exported():
         names = re.findall(r"\w+", str(inspect.signature(function).return_annotation))
         returned |= {n for n in names if inspect.isclass(scope.get(n)) and is_ours(scope[n])}
     assert {"Result", "SearchResult"} <= returned
-    assert returned - public <= UNEXPORTED
+    assert returned <= public

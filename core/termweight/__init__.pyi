@@ -38,9 +38,11 @@ from .reports.scores import Interval as Interval
 from .reports.tables import Table as Table
 from .schemes.discovery import hookimpl as hookimpl
 from .schemes.grammar import parse as parse
+from .schemes.registry import Entry as Entry
 from .schemes.registry import Registry as Registry
 from .schemes.registry import factors as factors
 from .schemes.registry import register as register
+from .schemes.scheme import Part as Part
 from .schemes.scheme import Scheme as Scheme
 from .search.explanation import HitExplanation as HitExplanation
 from .search.explanation import MatchedTerm as MatchedTerm

@@ -8,19 +8,19 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator
-from functools import cache, partial
+from functools import cache
 from typing import Any
 
 import numpy as np
 
 from termweight._support.arrays import Array, FloatArray
 from termweight.statistics.corpus import CorpusStatistics
-from termweight.statistics.document_views import Counts, Rows, isolate_divisor, isolate_weight
+from termweight.statistics.document_views import Counts, Rows
 from termweight.statistics.gathering import STATISTICS, Statistics
 from termweight.statistics.grouping import Reduction
 from termweight.statistics.independence import is_independent
 from termweight.statistics.sparse import SparseRows
-from termweight.statistics.term_views import Contingency, isolate_score
+from termweight.statistics.term_views import Contingency
 from termweight.statistics.traits import Traits
 from termweight.statistics.view import View
 
@@ -43,11 +43,6 @@ ADVICE = {
         "write `r.avgdl` or `r.mean_u` in place of `r.dl.mean()` or `r.u.mean()`"
     ),
 }
-_ISOLATE: dict[str, Callable[[Any, int], tuple[View, Array | slice]]] = {
-    "global": isolate_score,
-    "local": isolate_weight,
-    "normaliser": isolate_divisor,
-}
 # Rows and terms differ in each quantity that a factor can read, and the first is no extreme.
 _TERMS = ("Zebra", "a", "x" * 30, "the", "two words", "2024")
 _COUNTS = np.array(
@@ -68,7 +63,7 @@ _CLASS_SIZES = (4, 2, 1), (2, 5)
 def passes(method: Callable[[Any], Any], traits: Traits, view: View, values: FloatArray) -> bool:
     """Whether a factor's method, which gave `values` for `view`, is independent of that block."""
     try:
-        return is_independent(method, values, partial(_ISOLATE[traits.kind], view))
+        return is_independent(method, values, view.isolate)
     except Exception:  # to take a block and fail on one of its members is to depend on the others
         return False
 

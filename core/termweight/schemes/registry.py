@@ -23,7 +23,21 @@ _NAME = re.compile(r"[a-z][a-z0-9_]*")
 
 @attrs.frozen
 class Entry:
-    """A named factor class. A parameter without a default has None in `defaults`."""
+    """A named factor class.
+
+    Attributes
+    ----------
+    name : str
+        The name in scheme strings.
+    cls : type
+        The factor's class.
+    package : str
+        The package that provides it.
+    traits : object
+        What the class declares, such as `kind` and `needs_labels`.
+    defaults : mapping from str to bool, int, float or None
+        Each parameter's default, or None if it has none.
+    """
 
     name: str
     cls: type
@@ -33,6 +47,22 @@ class Entry:
 
     @staticmethod
     def from_class(name: str, cls: type, package: str) -> Entry:
+        """Check a name, and read a factor class's traits and defaults.
+
+        Parameters
+        ----------
+        name : str
+            Lower-case letters, digits and underscores, starting with a letter.
+        cls : type
+            The factor's class.
+        package : str
+            The package that provides it.
+
+        Returns
+        -------
+        Entry
+            The entry, which is in no registry yet.
+        """
         if not isinstance(name, str) or not _NAME.fullmatch(name):
             raise ValueError(
                 f"{name!r} can't name a factor: use lower-case letters, digits and underscores, "

@@ -35,7 +35,21 @@ def spell(value: Value) -> str:
 
 @attrs.frozen(repr=False)
 class Part:
-    """One factor or normaliser of a scheme. `arguments` holds those that are not the default."""
+    """One factor or normaliser of a scheme.
+
+    Attributes
+    ----------
+    entry : Entry
+        The factor's name and class.
+    arguments : tuple of (str, bool or int or float)
+        The arguments that are not the default.
+    pooling : str or None
+        The suffix that pools a per-class factor, such as "max".
+    power : float
+        The exponent.
+    factor : object
+        The instance of the factor's class.
+    """
 
     entry: Entry
     arguments: tuple[tuple[str, Value], ...] = ()
@@ -67,6 +81,18 @@ class Part:
         return self.traits.per_class and self.pooling is None
 
     def fault(self, problem: str) -> FactorError:
+        """Make an error that names the factor and its provider.
+
+        Parameters
+        ----------
+        problem : str
+            The rest of the sentence, such as "returned NaN".
+
+        Returns
+        -------
+        FactorError
+            The error, for the caller to raise.
+        """
         return FactorError(f"The factor {self.entry.name!r} of {self.entry.provider} {problem}.")
 
     @property
@@ -74,7 +100,20 @@ class Part:
         return getattr(self.factor, METHODS[self.traits.kind])  # type: ignore[no-any-return]
 
     def evaluate(self, view: View, shape: tuple[int, ...]) -> FloatArray:
-        """As `values`, and refuse a factor whose values depend on where the block ends."""
+        """As `values`, and refuse a factor whose values depend on where the block ends.
+
+        Parameters
+        ----------
+        view : Counts, Terms, Contingency or Rows
+            The block that the factor reads.
+        shape : tuple of int
+            The shape that its values must have.
+
+        Returns
+        -------
+        ndarray of that shape
+            The values, before pooling and the power.
+        """
         values = self.values(view, shape)
         factor = self.entry.cls, self.arguments
         if values.size > _trusted_up_to.get(factor, 0):
@@ -89,7 +128,20 @@ class Part:
         return values
 
     def values(self, view: View, shape: tuple[int, ...]) -> FloatArray:
-        """Call the factor, and hold it to finite numbers of this shape."""
+        """Call the factor, and hold it to finite numbers of this shape.
+
+        Parameters
+        ----------
+        view : Counts, Terms, Contingency or Rows
+            The block that the factor reads.
+        shape : tuple of int
+            The shape that its values must have.
+
+        Returns
+        -------
+        ndarray of that shape
+            The values, before pooling and the power.
+        """
         try:
             result = np.asarray(self.method(view))
         except Exception as error:
@@ -103,7 +155,18 @@ class Part:
         return result.astype(np.float64, copy=False)
 
     def raised(self, values: FloatArray) -> FloatArray:
-        """The values to this part's power, keeping their signs."""
+        """Raise values to this part's power, keeping their signs.
+
+        Parameters
+        ----------
+        values : ndarray of any shape
+            The factor's values.
+
+        Returns
+        -------
+        ndarray of the same shape
+            The powers.
+        """
         if self.power == 1:
             return values
         with np.errstate(over="ignore", under="ignore"):

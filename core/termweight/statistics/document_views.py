@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
@@ -135,6 +135,11 @@ class Rows(_Documents):
         """The document's largest count."""
         return self.max(self.tf)
 
+    def isolate(self, position: int) -> tuple[Self, slice]:
+        row = self._block.rows(position, position + 1)
+        weights = self.weights[slice(*self._block.indptr[position : position + 2])]
+        return type(self)(self._corpus, self._traits, row, weights), slice(position, position + 1)
+
 
 class Counts(_Documents):
     """Stored counts, for a local factor. Every array has a value for each, and `tf` is never 0.
@@ -180,21 +185,13 @@ class Counts(_Documents):
         """The document's largest count."""
         return self.spread(self.rows.maxtf)
 
-
-def isolate_divisor(view: Rows, position: int) -> tuple[Rows, slice]:
-    """One row, in a view of its own."""
-    row = view._block.rows(position, position + 1)
-    weights = view.weights[slice(*view._block.indptr[position : position + 2])]
-    return Rows(view._corpus, view._traits, row, weights), slice(position, position + 1)
-
-
-def isolate_weight(view: Counts, position: int) -> tuple[Counts, slice]:
-    """The document of one count in a view of its own, or the count alone if that must suffice."""
-    block, start, stop = view._block, position, position + 1
-    if not view._traits.tf_only:
-        row = block.indptr.searchsorted(position, side="right") - 1
-        start, stop = block.indptr[row : row + 2]
-    counts = slice(start, stop)
-    cells = np.array([0, stop - start]), block.indices[counts], block.data[counts]
-    alone = type(block)(*cells, block.n_columns, is_sorted=True)
-    return Counts(view._corpus, view._traits, alone), counts
+    def isolate(self, position: int) -> tuple[Self, slice]:
+        block, start, stop = self._block, position, position + 1
+        # A factor that reads only tf must make do with the count alone.
+        if not self._traits.tf_only:
+            row = block.indptr.searchsorted(position, side="right") - 1
+            start, stop = block.indptr[row : row + 2]
+        counts = slice(start, stop)
+        cells = np.array([0, stop - start]), block.indices[counts], block.data[counts]
+        alone = type(block)(*cells, block.n_columns, is_sorted=True)
+        return type(self)(self._corpus, self._traits, alone), counts

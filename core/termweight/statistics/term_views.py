@@ -24,10 +24,9 @@ class Terms(View):
         """For a sum, mean, minimum or maximum over all terms, not only this block's."""
         return AllTerms(self._corpus, self._traits, partial(type(self), self._corpus, self._traits))
 
-
-def isolate_score(view: Terms, position: int) -> tuple[Terms, Array]:
-    """The term of one of a global factor's values, in a view of its own."""
-    return isolate_term(partial(type(view), view._corpus, view._traits), view._columns, position)
+    def isolate(self, position: int) -> tuple[Self, Array]:
+        view_of = partial(type(self), self._corpus, self._traits)
+        return isolate_term(view_of, self._columns, position)
 
 
 class Contingency(Terms):

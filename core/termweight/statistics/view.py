@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 
 import numpy as np
 
@@ -37,13 +38,30 @@ class quantity(Generic[Value]):
         return value
 
 
-class View:
+class View(ABC):
     """Totals are always those of the whole training corpus, whatever block is in view."""
 
     def __init__(self, corpus: CorpusStatistics, traits: Traits, columns: Array) -> None:
         self._corpus = corpus
         self._traits = traits
         self._columns = columns
+
+    @abstractmethod
+    def isolate(self, position: int) -> tuple[Self, Array | slice]:
+        """View one term or document alone, to check that its values don't depend on the others.
+
+        Parameters
+        ----------
+        position : int
+            A position on the last axis of a factor's values for this block.
+
+        Returns
+        -------
+        view : a view of the same class
+            Only the term or document that the position belongs to.
+        positions : ndarray of shape (n_values,) or slice
+            Where that view's values are among this block's.
+        """
 
     def _reading(self, statistic: str) -> CorpusStatistics:
         if statistic not in self._traits.reads:
