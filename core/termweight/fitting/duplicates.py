@@ -41,9 +41,10 @@ class _Criterion(NamedTuple):
 
 
 _FAINT, _LOOSE = _Criterion(0.12, 0.5, True), _Criterion(0.25, 1.25, True)
-_CLOSE, _STRICT = _Criterion(0.6, 2, True), _Criterion(0.7, 3)
+_MIDDLE, _CLOSE = _Criterion(0.35, 1, True), _Criterion(0.6, 2, True)
+_STRICT = _Criterion(0.7, 3)
 # The more copies a corpus has, the earlier it starts. Only large clusters enter the next round.
-_ROUNDS = (_FAINT, _LOOSE, _Criterion(0.4, 1.5, True), _CLOSE, _STRICT, _Criterion(0.85, 3))
+_ROUNDS = (_FAINT, _LOOSE, _MIDDLE, _CLOSE, _STRICT, _Criterion(0.85, 3))
 # If this share of the texts have a few loose matches, chance does not explain it: they are copies.
 _REPETITIVE_SHARE = 0.7
 # They are also copies if this share have close matches, and these make up this much of the loose
@@ -201,7 +202,7 @@ def _first_round(pairs: _Pairs, n_rows: int, giant: int) -> _Criterion:
     loose, close = (pairs.matched_share(n_rows, each, giant) for each in (_LOOSE, _CLOSE))
     if loose >= _REPETITIVE_SHARE:
         return _FAINT
-    return _LOOSE if close >= max(_EDITED_SHARE, _CLOSE_PER_LOOSE * loose) else _CLOSE
+    return _MIDDLE if close >= max(_EDITED_SHARE, _CLOSE_PER_LOOSE * loose) else _CLOSE
 
 
 def _common_text(words: Any, clusters: Array) -> tuple[Any, Any]:
