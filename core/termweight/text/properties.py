@@ -60,8 +60,8 @@ SPELLED_OUT = _characters("""
     3192-319F 3200-321E 3220-3247 3250-327E 3280-32CF 32FF-33FF FDF0-FDFC 1F100-1F10A 1F110-1F12E
     1F14A-1F14F 1F16A-1F16C 1F190 1F200-1F202 1F210-1F23B 1F240-1F248 1F250-1F251
 """)
-# Letters in circles and squares. A run of them is a word.
-ENCLOSED_LETTERS = _characters("24B6-24E9 32D0-32FE 1F130-1F149")
+# Letters in circles, squares or outlines. A run of them is a word.
+ENCLOSED_LETTERS = _characters("24B6-24E9 32D0-32FE 1CCD6-1CCEF 1F130-1F149")
 SUPERSCRIPT_DIGITS = _characters("B2-B3 B9 2070 2074-2079")
 SUBSCRIPT_DIGITS = _characters("2080-2089")
 # Accents that stand alone. NFKC makes each a space and a mark, which would join the next word.
