@@ -132,26 +132,26 @@ def test_folds_too_small_for_the_settings_are_passed_over():
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize(
-    ("options", "n_lenses"),
+    ("options", "n_groups"),
     [
-        ({}, 5),
-        ({"stem": True, "language": "english"}, 5),
+        ({}, 4),
+        ({"stem": True, "language": "english"}, 4),
         ({"min_length": 2, "stem": True, "language": "english"}, 3),
-        ({"ngram_range": (1, 3)}, 4),
+        ({"ngram_range": (1, 3)}, 3),
         ({"stop_words": ["secret"]}, 3),
         ({"token_pattern": r"w\d+"}, 3),
         ({"tokenizer": lambda text: text.split()[1:]}, 3),
-        ({"preprocessor": lambda text: text.replace("secret", "")}, 5),
+        ({"preprocessor": lambda text: text.replace("secret", "")}, 4),
         ({"vocabulary": ["w1", "w2", "w3"]}, 1),
         ({"analyzer": str.split}, 1),
         ({"analyzer": "char"}, 1),
     ],
 )
-def test_auto_keeps_to_the_text_options(options, n_lenses):
+def test_auto_keeps_to_the_text_options(options, n_groups):
     texts, labels = labelled_texts(30)
     texts = [f"secret {(text + ' ') * 10}" for text in texts]
     classifier = tw.TermClassifier(vectorizer=tw.TermVectorizer(**options)).fit(texts, labels)
-    assert len({terms for terms, _, _ in classifier.members_}) == n_lenses
+    assert len({terms for terms, _, _ in classifier.members_}) == n_groups
     if not options.keys() & {"stem", "ngram_range", "analyzer"}:
         terms = [each.term for each in classifier.explain(texts[0]).terms]
         assert any("sec" in term for term in terms) == (not options)

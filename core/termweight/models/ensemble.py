@@ -25,14 +25,14 @@ from termweight.text.options import TextOptions
 
 _SUPERVISED = "sublinear_tf*smooth_idf^0.5*igm^0.5"
 _NBSVM, _PRESENCE = "binary*nb|none", "binary"
-# In characters: about a title, a first sentence or two, a paragraph, and a few paragraphs.
-_TITLE, _LEAD, _PARAGRAPH, _PAGE = 80, 200, 600, 1000
+# In characters.
+_TITLE, _LONG, _PARAGRAPH, _PAGE = 80, 200, 600, 1000
 # The table of a per-class factor grows with the square of the classes.
 _MOST_CLASSES_FOR_A_TABLE = 500
 _FEW_FOR_A_CLASS, _FEW_IN_ALL = 50, 150
 # A large corpus gets fewer sizes of character n-gram, since it needs fewer.
 _SIZES_FOR_LONG = ((3, 4), (4, 4))
-_SIZES_FOR_SHORT, _SIZES_FOR_FEW = ((2, 5), (3, 5), *_SIZES_FOR_LONG), ((2, 4), *_SIZES_FOR_LONG)
+_SIZES_FOR_SHORT = ((2, 4), *_SIZES_FOR_LONG)
 _MOST_NGRAMS = 32_000_000
 _COLUMN_SHARE = 0.25
 # So many numbers in a row are an embedding of the text, and likely to be as good as its terms.
@@ -56,7 +56,7 @@ class GroupSpec(NamedTuple):
     @property
     def reads_only_the_start(self) -> bool:
         """Whether a banner or a greeting could fill all that it reads."""
-        return (self.extractor.analyzer.opening or _PAGE) <= _LEAD
+        return self.extractor.analyzer.opening == _TITLE
 
 
 def group_specs(
@@ -88,7 +88,7 @@ def _auto(
     config: ClassifierConfig, inputs: Inputs, targets: Targets, n_distinct: int
 ) -> list[GroupSpec]:
     own, documents = config.vectorizer.extractor, inputs.documents
-    options, are_long = own.options, running_sizes(documents)[-1] > _LEAD * len(documents)
+    options, are_long = own.options, running_sizes(documents)[-1] > _LONG * len(documents)
     plain, n_classes = parse(DEFAULT_SCHEME), len(targets.learnt)
     supervised = parse(_SUPERVISED) if n_classes > 1 else plain
     # Class statistics of a few short texts are mostly noise.
@@ -129,14 +129,10 @@ def _auto(
     if _hides_text(options):
         return groups
     if are_long:
-        lead = characters("char", _SIZES_FOR_LONG, _LEAD)
         paragraph = characters("char_wb", _SIZES_FOR_LONG, _PARAGRAPH)
-        groups += [
-            GroupSpec(lead, svm(supervised, 2, 0.05)),
-            GroupSpec(paragraph, svm(supervised, 2, 0.25)),
-        ]
+        groups.append(GroupSpec(paragraph, svm(supervised, 2, 0.3)))
     else:
-        whole = characters("char", _SIZES_FOR_FEW if are_few else _SIZES_FOR_SHORT, _PAGE)
+        whole = characters("char", _SIZES_FOR_SHORT, _PAGE)
         share = 0.6 + 0.6 * n_classes / n_distinct if are_few else 0.45
         groups.append(
             GroupSpec(whole, svm(supervised if targets.is_multilabel else plain, 2, share))

@@ -23,6 +23,7 @@ from termweight.models.frames import Columns, Inputs
 from termweight.models.label_decoder import LabelDecoder
 from termweight.models.loss_weights import LossWeights, check_sample_weight
 from termweight.models.problem import LearnerError, Problem
+from termweight.models.svm import APPROXIMATE, Svm
 from termweight.models.targets import Targets
 from termweight.models.validation import Split, Validation, record_groups
 from termweight.statistics.labels import Labels, as_labels
@@ -87,6 +88,7 @@ class Training:
             weights.of_documents(len(labels)),
             config.vectorizer.pos_label,
             config.seed,
+            only_calibrates=len(config.schemes) == 1 and len(columns.names) < 2,
         )
         decoder = LabelDecoder.from_labels(y, labels)
         return Training(config, columns, inputs, labels, decoder, weights, validation)
@@ -204,6 +206,8 @@ class Training:
             )
             if split.train is None and self.config.schemes and selection is None:
                 problem.warn_if_emptied()
+            if split.train is not None and isinstance(learner, Svm):
+                learner = attrs.evolve(learner, tolerance=APPROXIMATE)
             models.append(BaseModel.fit(problem, learner))
         counts = fold.counts(split.scored)
         scores = np.array([model.scores(counts, n_jobs) for model in models])

@@ -19,7 +19,7 @@ from termweight.statistics.labels import Labels
 
 _FOLDS = 5
 # A few weights are learnt from them, so more folds than give this many would only cost time.
-_ENOUGH_DOCUMENTS = 2000
+_ENOUGH_DOCUMENTS, _ENOUGH_TO_CALIBRATE = 2000, 1000
 _MOST_DOCUMENTS, _MOST_SCORES = 5000, 2_000_000
 _MOST_FROM_A_GROUP = 4
 _MOST_REPEATED = 500
@@ -54,9 +54,19 @@ class Validation:
 
     @staticmethod
     def from_groups(
-        labels: Labels, groups: Array, weights: FloatArray, pos_label: object, seed: int
+        labels: Labels,
+        groups: Array,
+        weights: FloatArray,
+        pos_label: object,
+        seed: int,
+        only_calibrates: bool,
     ) -> Validation:
         most = min(_MOST_DOCUMENTS, math.ceil(_MOST_SCORES / len(labels.classes)))
+        enough = (
+            _ENOUGH_TO_CALIBRATE
+            if only_calibrates and not labels.is_multilabel
+            else _ENOUGH_DOCUMENTS
+        )
         shuffled = np.random.default_rng(seed).permutation(len(labels))
         by_group = shuffled[np.argsort(groups[shuffled], kind="stable")]
         ranks = np.empty(len(labels), np.int64)
@@ -69,7 +79,7 @@ class Validation:
                 scored = np.flatnonzero((folds == fold) & (ranks < _MOST_FROM_A_GROUP))
                 splits.append(Split(train, scored))
                 n_scored += int(np.count_nonzero(ranks[scored] == 0))
-            if n_scored >= min(_ENOUGH_DOCUMENTS, 0.8 * most):
+            if n_scored >= min(enough, 0.8 * most):
                 break
         copies = shuffled[ranks[shuffled] > 0]
         repeated = np.sort((copies if splits else shuffled)[: min(most, _MOST_REPEATED)])

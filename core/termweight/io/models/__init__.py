@@ -30,6 +30,7 @@ from termweight.io.models.transformers import (
     write_vectorizer,
     write_weighter,
 )
+from termweight.models.config import AUTO, is_auto
 
 __all__ = ["EstimatorSpec", "SavedModel", "load_model", "save_model", "saved_size"]
 
@@ -158,4 +159,6 @@ def _encode(saved: SavedModel) -> list[Any]:
     if saved.reading:
         document["reading"] = dict(saved.reading)
     is_bounded = saved.parameters.get("max_bytes") is not None
-    return encode(document, compressed=saved.kind == "TermClassifier", is_tight=is_bounded)
+    # A named scheme's coefficients are exact, and packing them would cost much and gain little.
+    is_rounded = saved.kind == "TermClassifier" and is_auto(saved.parameters.get("scheme", AUTO))
+    return encode(document, compressed=is_bounded or is_rounded, is_tight=is_bounded)
