@@ -125,12 +125,12 @@ def _auto(
         return groups
     if are_long:
         title = FeatureExtractor.from_options(options, _TITLE)
-        groups.append(GroupSpec(title, svm(supervised, 1, 0.05)))
+        groups.append(GroupSpec(title, svm(supervised, 1, 0.03)))
     if _hides_text(options):
         return groups
     if are_long:
         paragraph = characters("char_wb", _SIZES_FOR_LONG, _PARAGRAPH)
-        groups.append(GroupSpec(paragraph, svm(supervised, 2, 0.3)))
+        groups.append(GroupSpec(paragraph, svm(supervised, 2, 0.15)))
     else:
         whole = characters("char", _SIZES_FOR_SHORT, _PAGE)
         share = 0.6 + 0.6 * n_classes / n_distinct if are_few else 0.45
