@@ -153,4 +153,4 @@ def traits_of(cls: type) -> Traits:
     nearest = next((c for c in cls.__mro__ if {"norm_order", "divisor"} & set(vars(c))), cls)
     if "norm_order" not in vars(nearest):
         norm_order = None
-    return Traits(kinds[0], norm_order=norm_order, reads=frozenset(reads), **flags)
+    return Traits(kinds[0], norm_order=norm_order, reads=tuple(sorted(set(reads))), **flags)

@@ -279,6 +279,6 @@ def _candidates(words: Any, weights: FloatArray, totals: FloatArray) -> tuple[Ar
     votes = np.repeat(weights.astype(np.float32), np.diff(by_word.indptr))
     votes[by_word.indptr[1:] - 1] = 0
     cells = votes[:-1], (by_word.indices[:-1], by_word.indices[1:])
-    pairs = sp.csr_array(cells, (len(totals),) * 2).tocoo()
+    pairs = sp.coo_array(cells, (len(totals),) * 2).tocsr().tocoo()  # adds up each pair's votes
     enough = pairs.data >= _LEAST_VOTES * np.minimum(totals[pairs.row], totals[pairs.col])
     return pairs.row[enough], pairs.col[enough]

@@ -37,4 +37,5 @@ class Traits:
     signed: bool = False
     tf_only: bool = False
     norm_order: float | None = None
-    reads: frozenset[str] = frozenset()
+    # Not a frozenset, which older releases of skops restore as an empty one.
+    reads: tuple[str, ...] = ()
