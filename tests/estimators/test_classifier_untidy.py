@@ -92,6 +92,19 @@ def test_with_one_example_a_class_it_is_as_good_as_the_union(corpus, name):
     assert ours >= union
 
 
+@pytest.mark.parametrize("labels", [["short", "long"], ["b", "a"], ["a", "b"]])
+def test_the_class_with_the_longer_example_does_not_draw_unrelated_texts(labels):
+    classifier = tw.TermClassifier().fit([*names(1, 4, seed=1), *names(1, 25, seed=2)], labels)
+    assert np.mean(classifier.predict(names(300, 6, seed=3)) == labels[1]) < 0.5
+
+
+@pytest.mark.parametrize("size", ["1 a class", "2 a class"])
+def test_with_a_handful_of_messages_it_keeps_up_with_the_pipeline(corpus, size):
+    sets = [variant(size, split_of(corpus("sms_spam")), seed) for seed in range(6)]
+    gains = [macro_f1(tw.TermClassifier(), *s) - macro_f1(plain_pipeline(), *s) for s in sets]
+    assert np.mean(gains) > -0.01
+
+
 def test_a_few_larger_classes_among_single_examples_bring_no_false_confidence(corpus):
     texts, unseen, labels, truth = split_of(corpus("banking77"))
     train = with_class_sizes(Sample(objects(texts), objects(labels)), [5] * 5 + [1] * 72)

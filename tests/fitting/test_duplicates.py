@@ -3,6 +3,8 @@ import random
 import numpy as np
 import pytest
 
+from termweight.fitting.config import VectorizerConfig
+from termweight.fitting.counted import CountedCorpus
 from termweight.fitting.duplicates import duplicate_groups
 
 LATIN, ARABIC = "abcdefghijklmnopqrstuvwxyz", "ابتثجحخدذرزسشصضطظعغفقكلمنهوي"
@@ -136,3 +138,12 @@ def test_documents_need_not_be_strings():
     tokens = [text.split() for text in sentences(20)]
     documents = [*tokens, (*tokens[3], "4711"), {"a": 1}, {"a": 2}, {"a": 1}]
     assert duplicate_groups(documents).tolist() == [*range(20), 3, 20, 21, 20]
+
+
+@pytest.mark.parametrize("options", [{}, {"n_jobs": 1}, {"analyzer": "char"}, {"min_df": 5}])
+def test_counts_that_are_at_hand_change_no_group(options):
+    rng, texts = random.Random(0), sentences(200)
+    texts += [EDITS["signature"](text, rng) for text in texts[:50]] + texts[:5]
+    counted = CountedCorpus.from_documents(VectorizerConfig.from_parameters(options), texts)
+    expected = [*range(200), *range(50), *range(5)]
+    assert duplicate_groups(texts, counted).tolist() == duplicate_groups(texts).tolist() == expected

@@ -27,6 +27,7 @@ from termweight.evaluation.sweeps import find_sweeps
 from termweight.evaluation.trial import Setting, Trial
 from termweight.evaluation.tuning import grids_of, read_tune
 from termweight.fitting.config import VectorizerConfig, parameters_of
+from termweight.fitting.counted import CountedCorpus
 from termweight.fitting.pruning import Pruning
 from termweight.schemes.scheme import DEFAULT_SCHEME, Scheme
 
@@ -145,7 +146,8 @@ def compare(
     prunings = _prunings(config, n_features)
     any_object = config.extractor.analyzer.any_object or not read
     data = Dataset.from_inputs(texts, labels, test, any_object)
-    splitter = Splitter.from_dataset(data, groups, random_state)
+    counted = CountedCorpus.from_documents(config, data.documents) if read else None
+    splitter = Splitter.from_dataset(data, groups, random_state, counted)
     splits = splits_of(data, cv, groups, splitter)
     sizes = training_sizes(train_sizes, splits)
     metric = metric or ("micro_f1" if data.labels.is_multilabel else "accuracy")
@@ -154,12 +156,14 @@ def compare(
     report(0, total)
 
     threads = config.n_jobs if n_jobs is None else 1
-    builder = TaskBuilder(data, config, read, splitter, inner_cv if choices else 0, metric, threads)
+    builder = TaskBuilder(
+        data, counted, read, splitter, inner_cv if choices else 0, metric, threads
+    )
     tasks = builder.tasks(splits, sizes, prunings, limits_all=n_features is not None)
     # Never a pool of threads: liblinear has one random generator for them all.
     batches = Parallel(n_jobs or 1, backend="loky", return_as="generator")(
-        delayed((counted if row.is_scheme else raw).trials)(row, own)
-        for counted, raw in tasks
+        delayed((weighed if row.is_scheme else raw).trials)(row, own)
+        for weighed, raw in tasks
         for row, own in zip(rows, grids, strict=True)
     )
     trials: dict[tuple[str, Setting], Trial] = {}

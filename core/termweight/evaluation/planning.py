@@ -11,7 +11,6 @@ from termweight.evaluation.dataset import Dataset
 from termweight.evaluation.hold_out import CountedHoldOut, HoldOut, TextHoldOut
 from termweight.evaluation.running import Task
 from termweight.evaluation.splitting import Split, Splitter
-from termweight.fitting.config import VectorizerConfig
 from termweight.fitting.counted import CountedCorpus
 from termweight.fitting.pruning import Pruning
 from termweight.schemes.scheme import Scheme
@@ -22,7 +21,7 @@ class TaskBuilder:
     """`schemes` are all that will be fitted. `n_terms` is the largest vocabulary met so far."""
 
     data: Dataset
-    config: VectorizerConfig
+    counted: CountedCorpus | None
     schemes: Sequence[Scheme]
     splitter: Splitter
     n_inner_folds: int
@@ -41,8 +40,7 @@ class TaskBuilder:
 
         With `limits_all`, those other models get each pruning's number of features too.
         """
-        documents = self.data.documents
-        counted = CountedCorpus.from_documents(self.config, documents) if self.schemes else None
+        counted = self.counted
         for number, (whole, test) in enumerate(splits):
             for size, own in sizes.items():
                 train = whole if size is None else self.splitter.subsample(whole, own[number])

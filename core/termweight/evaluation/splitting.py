@@ -15,6 +15,7 @@ from sklearn.model_selection import KFold, StratifiedKFold
 
 from termweight._support.arrays import Array
 from termweight.evaluation.dataset import Dataset, target_of
+from termweight.fitting.counted import CountedCorpus
 from termweight.fitting.duplicates import duplicate_groups
 from termweight.fitting.folds import assign_folds
 from termweight.statistics.labels import Labels, is_missing
@@ -39,9 +40,11 @@ class Splitter:
     seed: int
 
     @staticmethod
-    def from_dataset(data: Dataset, groups: Any, seed: int) -> Splitter:
+    def from_dataset(
+        data: Dataset, groups: Any, seed: int, counted: CountedCorpus | None
+    ) -> Splitter:
         numbers = None if groups is None else _group_numbers(groups, len(data.labels))
-        return Splitter(data.labels, duplicate_groups(data.documents), numbers, seed)
+        return Splitter(data.labels, duplicate_groups(data.documents, counted), numbers, seed)
 
     def folds(self, n_folds: int, rows: Array) -> list[Split]:
         """Of these rows. There are fewer folds if there are fewer groups."""

@@ -9,16 +9,17 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Sequence
-from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
 
-from termweight._support.arrays import Array, FloatArray, blocks
+from termweight._support.arrays import Array, FloatArray
+from termweight._support.errors import EmptyVocabularyError
+from termweight.fitting.config import VectorizerConfig
+from termweight.fitting.counted import CountedCorpus
+from termweight.fitting.similar_pairs import Pairs, similar_pairs
 from termweight.statistics.sparse import SparseRows
-from termweight.text.extractor import FeatureExtractor
-from termweight.text.lexicon import Lexicon
 from termweight.text.options import TextOptions
 
 
@@ -57,16 +58,13 @@ _COMMON_SHARE = 0.8
 # A greeting or a signature adds about this many words to the common text. More is new content.
 _MOST_ADDED_WORDS = 5
 _LONGEST_SHORT_TEXT = 120
-# A pair is measured if its votes come to this share of the shorter text's weight.
-_LEAST_VOTES = 0.06
 # A match is chance if, for both of its texts, it shares less than this much of what the best does.
 _SHARE_OF_BEST = 0.7
-_N_HASHES = 2
 _CELLS_PER_BLOCK = 1 << 20
 _DIGIT = re.compile(r"\d")
 
 
-def duplicate_groups(documents: Sequence[Any]) -> Array:
+def duplicate_groups(documents: Sequence[Any], counted: CountedCorpus | None = None) -> Array:
     """Give copies and near copies of a document the same number.
 
     Copies may differ in case, spacing and punctuation, and by a small share of their words. Where
@@ -76,6 +74,7 @@ def duplicate_groups(documents: Sequence[Any]) -> Array:
     Parameters
     ----------
     documents : strings or lists of tokens. Other objects are grouped only if their `repr` is equal.
+    counted : their counts, if any are at hand. Those of the default text options save counting.
 
     Returns
     -------
@@ -88,7 +87,15 @@ def duplicate_groups(documents: Sequence[Any]) -> Array:
     distinct, groups = np.unique(originals, return_inverse=True)
     if len(distinct) < 2:
         return groups
-    leaders = _near_copies(*_weighted_words([texts[row] for row in distinct.tolist()]))
+    if counted is None or counted.config.extractor.options.differences(TextOptions()):
+        n_jobs = None if counted is None else counted.config.n_jobs
+        try:
+            config = VectorizerConfig.from_parameters({"n_jobs": n_jobs})
+            counted = CountedCorpus.from_documents(config, texts)
+        except EmptyVocabularyError:
+            return groups
+    counts = counted.rows(distinct if len(distinct) < len(texts) else None)
+    leaders = _near_copies(*_weighted_words(counts, counted.terms.spans.strings()))
     return np.unique(leaders, return_inverse=True)[1][groups]
 
 
@@ -102,10 +109,10 @@ def _is_tokens(document: Any) -> bool:
 
 def _exact_keys(documents: Sequence[Any], texts: list[str]) -> list[str]:
     """A short text loses its case, spaces and punctuation, as one split word is much of it."""
-    keys = [
-        text.strip() if text or isinstance(each, str) or _is_tokens(each) else repr(each)
-        for each, text in zip(documents, texts, strict=True)
-    ]
+    keys = list(map(str.strip, texts))
+    for row in (row for row, text in enumerate(texts) if not text):
+        if not (isinstance(documents[row], str) or _is_tokens(documents[row])):
+            keys[row] = repr(documents[row])
     short = [row for row, key in enumerate(keys) if len(key) <= _LONGEST_SHORT_TEXT]
     step = _CELLS_PER_BLOCK // _LONGEST_SHORT_TEXT
     for start in range(0, len(short), step):
@@ -116,26 +123,27 @@ def _exact_keys(documents: Sequence[Any], texts: list[str]) -> list[str]:
 
 
 def _squeezed(texts: list[str]) -> list[str]:
-    folded = [unicodedata.normalize("NFKC", text).casefold().replace("\0", "") for text in texts]
-    codes = np.frombuffer("\0".join(folded).encode("utf-32-le", "surrogatepass"), np.uint32)
+    joined = "\0".join([text.replace("\0", "") for text in texts])
+    folded = unicodedata.normalize("NFKC", joined).casefold()
+    codes = np.frombuffer(folded.encode("utf-32-le", "surrogatepass"), np.uint32)
     is_kept = np.bincount(codes, minlength=1) > 0
     for code in np.flatnonzero(is_kept).tolist():
         is_kept[code] = not (chr(code).isspace() or unicodedata.category(chr(code))[0] == "P")
-    return codes[is_kept[codes]].tobytes().decode("utf-32-le", "surrogatepass").split("\0")
+    return (
+        codes.compress(is_kept.take(codes))
+        .tobytes()
+        .decode("utf-32-le", "surrogatepass")
+        .split("\0")
+    )
 
 
-def _weighted_words(texts: list[str]) -> tuple[Any, FloatArray, Array]:
+def _weighted_words(counts: SparseRows, terms: list[str]) -> tuple[Any, FloatArray, Array]:
     """Which words each text has, as a boolean matrix; each word's weight; and which are numbers."""
-    lexicon = Lexicon()
-    # On one thread, the words are always numbered in the same order.
-    parts = FeatureExtractor.from_options(TextOptions()).count_batches(texts, lexicon, True, 1)
-    counts = SparseRows.stack(list(chain.from_iterable(parts)), len(lexicon))
-    terms = lexicon.spans().strings()
     columns = counts.indices.copy()
     frequencies = np.bincount(columns, minlength=len(terms))
     # A common word said twice is another word than one said once, or else all long texts over a
     # small vocabulary would be alike. Such words are hashed into further columns.
-    repeated = np.flatnonzero((counts.data > 1) & (2 * frequencies > len(texts))[columns])
+    repeated = np.flatnonzero((counts.data > 1) & (2 * frequencies > len(counts))[columns])
     n_further = 2 * len(repeated) + 1
     hashed = columns[repeated] * np.int64(1_000_003) + counts.data[repeated].astype(np.int64)
     further = len(terms) + hashed % n_further
@@ -151,8 +159,8 @@ def _weighted_words(texts: list[str]) -> tuple[Any, FloatArray, Array]:
     columns[repeated] = further
     frequencies = np.bincount(columns, minlength=len(is_number))
     # In units of the rarest word.
-    idf = 1 - np.log(frequencies.clip(1, len(texts))) / np.log(len(texts) + 1)
-    shape = len(texts), len(is_number)
+    idf = 1 - np.log(frequencies.clip(1, len(counts))) / np.log(len(counts) + 1)
+    shape = len(counts), len(is_number)
     words = sp.csr_array((np.ones(len(columns), bool), columns, counts.indptr), shape)
     factors = np.select([is_number, frequencies == 1], [_NUMBER_WEIGHT, _SINGLETON_WEIGHT], 1)
     return words, factors * idf**2, is_number
@@ -168,15 +176,15 @@ def _near_copies(words: Any, weights: FloatArray, is_number: Array) -> Array:
     rows = np.arange(words.shape[0])
     leaders = rows.copy()
     small, giant = np.clip(len(rows) // 20, [2, 12], [12, 100])
-    pairs = _measured_pairs(words, weights)
+    pairs = _best_matches(words, weights)
     first_round = _first_round(pairs, len(rows), giant)
     for number, criterion in enumerate(_ROUNDS[_ROUNDS.index(first_round) :]):
-        pairs = _measured_pairs(words, weights) if number else pairs
-        clusters = pairs.clusters(len(rows), criterion)
+        pairs = _best_matches(words, weights) if number else pairs
+        clusters = _clusters(pairs, len(rows), criterion)
         is_small = np.bincount(clusters)[clusters] <= small
         # Where copies are rare, close matches only show the templates.
         shows_copies = number > 0 or first_round is not _CLOSE
-        groups = clusters if shows_copies else pairs.clusters(len(rows), _STRICT)
+        groups = clusters if shows_copies else _clusters(pairs, len(rows), _STRICT)
         leaders[rows[is_small]] = rows[groups[is_small]]
         if is_small.all():
             break
@@ -198,8 +206,12 @@ def _near_copies(words: Any, weights: FloatArray, is_number: Array) -> Array:
     return leaders
 
 
-def _first_round(pairs: _Pairs, n_rows: int, giant: int) -> _Criterion:
-    loose, close = (pairs.matched_share(n_rows, each, giant) for each in (_LOOSE, _CLOSE))
+def _first_round(pairs: Pairs, n_rows: int, giant: int) -> _Criterion:
+    def matched_share(criterion: _Criterion) -> float:
+        sizes = np.bincount(_clusters(pairs, n_rows, criterion))
+        return float(sizes[(sizes > 1) & (sizes <= giant)].sum() / n_rows)
+
+    loose, close = matched_share(_LOOSE), matched_share(_CLOSE)
     if loose >= _REPETITIVE_SHARE:
         return _FAINT
     return _MIDDLE if close >= max(_EDITED_SHARE, _CLOSE_PER_LOOSE * loose) else _CLOSE
@@ -213,72 +225,26 @@ def _common_text(words: Any, clusters: Array) -> tuple[Any, Any]:
     return common, words > common[clusters]
 
 
-class _Pairs(NamedTuple):
-    left: Array
-    right: Array
-    overlap: FloatArray
-    shorter: FloatArray
-    longer: FloatArray
-
-    def clusters(self, n_rows: int, criterion: _Criterion) -> Array:
-        """The first row of each row's connected component."""
-        is_linked = criterion.holds(self.overlap, self.shorter, self.longer)
-        linked = np.flatnonzero(is_linked & self.is_near_best(n_rows))
-        if not len(linked):
-            return np.arange(n_rows)
-        from scipy.sparse.csgraph import connected_components  # slow to import
-
-        cells = np.ones(len(linked), bool), (self.left[linked], self.right[linked])
-        components = connected_components(sp.csr_matrix(cells, (n_rows, n_rows)), False)[1]
-        return np.asarray(np.unique(components, return_index=True)[1][components])
-
-    def is_near_best(self, n_rows: int) -> Array:
-        """Whether a pair shares nearly as much as the best match of one of its rows does."""
-        best = np.zeros(n_rows)
-        for rows in (self.left, self.right):
-            np.maximum.at(best, rows, self.overlap)
-        return self.overlap >= _SHARE_OF_BEST * np.minimum(best[self.left], best[self.right])
-
-    def matched_share(self, n_rows: int, criterion: _Criterion, most: int) -> float:
-        """The share of the rows that are in clusters of from 2 to `most` rows."""
-        clusters = self.clusters(n_rows, criterion)
-        sizes = np.bincount(clusters)[clusters]
-        return float(np.mean((sizes > 1) & (sizes <= most)))
+def _best_matches(words: Any, weights: FloatArray) -> Pairs:
+    """The pairs that share nearly as much as the best match of one of their rows does."""
+    pairs, best = similar_pairs(words, weights), np.zeros(words.shape[0])
+    for rows in (pairs.left, pairs.right):
+        np.maximum.at(best, rows, pairs.overlap)
+    least = _SHARE_OF_BEST * np.minimum(best[pairs.left], best[pairs.right])
+    kept = np.flatnonzero((pairs.overlap >= least) & _FAINT.holds(*pairs[2:]))
+    return Pairs(*(each[kept] for each in pairs))
 
 
-def _measured_pairs(words: Any, weights: FloatArray) -> _Pairs:
-    """Pairs that may be alike, with the weight that they share and that each has."""
-    # A word of one document matches nothing, so it is left out of the search, but not the totals.
-    shared = np.flatnonzero(np.bincount(words.indices, minlength=len(weights)) > 1)
-    totals, words, weights = words @ weights, words[:, shared], weights[shared]
-    rows = np.flatnonzero(np.diff(words.indptr))
-    if len(rows) < 2:
-        return _Pairs(rows[:0], rows[:0], totals[:0], totals[:0], totals[:0])
-    rows = rows[_similar_together(words[rows], weights)]
-    words, totals = words[rows], totals[rows]
-    left, right = _candidates(words, weights, totals)
-    overlap, lengths = np.empty(len(left)), np.diff(words.indptr)
-    costs = np.concatenate([[0], (lengths[left] + lengths[right]).cumsum()])
-    for start, stop in blocks(costs, _CELLS_PER_BLOCK):
-        overlap[start:stop] = words[left[start:stop]].multiply(words[right[start:stop]]) @ weights
-    shorter, longer = np.sort([totals[left], totals[right]], axis=0)
-    return _Pairs(rows[left], rows[right], overlap, shorter, longer)
+def _clusters(pairs: Pairs, n_rows: int, criterion: _Criterion) -> Array:
+    """The first row of each row's connected component.
 
-
-def _similar_together(words: Any, weights: FloatArray) -> Array:
-    """An order of the rows by their weighted MinHashes, in which copies tend to be neighbours."""
-    draws = np.random.default_rng(0).standard_exponential((_N_HASHES, len(weights))) / weights
-    hashes = [np.minimum.reduceat(each[words.indices], words.indptr[:-1]) for each in draws]
-    # Among rows that a template gives the same hashes, copies then still stand together.
-    return np.lexsort([(words @ weights).astype(np.float32), *hashes])
-
-
-def _candidates(words: Any, weights: FloatArray, totals: FloatArray) -> tuple[Array, Array]:
-    """Each word votes for the pairs that are neighbours among its rows. These have enough votes."""
-    by_word = words.tocsc()
-    votes = np.repeat(weights.astype(np.float32), np.diff(by_word.indptr))
-    votes[by_word.indptr[1:] - 1] = 0
-    cells = votes[:-1], (by_word.indices[:-1], by_word.indices[1:])
-    pairs = sp.coo_array(cells, (len(totals),) * 2).tocsr().tocoo()  # adds up each pair's votes
-    enough = pairs.data >= _LEAST_VOTES * np.minimum(totals[pairs.row], totals[pairs.col])
-    return pairs.row[enough], pairs.col[enough]
+    SciPy's search takes longer to import, and to check its input, than this takes to run.
+    """
+    is_linked = criterion.holds(*pairs[2:])
+    left, right, firsts = pairs.left[is_linked], pairs.right[is_linked], np.arange(n_rows)
+    while (apart := firsts[left] != firsts[right]).any():
+        left, right = firsts[left[apart]], firsts[right[apart]]
+        np.minimum.at(firsts, np.maximum(left, right), np.minimum(left, right))
+        while (firsts[firsts] != firsts).any():
+            firsts = firsts[firsts]
+    return firsts

@@ -23,6 +23,8 @@ from termweight.models.validation import (
 
 # Scores that vary less than this tell nothing, and must not be magnified into certainty.
 _LEAST_SPREAD = 0.02
+# Small classes count a little more than their size, which lifts macro-F1 at no cost in accuracy.
+_BALANCE = 0.25
 _REACHES = (0.7, 0.4, 0.2)
 
 
@@ -37,13 +39,15 @@ def combine(
     scores: FloatArray,
     shares: FloatArray,
     openings: Array,
+    biases: FloatArray,
     validation: Validation,
     weights: LossWeights,
     threshold: float | None,
 ) -> Combination:
     """`scores` has the shape (models, the scored rows of every split, classes).
 
-    `openings` are the models that read only the start of a document.
+    `openings` are the models that read only the start of a document. `biases`, of shape
+    (models, classes), are taken off the scores.
     """
     labels = validation.labels
     is_multilabel, totals = labels.is_multilabel, labels.membership @ validation.weights
@@ -55,19 +59,15 @@ def combine(
         return np.maximum(spreads(data, is_multilabel), _LEAST_SPREAD)
 
     by_model = spread_of(repeated, held_out)
-    stacker = fit_stacker(
-        with_misleading_openings(evidence, openings),
-        by_model,
-        shares,
-        labels,
-        validation.weights,
-        weights.inside,
-    )
+    rates = base_rates(totals, validation.weights.sum(), is_multilabel)
+    costs = np.maximum(totals, 1e-9) ** -_BALANCE if weights.inside is None else weights.inside
+    misled = with_misleading_openings(evidence, openings)
+    stacker = fit_stacker(misled, by_model, shares, labels, rates, costs)
+    stacker = Stacker(stacker.weights, stacker.combine(-biases))
     repeated, held_out, evidence = (
         data._replace(scores=stacker.combine(data.scores)[None])
         for data in (repeated, held_out, evidence)
     )
-    rates = base_rates(totals, validation.weights.sum(), is_multilabel)
     spread = float(spread_of(repeated, held_out)[0])
     calibration = fit_calibration(evidence, repeated, spread, rates, is_multilabel)
     offsets = calibration.offsets + ignoring_strays(weights.log_odds(labels), labels)

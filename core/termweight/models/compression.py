@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 import attrs
@@ -43,15 +44,17 @@ def compress(
     weights = _of_the_best_models(full.groups, weights, max(1, max_bytes // _LEAST_FOR_A_MODEL))
     ranking = _Ranking.from_groups(full.groups, weights, max_bytes)
 
+    counts = cache(lambda number: training.count(trained[number].spec))
+
     def retrain(cutoff: float, n_splits: int | None) -> list[TrainedGroup]:
         groups = []
-        for (spec, by_split, _), own in zip(trained, weights, strict=False):
+        for number, ((spec, by_split, _), own) in enumerate(zip(trained, weights, strict=False)):
             cells = [_importances(each, own) if each else [] for each in by_split[:n_splits]]
             kept = [m for m, each in enumerate(cells[0]) if (each.data >= cutoff).any()]
             if kept:
                 selections = [_select([c[m] for m in kept], cutoff) if c else None for c in cells]
                 smaller = spec._replace(models=[spec.models[m] for m in kept])
-                groups.append(training.train_group(smaller, _LEVELS, selections))
+                groups.append(training.train_group(smaller, counts(number), _LEVELS, selections))
         return groups
 
     def size_at(cutoff: float) -> int:

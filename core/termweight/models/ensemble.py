@@ -133,7 +133,7 @@ def _auto(
         groups.append(GroupSpec(paragraph, svm(supervised, 2, 0.15)))
     else:
         whole = characters("char", _SIZES_FOR_SHORT, _PAGE)
-        share = 0.6 + 0.6 * n_classes / n_distinct if are_few else 0.45
+        share = 0.6 + 0.6 * n_classes / n_distinct if are_few else 0.2
         groups.append(
             GroupSpec(whole, svm(supervised if targets.is_multilabel else plain, 2, share))
         )

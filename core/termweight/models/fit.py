@@ -34,7 +34,9 @@ def fit_classifier(
     for spec in specs:
         try:
             levels = None if config.schemes else _LEVELS
-            group = training.train_group(spec, levels, step=lambda: report(next(steps), total))
+            group = training.train_group(
+                spec, training.count(spec), levels, step=lambda: report(next(steps), total)
+            )
         except EmptyVocabularyError:
             if spec is specs[0]:  # the user's own terms, where the others are extra
                 raise

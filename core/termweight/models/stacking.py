@@ -9,8 +9,8 @@ from __future__ import annotations
 import attrs
 import numpy as np
 
-from termweight._support.arrays import FloatArray
-from termweight.models.calibration import base_rates, usual_scale
+from termweight._support.arrays import Array, FloatArray
+from termweight.models.calibration import usual_scale
 from termweight.models.logistic import Prior, ScoredDocuments, fit_logistic
 from termweight.models.loss_weights import to_effective_size
 from termweight.statistics.labels import Labels
@@ -21,9 +21,11 @@ _MOST_MAGNIFICATION = 4
 _OFFSET_SPREAD = 0.05
 # With fewer distinct documents than this, they move the prior's mixture only a little.
 _FEW_DOCUMENTS = 20
-# Small classes count a little more than their size, which lifts macro-F1 at no cost in accuracy.
-_BALANCE = 0.25
 _MOST_STRAY_LABELS = 0.02
+# What the longest text gains over an empty one, in margins, and the length that gains 70% of that.
+_LENGTH_BIAS, _LONG_TEXT = 0.2, 3000
+# A class of about this many documents has half the bias: its SVM's intercept makes up for the rest.
+_DOCUMENTS_TO_HALVE_THE_BIAS = 10
 
 
 @attrs.frozen(eq=False)
@@ -53,29 +55,42 @@ def ignoring_strays(by_class: FloatArray, labels: Labels) -> FloatArray:
     return np.where(are_lone, np.average(by_class, weights=labels.class_sizes), by_class)
 
 
+def length_biases(lengths: Array, labels: Labels) -> FloatArray:
+    """How much each class's SVM scores owe to the length of its training texts alone.
+
+    A longer text has more terms in common with any other, about as the square root of its length.
+    With few examples, the class with the longest would draw the documents that match none.
+    """
+    reach, sizes = np.sqrt(lengths / (lengths + _LONG_TEXT)), labels.class_sizes
+    excess = labels.membership @ (reach - reach.mean()) / np.maximum(sizes, 1)
+    fading = (_DOCUMENTS_TO_HALVE_THE_BIAS + 1) / (_DOCUMENTS_TO_HALVE_THE_BIAS + sizes)
+    biases = ignoring_strays(_LENGTH_BIAS * fading * excess, labels)
+    return np.asarray(biases - biases.mean())
+
+
 def fit_stacker(
     held_out: ScoredDocuments,
     spreads: FloatArray,
     shares: FloatArray,
     labels: Labels,
-    document_weights: FloatArray,
-    class_weights: FloatArray | None,
+    rates: FloatArray,
+    costs: FloatArray,
 ) -> Stacker:
-    """`shares` are the models' expected parts in the mixture, once their `spreads` are equal."""
+    """`shares` are the models' expected parts in the mixture, once their `spreads` are equal.
+
+    `rates` are the classes' base rates, and `costs` say how much a document of each counts.
+    """
     n_classes, is_multilabel = len(labels.classes), labels.is_multilabel
-    totals = labels.membership @ document_weights
     if len(shares) == 1:
         return Stacker(np.ones(1), np.zeros(n_classes))
     margin = float(np.median(spreads))
     units = np.maximum(spreads, margin / _MOST_MAGNIFICATION) / margin
     guess = usual_scale(margin, n_classes, is_multilabel) * shares / shares.sum() / units
-    rates = base_rates(totals, document_weights.sum(), is_multilabel)
     confidence = confidence_in(float(held_out.weights.sum()))
     if is_multilabel:
         # Calibration gives the offsets. These only keep the weights from standing in for them.
         prior = Prior(guess, rates, 1, 0.7 * confidence, 1, 0.5, 1)
         return Stacker(fit_logistic(held_out, prior, True)[0], np.zeros(n_classes))
-    costs = np.maximum(totals, 1e-9) ** -_BALANCE if class_weights is None else class_weights
     rates, costs = ignoring_strays(rates, labels), ignoring_strays(costs, labels)
     weights = held_out.weights * (held_out.truth * costs).max(axis=1, initial=0)
     weights *= min(held_out.weights.sum(), to_effective_size(weights).sum()) / (weights.sum() or 1)

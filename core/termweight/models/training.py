@@ -23,6 +23,7 @@ from termweight.models.frames import Columns, Inputs
 from termweight.models.label_decoder import LabelDecoder
 from termweight.models.loss_weights import LossWeights, check_sample_weight
 from termweight.models.problem import LearnerError, Problem
+from termweight.models.stacking import length_biases
 from termweight.models.svm import APPROXIMATE, Svm
 from termweight.models.targets import Targets
 from termweight.models.validation import Split, Validation, record_groups
@@ -50,11 +51,15 @@ class TrainedGroup(NamedTuple):
 
 @attrs.frozen(eq=False)
 class Training:
-    """Each split refits the pruning and the statistics, so no held-out label reaches a weight."""
+    """Each split refits the pruning and the statistics, so no held-out label reaches a weight.
+
+    `counted` has the counts of the whole text under the user's own text options.
+    """
 
     config: ClassifierConfig
     columns: Columns
     inputs: Inputs
+    counted: CountedCorpus
     labels: Labels
     decoder: LabelDecoder
     weights: LossWeights
@@ -82,16 +87,17 @@ class Training:
                 "each. To give no label below a probability, use top_k(X, 1, threshold)."
             )
         weights = LossWeights.from_class_weight(config.class_weight, labels, given)
+        counted = CountedCorpus.from_documents(config.vectorizer, inputs.documents)
         validation = Validation.from_groups(
             labels,
-            record_groups(inputs),
+            record_groups(inputs, counted),
             weights.of_documents(len(labels)),
             config.vectorizer.pos_label,
             config.seed,
             only_calibrates=len(config.schemes) == 1 and len(columns.names) < 2,
         )
         decoder = LabelDecoder.from_labels(y, labels)
-        return Training(config, columns, inputs, labels, decoder, weights, validation)
+        return Training(config, columns, inputs, counted, labels, decoder, weights, validation)
 
     def specs(self) -> list[GroupSpec]:
         n_distinct = int(self.validation.groups.max()) + 1
@@ -100,13 +106,13 @@ class Training:
     def train_group(
         self,
         spec: GroupSpec,
+        counted: CountedCorpus,
         levels: int | None,
         selections: Sequence[Selection | None] | None = None,
         step: Callable[[], object] = lambda: None,
     ) -> TrainedGroup:
         """On every split, or on as many as there are `selections`."""
         splits = self.validation.splits[: None if selections is None else len(selections)]
-        counted = self._count(spec)
         # Two classes make one model, so the threads share out the splits instead.
         by_split = len(self.labels.classes) == 2 and all(
             model.learner.is_thread_safe for model in spec.models
@@ -151,6 +157,10 @@ class Training:
         shares = [model.share for spec in specs for model in spec.models]
         are_openings = [spec.reads_only_the_start for spec in specs for _ in spec.models]
         by_group = [each.scores for each in trained]
+        biases = np.zeros((len(shares) + bool(numeric_model), len(self.labels.classes)))
+        if not (self.config.schemes or self.config.learner or self.labels.is_multilabel):
+            lengths = np.diff(running_sizes(self.inputs.documents))
+            biases[: len(shares)] = length_biases(lengths, self.labels)
         if numeric_model:
             shares.append(numeric_share(specs, len(numeric_model.centres)))
             by_group.append(numeric_scores)
@@ -168,16 +178,19 @@ class Training:
                 scores,
                 np.array(shares),
                 np.flatnonzero(are_openings),
+                biases,
                 self.validation,
                 weights,
                 self.config.threshold,
             ),
         )
 
-    def _count(self, spec: GroupSpec) -> CountedCorpus:
+    def count(self, spec: GroupSpec) -> CountedCorpus:
+        is_added = spec.extractor is not self.config.vectorizer.extractor
+        if not is_added and spec.column is None:
+            return self.counted
         config = attrs.evolve(self.config.vectorizer, extractor=spec.extractor)
         # Terms of one document are most of a large vocabulary, and add little but its size.
-        is_added = spec.extractor is not self.config.vectorizer.extractor
         limit = _MOST_TERMS_WITH_SINGLETONS if is_added and config.pruning.min_df == 1 else None
         return CountedCorpus.from_documents(config, self.inputs.column(spec.column), limit)
 

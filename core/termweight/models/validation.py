@@ -9,6 +9,7 @@ import attrs
 import numpy as np
 
 from termweight._support.arrays import Array, FloatArray
+from termweight.fitting.counted import CountedCorpus
 from termweight.fitting.duplicates import duplicate_groups
 from termweight.fitting.folds import assign_folds
 from termweight.models.frames import Inputs
@@ -23,7 +24,7 @@ _ENOUGH_DOCUMENTS, _ENOUGH_TO_CALIBRATE = 2000, 1000
 _MOST_DOCUMENTS, _MOST_SCORES = 5000, 2_000_000
 _MOST_FROM_A_GROUP = 4
 _MOST_REPEATED = 500
-_ONE_MISLEADING_IN = 6
+_ONE_MISLEADING_IN = 3
 # A text with more copies than this is a stock phrase, which will come again with other numbers.
 _MOST_COPIES_OF_A_RECORD = 10
 
@@ -104,9 +105,9 @@ class Validation:
         return data.take(np.arange(n_repeated)), data.take(np.arange(n_repeated, len(rows)))
 
 
-def record_groups(inputs: Inputs) -> Array:
+def record_groups(inputs: Inputs, counted: CountedCorpus) -> Array:
     """Each row's group of near-duplicates, numbered from 0."""
-    groups = duplicate_groups(inputs.documents)
+    groups = duplicate_groups(inputs.documents, counted)
     rows = np.flatnonzero(np.bincount(groups)[groups] > _MOST_COPIES_OF_A_RECORD)
     if inputs.numbers is None or not len(rows):
         return groups

@@ -1,0 +1,91 @@
+"""The pairs of documents that may be alike, in time that is near-linear in the corpus.
+
+The rows are put in an order in which copies tend to be neighbours. Each word of a row then votes
+for the last row before it that has that word, and the pairs with enough votes are measured.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from termweight._support.arrays import Array, FloatArray
+from termweight._support.compiled import at, kernel
+
+# A pair is measured if its votes come to this share of the shorter text's weight.
+_LEAST_VOTES = 0.06
+_N_HASHES = 2
+
+
+class Pairs(NamedTuple):
+    """Two rows, the weight of the words that they share, and the weight that each has."""
+
+    left: Array
+    right: Array
+    overlap: FloatArray
+    shorter: FloatArray
+    longer: FloatArray
+
+
+def similar_pairs(words: Any, weights: FloatArray) -> Pairs:
+    """`words` is a boolean `csr_array` of (documents, words), and `weights` are the words'."""
+    indptr, indices = words.indptr.astype(np.int64), words.indices.astype(np.int32)
+    totals, order = words @ weights, _similar_together(words, weights)
+    # Each cell votes once, so it makes at most one pair. Only the part that is used takes memory.
+    (left, right), overlap = np.empty((2, len(indices) + 1), np.int32), np.empty(len(indices))
+    scratch = np.full(len(weights), -1, np.int32), np.zeros(len(totals))
+    size = _vote(indptr, indices, weights, totals, order, *scratch, left, right, overlap)
+    left, right = left[:size].copy(), right[:size].copy()
+    both = totals[left], totals[right]
+    return Pairs(left, right, overlap[:size].copy(), np.minimum(*both), np.maximum(*both))
+
+
+def _similar_together(words: Any, weights: FloatArray) -> Array:
+    """The rows that are not empty, by their weighted MinHashes."""
+    rows = np.flatnonzero(np.diff(words.indptr))
+    # A word of one document matches nothing.
+    is_shared = np.bincount(words.indices, minlength=len(weights)) > 1
+    draws = np.random.default_rng(0).standard_exponential((_N_HASHES, len(weights))) / weights
+    draws[:, ~is_shared] = np.inf
+    hashes = [np.minimum.reduceat(each.take(words.indices), words.indptr[rows]) for each in draws]
+    # Among rows that a template gives the same hashes, copies then still stand together.
+    shared = (words @ (weights * is_shared))[rows].astype(np.float32)
+    return rows[np.lexsort([shared, *hashes])]
+
+
+@kernel
+def _vote(
+    indptr: Array,
+    indices: Array,
+    weights: Array,
+    totals: Array,
+    order: Array,
+    last_rows: Array,
+    votes: Array,
+    left: Array,
+    right: Array,
+    overlap: Array,
+) -> int:
+    """Fills the last three, and returns the number of pairs. Every weight is above 0."""
+    size = 0
+    for position in range(len(order)):
+        row, first, end = order[at(position)], size, size
+        for i in range(indptr[at(row)], indptr[at(row + 1)]):
+            word = at(indices[at(i)])
+            other, last_rows[word] = last_rows[word], row
+            if other >= 0 and other != row:
+                left[at(end)] = other
+                end += votes[at(other)] == 0
+                votes[at(other)] += weights[word]
+        for k in range(first, end):
+            voted = at(left[at(k)])
+            least = totals[voted] if totals[voted] < totals[at(row)] else totals[at(row)]
+            if votes[voted] >= _LEAST_VOTES * least:
+                shared, i = 0.0, indptr[voted]
+                while i < indptr[voted + at(1)]:
+                    word = at(indices[at(i)])
+                    shared += weights[word] * (last_rows[word] == row)
+                    i += 1
+                left[at(size)], right[at(size)], overlap[at(size)] = voted, row, shared
+                size += 1
+            votes[voted] = 0
+    return size
