@@ -34,6 +34,8 @@ BODY = table(RECORDS)
         "My reviews,\n,\nv1,v2\n" + BODY,
         "Reviews, March\nSource,web\n" + CLEAN,
         "sep=,\n" + CLEAN,
+        "Source,web\n\nv1,v2\n" + BODY,
+        "v1,v2\n\n" + BODY,
         "Who,What,\nid,review,stars\n" + table((k, *each) for k, each in enumerate(RECORDS)),
         CLEAN.replace("\r\n", ",,\n"),
         "text,label,\n" + BODY,
@@ -97,6 +99,26 @@ def test_stray_quotes_between_tabs_are_text(tmp_path, n_before, texts):
     texts = ["plain words"] * n_before + texts
     path = write(tmp_path, "".join(f"ham\t{text}\n" for text in texts), "sms")
     assert read_corpus(path)[0] == texts
+
+
+@pytest.mark.parametrize(
+    ("content", "texts"),
+    [
+        ('"text"\n"two\nlines"\n"one"\n', ["two\nlines", "one"]),
+        (
+            '"v1"\t"v2"\n"a"\t"fine by me"\n""\t""\n"b"\t"not for me"\n',
+            ["fine by me", "not for me"],
+        ),
+    ],
+)
+def test_a_first_row_all_in_quotes_shows_that_quotes_are_not_stray(tmp_path, content, texts):
+    assert read_corpus(write(tmp_path, content, "a.tsv"), labelled=False)[0] == texts
+
+
+def test_names_that_all_differ_are_not_taken_for_texts_that_repeat(tmp_path):
+    texts = ["what now", "what now", "who else", "why not", "how so", "since when"]
+    rows = [("who", "words", "label"), *((f"u{k}", t, "ab"[k % 2]) for k, t in enumerate(texts))]
+    assert read_corpus(write(tmp_path, table(rows)))[0] == texts
 
 
 def test_quoting_between_tabs_is_found_late_in_the_file(tmp_path):

@@ -1,6 +1,7 @@
 """CSV and TSV. The delimiter and the quoting are found by reading the first rows with each."""
 
 import csv
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -12,6 +13,7 @@ from termweight.io.readers.source import MAX_RECORD_CHARACTERS, TOO_LONG, LiveSo
 from termweight.io.readers.tables import Table
 
 _DELIMITERS = {"\t": "tab", ",": "comma", ";": "semicolon", "|": "bar"}
+_ALL_QUOTED = re.compile(r'("[^"]*"\s*)+')
 _UNCLOSED = 'a quote is not closed where its field ends. Quote the field, and write " in it as "".'
 
 
@@ -98,8 +100,10 @@ def _best_reading(
     if not any(line.startswith('"') or '\t"' in line for line in source.preview()):
         return unquoted
     # Spreadsheets quote between tabs; most corpora don't, and have stray quotes. The reading that
-    # gets further wins, then the one with more rows, so two stray quotes never swallow any.
-    return max(readings[0], unquoted, key=lambda each: each.progress(best.width))
+    # gets further wins, then the one with more rows, so two stray quotes never swallow any. A first
+    # row with every field in quotes shows that they are not stray.
+    n_measures = 1 if _ALL_QUOTED.fullmatch(source.first_line()) else 2
+    return max(readings[0], unquoted, key=lambda each: each.progress(best.width)[:n_measures])
 
 
 def _is_table(best: _Reading, request: Request) -> bool:

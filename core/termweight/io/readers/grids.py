@@ -33,7 +33,7 @@ def grid_table(
     format, title, unit = kind
     numbers, rows = list(sample), list(sample.values())
     try:
-        position = find_header(rows, request)
+        position = find_header(sample, request)
     except LookupError as error:
         raise source.error(str(error)) from None
     header, skipped, width = [], 0, usual_width(rows)

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from contextlib import suppress
 
 from termweight.io.readers.columns import ROLE_OF_WORD, Column, as_columns, count_words, plain, role
 from termweight.io.readers.records import Request
@@ -13,8 +14,9 @@ _UNCLEAR = "it is not obvious whether the first row is a header. Pass --header o
 _NUMBER = re.compile(r"\s*[-+]?\d+([.,]\d+)?\s*")
 
 
-def find_header(rows: list[Row], request: Request) -> int | None:
-    """The header's position among the first rows, or None. A LookupError if it is not clear."""
+def find_header(sample: dict[int, Row], request: Request) -> int | None:
+    """The header's position among these rows, by number, or None. A LookupError if not clear."""
+    numbers, rows = list(sample), list(sample.values())
     if request.header is False or not rows:
         return None
     if (position := find_named_header(rows, request)) is not None:
@@ -23,6 +25,11 @@ def find_header(rows: list[Row], request: Request) -> int | None:
         return 0
     first = enumerate(rows[:_MOST_TITLE_ROWS])
     position = next((k for k, row in first if not _is_title(row, rows[k + 1 :])), 0)
+    # A note such as `Source,web` has an empty line between it and the table.
+    n0, n1, n2, *_ = *numbers[position : position + 3], 0, 0
+    with suppress(LookupError):
+        if n1 > n0 + 1 and n2 == n1 + 1 and _is_header(rows[position + 1], rows[position + 2 :]):
+            return position + 1
     return position if request.header or _is_header(rows[position], rows[position + 1 :]) else None
 
 
