@@ -11,8 +11,8 @@ FloatArray: TypeAlias = NDArray[np.float64]
 
 # glibc hands freed memory back to the system until it has seen a large block freed. Till then each
 # chunk's scratch arrays are paged in anew, which takes a third of a small fit. This block is never
-# written to, so it takes no memory.
-np.empty(24 << 20, np.uint8)
+# written to, so it takes no memory. After a larger one, large fits would hold a quarter more.
+np.empty(6 << 20, np.uint8)
 
 
 def read_only(array: Array) -> Array:

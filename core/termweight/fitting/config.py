@@ -120,10 +120,13 @@ class VectorizerConfig:
         for parts in self.extractor.count_batches(documents, lexicon, fixed is None, self.n_jobs):
             rows = labels and labels.take(sum(map(len, parts)))
             counts = SparseRows.stack(parts, len(lexicon))
-            accumulator = accumulator.add(required.gather(counts, rows, self.n_jobs))
-            del counts
             if kept is not None:
                 kept += parts
+            parts.clear()
+            statistics = required.gather(counts, rows, self.n_jobs)
+            del counts
+            accumulator = accumulator.add(statistics)
+            del statistics
         if labels:
             labels.check_exhausted()
         terms = Vocabulary(lexicon.spans()) if fixed is None else fixed

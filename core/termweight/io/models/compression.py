@@ -13,7 +13,7 @@ import numpy as np
 from termweight._support.arrays import Array
 from termweight._support.threads import run
 
-_SMALLEST_WORTH_PACKING = 128
+_SMALLEST_WORTH_PACKING, _SMALLEST_IF_TIGHT = 1 << 13, 128
 _SAMPLE_BYTES = 1 << 16
 # Larger arrays are always packed for speed, and in threads.
 _LARGE = 1 << 20
@@ -27,7 +27,7 @@ def compress(array: Array, is_tight: bool) -> list[bytes] | None:
 
     With `is_tight` they are about 5% smaller, and take ten times as long.
     """
-    if array.nbytes < _SMALLEST_WORTH_PACKING:
+    if array.nbytes < (_SMALLEST_IF_TIGHT if is_tight else _SMALLEST_WORTH_PACKING):
         return None
     content, is_large = array.reshape(-1).view(np.uint8), array.nbytes > _LARGE
     level = 6 if is_tight and not is_large else 1
