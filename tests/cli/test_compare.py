@@ -119,7 +119,11 @@ def test_a_column_gives_the_groups(run, pets):
 
 @pytest.mark.parametrize(
     ("parts", "message"),
-    [(["train", "", "test"], "empty in record 2"), (["train", "a", "b"], "test on 'test'")],
+    [
+        (["train", "", "test"], "empty in record 2"),
+        (["train", "a", "b"], "test on 'test'"),
+        (["True", "False", "False"], "Name it is_test"),
+    ],
 )
 def test_an_unclear_split_is_refused(run, pets, parts, message):
     write_parts(pets, parts * 6)
@@ -175,3 +179,26 @@ def test_the_manuals_experiments_run(run, pets):
         status, _, err = run("", *shlex.split(line))
         assert status == 0, err
     assert all(map(Path.exists, map(Path, ["features.pdf", "predictions.csv", "ranks.pdf"])))
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"), [("is_valid", ["True", "False", "False"]), ("in_training", "011")]
+)
+def test_a_true_or_false_column_gives_one_split(run, pets, name, cells):
+    rows = zip(*pets, (cells[row // 6] for row in range(18)), strict=True)
+    Path("a.csv").write_text("\n".join(map(",".join, [("text", "label", name), *rows])), "utf-8")
+    assert run(f"compare a.csv -s tf --split {name} --json").json["split_sizes"] == [[12, 6]]
+
+
+def test_a_test_set_is_read_from_the_training_columns(run, pets):
+    rows = list(map(",".join, zip(*pets, strict=True)))
+    Path("a.csv").write_text("\n".join(["body,label", *rows]), "utf-8")
+    Path("b.csv").write_text("\n".join(["text,body,label", *(f"x y z,{r}" for r in rows)]), "utf-8")
+    assert run("compare a.csv --test b.csv -s tf --json").json["results"][0]["accuracy"] == 1
+
+
+def test_a_test_set_that_repeats_itself_is_noted(run, write_csv):
+    write_csv("a.csv", ["cat purrs", "dog barks"], ["cat", "dog"])
+    write_csv("b.csv", ["a cat", "a dog"] * 5, ["cat", "dog"] * 5)
+    assert "8 of 10 tested documents repeat" in run("compare a.csv --test b.csv -s tf").out
+    assert "repeat" not in run("compare b.csv --test a.csv -s tf").out

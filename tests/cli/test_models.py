@@ -309,3 +309,17 @@ def test_explain_reads_standard_input(run, model):
     assert (
         run("explain model -", stdin=b"it\r\nbarks\r\n").out == run("explain model", "it barks").out
     )
+
+
+def test_evaluate_says_when_it_takes_another_label_column(run, pets):
+    Path("b.csv").write_text("text,category\ncat purrs,cat\ndog barks,dog\n")
+    run("train pets.csv -o model -s tf")
+    assert "trained on the column 'label'" in run("evaluate model b.csv").err
+    assert "trained on" not in run("evaluate model b.csv --label category").err
+
+
+def test_a_line_break_as_separator_can_be_typed(run, write_csv):
+    write_csv("a.csv", ["hot oven", "cold oven", "hot bread"], ["a", "a\nb", "b"])
+    assert "--label-separator '\\n'" in run("train a.csv -o model").err
+    sizes = run("train a.csv -o model --json --label-separator \\n").json["class_sizes"]
+    assert sizes == {"a": 2, "b": 2}

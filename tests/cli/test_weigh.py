@@ -123,3 +123,12 @@ run()
 """
     done = subprocess.run([sys.executable, "-c", script, "weigh", "pets.csv", "-o", "a.svm"])
     assert (done.returncode, os.listdir()) == (143, ["pets.csv"])
+
+
+@pytest.mark.parametrize("flags", ["", "--label target"])
+def test_a_test_file_without_the_label_column_has_no_labels(run, flags):
+    Path("a.csv").write_text("place,text,target\nrome,cat purrs,1\nrome,dog barks,2\n")
+    Path("b.csv").write_text("place,text\nrome,cat naps\nrome,dog naps\n")
+    status, _, err = run(f"weigh b.csv --fit-on a.csv -o b.svm {flags}")
+    assert (status, err.count("labels from")) == (0, 1)
+    assert load_svmlight_file("b.svm")[1].tolist() == [0, 0]

@@ -31,6 +31,9 @@ def labelled(tmp_path):
         lambda tags: str(np.array(tags)),
         lambda tags: repr(tuple(tags)),
         lambda tags: repr(set(tags)),
+        lambda tags: repr(frozenset(tags)),
+        lambda tags: repr(list(np.array(tags))),
+        lambda tags: f"c({json.dumps(tags)[1:-1]})" if len(tags) > 1 else tags[0],
         lambda tags: json.dumps({name: name in tags for name in "abc"}),
     ],
 )
@@ -47,15 +50,48 @@ def test_an_object_is_shown(labelled, tmp_path):
         read_corpus(write(tmp_path, content, "a.jsonl"))
 
 
-@pytest.mark.parametrize("separator", [",", ", ", ";", "|", " | ", "#", " ", "/", ":", " & "])
+@pytest.mark.parametrize("separator", [",", ", ", ";", "|", " | ", "#", " ", "/", ":", " & ", "\n"])
 def test_joined_labels_ask_for_their_separator(labelled, separator):
     cells = [separator.join(tags) for tags in TAGS]
-    mark = separator.strip() or " "
+    mark = separator.strip(" ") or " "
     with pytest.raises(ValueError, match="looks like several") as raised:
         read_corpus(labelled(cells))
     assert f"--label-separator {mark!r}" in str(raised.value)
     assert read_corpus(labelled([*cells, ""]), label_separator=mark)[1] == [*SETS, set()]
     assert read_corpus(labelled(cells), label_separator="")[1] == cells
+
+
+@pytest.mark.parametrize("form", ["[{}]", "{{{}}}"])
+def test_a_list_without_quotes_asks_for_its_separator(labelled, form):
+    path = labelled(form.format(", ".join(tags)) for tags in TAGS)
+    with pytest.raises(ValueError, match="--label-separator ','"):
+        read_corpus(path)
+    assert read_corpus(path, label_separator=",")[1] == SETS
+
+
+def test_json_by_columns_or_of_texts_alone(tmp_path):
+    rows = ["7", "3", "9", "0"]
+    frame = {
+        "text": dict(zip(rows, TEXTS, strict=True)),
+        "label": dict(zip(rows, LABELS, strict=True)),
+    }
+    assert read_corpus(write(tmp_path, json.dumps(frame), "a.json")) == (TEXTS, LABELS)
+    assert read_corpus(write(tmp_path, json.dumps(TEXTS), "b.json"), labelled=False)[0] == TEXTS
+
+
+def test_a_rejected_choice_is_an_error_unless_the_answer_is_the_label(tmp_path):
+    records = [{"text": "a b", "accept": ["x"], "answer": each} for each in ("accept", "reject")]
+    path = write(tmp_path, json_lines(records), "a.jsonl")
+    with pytest.raises(ValueError, match="line 2: its answer is 'reject'"):
+        read_corpus(path, label="accept")
+    assert read_corpus(path, label="answer")[1] == ["accept", "reject"]
+
+
+def test_classes_may_be_called_training_and_testing(tmp_path):
+    for name in (names := ["design", "testing", "training"]):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "1.txt").write_text(name)
+    assert read_corpus(tmp_path) == (names, names)
 
 
 def test_the_wrong_separator_is_noticed(labelled):
@@ -102,6 +138,7 @@ def test_joined_labels_are_found_when_rare(labelled, cells):
         ["Loan", "Loan, lease, or card", "Credit", "Credit, repair, or other"],
         ["comp", "comp/graphics", "rec", "rec/graphics"],
         ["[red]", "(0, 5]", "{x}", "(1)"],
+        ["c(x)", "np.sum(a)", "[a] or [b]"],
         ["0.0", "1.0"],
         ["1.1", "1.2", "other"],
     ],

@@ -104,6 +104,7 @@ def test_stray_quotes_between_tabs_are_text(tmp_path, n_before, texts):
 @pytest.mark.parametrize(
     ("content", "texts"),
     [
+        ('text\n"two\nlines"\none\n', ["two\nlines", "one"]),
         ('"text"\n"two\nlines"\n"one"\n', ["two\nlines", "one"]),
         (
             '"v1"\t"v2"\n"a"\t"fine by me"\n""\t""\n"b"\t"not for me"\n',
@@ -111,8 +112,14 @@ def test_stray_quotes_between_tabs_are_text(tmp_path, n_before, texts):
         ),
     ],
 )
-def test_a_first_row_all_in_quotes_shows_that_quotes_are_not_stray(tmp_path, content, texts):
+def test_quotes_are_not_stray_in_one_column_or_around_every_field(tmp_path, content, texts):
     assert read_corpus(write(tmp_path, content, "a.tsv"), labelled=False)[0] == texts
+
+
+def test_a_quote_escaped_by_a_backslash_is_named(tmp_path):
+    path = write(tmp_path, '"text"\t"label"\n"so \\"it\\" goes"\t"a"\n', "a.tsv")
+    with pytest.raises(ValueError, match="line 2: a quote is not closed"):
+        read_corpus(path)
 
 
 def test_names_that_all_differ_are_not_taken_for_texts_that_repeat(tmp_path):

@@ -1,13 +1,14 @@
 """`termweight compare`."""
 
 from collections.abc import Sequence
+from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import termweight as tw
 from termweight.cli.compare_options import experiment_options, splits_from_column
 from termweight.cli.compare_output import check_output_options, output_options, write_outputs
-from termweight.cli.files import check_outputs, open_reported
+from termweight.cli.files import check_outputs, open_reported, open_test_set
 from termweight.cli.options import (
     FILE_HELP,
     AsJson,
@@ -69,10 +70,10 @@ def compare(
     settings |= given(vectorizer=make_vectorizer(options), n_jobs=options.get("n_jobs"))
     extra = list(given(split=split, group=group).values())
     corpora = [open_reported(each, reading, extra=extra) for each in files]
-    test_sets = [open_reported(each, reading) for each in tests] if tests else [None] * len(files)
+    test_sets = [open_test_set(*pair, reading) for pair in zip(tests or (), corpora, strict=False)]
     comparisons = {
         name: _compare(name, corpus, test, split, group, settings)
-        for name, corpus, test in zip(names, corpora, test_sets, strict=True)
+        for name, corpus, test in zip_longest(names, corpora, test_sets)
     }
     report: tw.Comparison | tw.Ranking = comparisons[names[0]]
     if len(files) > 1:

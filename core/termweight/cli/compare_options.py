@@ -1,6 +1,7 @@
 """The options of `termweight compare` that design the experiment."""
 
 import pkgutil
+import re
 from collections import Counter
 from typing import Annotated, Any
 
@@ -13,6 +14,7 @@ _CLASSIFIERS_HELP = (
 )
 _COMPETITOR_HELP = "A scheme, auto, or a transformer as module:object, under your name. Repeatable."
 _TRAINING, _TESTING = {"train", "training"}, {"test", "testing"}
+_FLAGS = {"true", "false"}, {"yes", "no"}, {"1", "0"}
 
 
 def experiment_options(
@@ -66,7 +68,7 @@ def experiment_options(
 
 def splits_from_column(values: list[str], column: str) -> list[tuple[list[bool], list[bool]]]:
     """One split if some rows say "train". Otherwise each value is a fold."""
-    values = [value.casefold() for value in values]
+    values = _as_sides([value.casefold() for value in values], column)
     sizes = Counter(values)
     if _TRAINING.isdisjoint(sizes):
         if len(sizes) < 2 or len(sizes) > max(2, len(values) // 2):
@@ -85,6 +87,17 @@ def splits_from_column(values: list[str], column: str) -> list[tuple[list[bool],
     for name in sorted(others - tested):
         note(f"Left out: {sizes[name]:,} rows whose {column} is {name!r}.")
     return [([v in _TRAINING for v in values], [v in tested for v in values])]
+
+
+def _as_sides(values: list[str], column: str) -> list[str]:
+    """A column such as `is_valid` says by its name which side its true rows are on."""
+    trains, tests = (bool(re.search(each, column, re.I)) for each in ("train", "test|val|dev|hold"))
+    are_folds = "1" in values and (trains == tests or "fold" in column.lower())
+    if set(values) not in _FLAGS or are_folds:
+        return values
+    if trains == tests:
+        raise ValueError(f"The column {column!r} does not say which rows to test. Name it is_test.")
+    return ["train" if (value in ("true", "yes", "1")) == trains else "test" for value in values]
 
 
 def _by_name(pairs: list[str] | None, flag: str, example: str) -> dict[str, str]:

@@ -24,6 +24,27 @@ def open_reported(
     return corpus
 
 
+def reading_to_remember(corpus: "CorpusFile", reading: Keywords) -> Keywords:
+    """A column's number is kept only if it was asked for: another file may differ in its order."""
+    columns = {"text": corpus.text_names, "label": corpus.label_names}
+    return {
+        role: list(names)
+        for role, names in columns.items()
+        if names and (role in reading or not names[0].isdecimal())
+    } | {key: value for key, value in reading.items() if key == "label_separator"}
+
+
+def open_test_set(
+    path: str, training: "CorpusFile", reading: Keywords, labelled: "Labelled" = True
+) -> "CorpusFile":
+    """It is read from the training set's columns, if it has them."""
+    taken = reading_to_remember(training, reading)
+    reading = reading | {"default_text": taken.get("text"), "default_label": taken.get("label")}
+    return open_reported(
+        path, reading | {"label": None} if labelled == "optional" else reading, labelled
+    )
+
+
 def check_outputs(outputs: Iterable[str | Path], inputs: Iterable[str | Path | None]) -> None:
     """Refuse a file that can't be written, or that the command reads."""
     read = [Path(each).resolve() for each in inputs if each and os.path.exists(each)]

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
-from termweight.cli.files import open_reported
+from termweight.cli.files import open_reported, reading_to_remember
 from termweight.cli.options import Keywords
 from termweight.cli.printing import note
 
@@ -32,16 +32,6 @@ def load_classifier(path: str) -> "SavedModel":
     return saved
 
 
-def reading_to_remember(corpus: "CorpusFile", reading: Keywords) -> Keywords:
-    """A column's number is kept only if it was asked for: another file may differ in its order."""
-    columns = {"text": corpus.text_names, "label": corpus.label_names}
-    return {
-        role: list(names)
-        for role, names in columns.items()
-        if names and (role in reading or not names[0].isdecimal())
-    } | {key: value for key, value in reading.items() if key == "label_separator"}
-
-
 def open_for(
     saved: "SavedModel", path: str, reading: Keywords, *, labelled: bool, keep: Sequence[str] = ()
 ) -> "CorpusFile":
@@ -60,9 +50,10 @@ def open_for(
             f"The model reads the text columns {', '.join(map(repr, texts))}, which {path} lacks. "
             "Name its own, in that order, with a --text for each."
         )
-    found = [name.casefold() for name in corpus.text_names if not name.isdecimal()]
-    if found and texts and "text" not in reading and found[0] != texts[0].casefold():
-        note(f"Warning: the model was trained on the column {texts[0]!r}, which {path} lacks.")
+    taken = reading_to_remember(corpus, {})
+    for role, names in ("text", texts), ("label", remembered.get("label")):
+        if names and role in taken.keys() - reading and taken[role][0].lower() != names[0].lower():
+            note(f"Warning: the model was trained on the column {names[0]!r}, which {path} lacks.")
     return corpus
 
 

@@ -81,5 +81,7 @@ def file_options(
     ] = None,
 ) -> Keywords:
     """Keywords for `open_corpus`."""
+    # A message may advise '\n', which a shell passes on as two characters.
+    label_separator = "\n" if label_separator == r"\n" else label_separator
     columns = given(text=text or None, label=label or None, label_separator=label_separator)
     return columns | given(sheet=sheet, encoding=encoding, format=format, header=header)

@@ -7,8 +7,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Any
 
-from termweight.cli.files import check_outputs, open_reported
-from termweight.cli.models import as_number, reading_to_remember
+from termweight.cli.files import check_outputs, open_reported, reading_to_remember
+from termweight.cli.models import as_number
 from termweight.cli.options import (
     FILE_HELP,
     AsJson,

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Annotated, Any
 
-from termweight.cli.files import check_outputs, open_reported
+from termweight.cli.files import check_outputs, open_reported, open_test_set
 from termweight.cli.options import (
     FILE_HELP,
     AsJson,
@@ -49,7 +49,7 @@ def weigh(
     config = VectorizerConfig.from_parameters(vectorizer_parameters(options) | given(scheme=scheme))
     supervised = any(each.needs_labels for each in config.requirements().schemes)
     training = open_reported(fit_on or file, reading, supervised or "optional")
-    corpus = open_reported(file, reading, "optional") if fit_on else training
+    corpus = open_test_set(file, training, reading, "optional") if fit_on else training
     n_empty = 0
 
     def counting_empty_rows(blocks: Iterable[tuple[Any, Any]]) -> Iterator[tuple[Any, Any]]:

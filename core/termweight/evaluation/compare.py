@@ -22,7 +22,13 @@ from termweight.evaluation.competitors import competitors_of
 from termweight.evaluation.dataset import Dataset
 from termweight.evaluation.learners import learners_of
 from termweight.evaluation.planning import TaskBuilder
-from termweight.evaluation.splitting import Splitter, overlap, splits_of, training_sizes
+from termweight.evaluation.splitting import (
+    Splitter,
+    overlap,
+    repeated_tests,
+    splits_of,
+    training_sizes,
+)
 from termweight.evaluation.sweeps import find_sweeps
 from termweight.evaluation.trial import Setting, Trial
 from termweight.evaluation.tuning import grids_of, read_tune
@@ -176,6 +182,7 @@ def compare(
         raise ValueError(f"No scheme could run with any classifier. {failures[0]}")
     facts = {
         "n_duplicates": len(splitter.copies) - len(np.unique(splitter.copies)),
+        "repeated_tests": repeated_tests(splitter.copies, splits),
         "overlap": overlap(splitter.copies, splits),
         "group_overlap": overlap(splitter.groups, splits),
         "tuned": list(choices),

@@ -13,6 +13,7 @@ from termweight.reports.tables import Table
 Column = tuple[str, Callable[[Any], str]]
 HEADINGS = {"n_features": "features", "train_size": "training size", "n_neighbors": "k"}
 _CLASSES_NAMED = 5
+_REPEATED_SHARE_TO_NOTE = 0.1
 
 
 def level(confidence: float) -> str:
@@ -66,6 +67,11 @@ def design_notes(summary: Mapping[str, Any]) -> list[str]:
         )
     elif summary["n_duplicates"] and len(summary["split_sizes"]) > 1:
         notes.append("Duplicates and near-duplicates stay on one side of each split.")
+    if summary["repeated_tests"] >= _REPEATED_SHARE_TO_NOTE * summary["n_tested"]:
+        notes.append(
+            f"{summary['repeated_tests']:,} of {summary['n_tested']:,} tested documents repeat "
+            "another of them. Each counts as evidence, so the p-values may be too low."
+        )
     if summary["group_overlap"]:
         notes.append(
             f"cv does not keep the groups whole: {summary['group_overlap']:,} tested documents "

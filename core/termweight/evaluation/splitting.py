@@ -146,6 +146,12 @@ def overlap(groups: Array | None, splits: Sequence[Split]) -> int:
     return int(leaked.sum())
 
 
+def repeated_tests(copies: Array, splits: Sequence[Split]) -> int:
+    """With one test set, how many of its documents copy another of them. Otherwise 0."""
+    tested = copies[splits[0].test]
+    return len(tested) - len(np.unique(tested)) if len(splits) == 1 else 0
+
+
 def training_sizes(train_sizes: Any, splits: Sequence[Split]) -> dict[int | None, list[int]]:
     """From the size that names a setting to its size in each split. None means all the rows."""
     whole = [len(split.train) for split in splits]

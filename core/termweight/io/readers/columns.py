@@ -93,7 +93,9 @@ def choose_columns(columns: list[Column], request: Request) -> tuple[list[Column
     labels = labels or _all_of([c for c in columns if c not in texts], request.default_label)
     if request.labelled and not labels:
         labels = _label_candidates([c for c in columns if c not in texts + extra])
-        if request.labelled == "optional" and not any(column.cells for column in labels):
+        # A test file may lack its training file's labels, but have another column that repeats.
+        is_stand_in = request.default_label and not any(role(c.name) for c in labels)
+        if request.labelled == "optional" and (is_stand_in or not any(c.cells for c in labels)):
             return texts, [], extra
         _only(labels, "label")
     return texts, labels if request.labelled else [], extra

@@ -13,7 +13,7 @@ from termweight.io.readers.source import MAX_RECORD_CHARACTERS, TOO_LONG, LiveSo
 from termweight.io.readers.tables import Table
 
 _DELIMITERS = {"\t": "tab", ",": "comma", ";": "semicolon", "|": "bar"}
-_ALL_QUOTED = re.compile(r'("[^"]*"\s*)+')
+_ALL_QUOTED = re.compile(r'"[^"\t]*"(\t"[^"\t]*")+\s*')
 _UNCLOSED = 'a quote is not closed where its field ends. Quote the field, and write " in it as "".'
 
 
@@ -97,12 +97,14 @@ def _best_reading(
         best = _Reading(source, "\t" if format == "tsv" else ",")
     if best.delimiter != "\t":
         return best
+    if _ALL_QUOTED.fullmatch(source.first_line()):
+        return readings[0]
     if not any(line.startswith('"') or '\t"' in line for line in source.preview()):
         return unquoted
     # Spreadsheets quote between tabs; most corpora don't, and have stray quotes. The reading that
-    # gets further wins, then the one with more rows, so two stray quotes never swallow any. A first
-    # row with every field in quotes shows that they are not stray.
-    n_measures = 1 if _ALL_QUOTED.fullmatch(source.first_line()) else 2
+    # gets further wins. If there are fields to count, so does the one with more rows, so that two
+    # stray quotes never swallow any.
+    n_measures = min(best.width, 2)
     return max(readings[0], unquoted, key=lambda each: each.progress(best.width)[:n_measures])
 
 

@@ -32,10 +32,7 @@ def grid_table(
     """`read` gives every row, `sample` the first filled ones, and `kind` is format, title, unit."""
     format, title, unit = kind
     numbers, rows = list(sample), list(sample.values())
-    try:
-        position = find_header(sample, request)
-    except LookupError as error:
-        raise source.error(str(error)) from None
+    position = find_header(source, sample, request)
     header, skipped, width = [], 0, usual_width(rows)
     if position is not None:
         header, *rows = rows[position:]

@@ -2,10 +2,10 @@
 
 import re
 from collections import Counter
-from contextlib import suppress
 
 from termweight.io.readers.columns import ROLE_OF_WORD, Column, as_columns, count_words, plain, role
 from termweight.io.readers.records import Request
+from termweight.io.readers.source import Source
 
 Row = list[str]
 
@@ -14,8 +14,8 @@ _UNCLEAR = "it is not obvious whether the first row is a header. Pass --header o
 _NUMBER = re.compile(r"\s*[-+]?\d+([.,]\d+)?\s*")
 
 
-def find_header(sample: dict[int, Row], request: Request) -> int | None:
-    """The header's position among these rows, by number, or None. A LookupError if not clear."""
+def find_header(source: Source, sample: dict[int, Row], request: Request) -> int | None:
+    """The header's position among these rows, by number, or None."""
     numbers, rows = list(sample), list(sample.values())
     if request.header is False or not rows:
         return None
@@ -27,10 +27,12 @@ def find_header(sample: dict[int, Row], request: Request) -> int | None:
     position = next((k for k, row in first if not _is_title(row, rows[k + 1 :])), 0)
     # A note such as `Source,web` has an empty line between it and the table.
     n0, n1, n2, *_ = *numbers[position : position + 3], 0, 0
-    with suppress(LookupError):
-        if n1 > n0 + 1 and n2 == n1 + 1 and _is_header(rows[position + 1], rows[position + 2 :]):
-            return position + 1
-    return position if request.header or _is_header(rows[position], rows[position + 1 :]) else None
+    if n1 > n0 + 1 and n2 == n1 + 1 and _is_header(rows[position + 1], rows[position + 2 :]):
+        return position + 1
+    is_header = request.header or _is_header(rows[position], rows[position + 1 :])
+    if is_header is None:
+        raise source.error(_UNCLEAR)
+    return position if is_header else None
 
 
 def find_named_header(rows: list[Row], request: Request) -> int | None:
@@ -70,7 +72,8 @@ def repeats_header(row: Row, header: Row) -> bool:
     return len(row) > 1 and row[1:] == header[1:] and plain(row[0]) == plain(header[0])
 
 
-def _is_header(row: Row, below: list[Row]) -> bool:
+def _is_header(row: Row, below: list[Row]) -> bool | None:
+    """None if it is not clear."""
     filled = list(filter(None, row))
     if row == ["0"] or (filled[1:] and filled == [str(k) for k in range(len(filled))]):
         return True  # These are pandas' names for unnamed columns.
@@ -91,9 +94,7 @@ def _is_header(row: Row, below: list[Row]) -> bool:
         is_new, has_sentences = _stands_out(columns), len(row) > 1 and text.words >= 2
         is_sure = is_named or (is_new and is_shorter) or (is_one_word and (is_new or has_sentences))
         is_possible = is_one_word or is_new or (is_shorter and len(below) > 1)
-    if is_possible and not is_sure:
-        raise LookupError(_UNCLEAR)
-    return is_sure
+    return None if is_possible and not is_sure else is_sure
 
 
 def _columns(row: Row, below: list[Row]) -> list[Column]:

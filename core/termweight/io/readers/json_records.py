@@ -20,6 +20,8 @@ _FIX = 'A record is an object such as {"text": "...", "label": "..."}, on a line
 
 def json_table(source: Source, request: Request, format: str) -> Table:
     array = None if _has_lines(source, format) else _array(source, request)
+    if array and isinstance(array[0], str):
+        array = [{"text": each} for each in array]
     if array and isinstance(array[0], list):
         return typed_grid(source, request, array, "json", "a JSON array")
 
@@ -30,11 +32,12 @@ def json_table(source: Source, request: Request, format: str) -> Table:
                 raise source.error(f"this is not a JSON object. {_FIX}", number, unit)
             # In Prodigy's files, these answers mean that the label is not true of the text.
             is_refused = value.get("answer") in ("reject", "ignore")
-            if is_refused and "label" in value and request.labelled:
+            if is_refused and checks_answers and not value.keys().isdisjoint(("label", "accept")):
                 problem = f"its answer is {value['answer']!r}. Keep only the accepted records."
                 raise source.error(problem, number, unit)
             yield number, value
 
+    checks_answers = request.labelled and "answer" not in request.label + request.default_label
     unit = "line" if array is None else "record"
     sample = objects(take_sample(source.preview(), len) if array is None else ())
     first = [each for _, each in islice(sample, SAMPLE_RECORDS)]
@@ -65,6 +68,10 @@ def _wrapped(value: dict[str, Any]) -> dict[str, list[Any]]:
     """The arrays of records in an object that has no text of its own."""
     if any(role(k) == "text" and k != "description" and type(v) is str for k, v in value.items()):
         return {}
+    columns = [each for each in value.values() if isinstance(each, dict) and each]
+    if len(columns) == len(value) > 0 and all(row.isdecimal() for c in columns for row in c):
+        rows = dict.fromkeys(row for each in columns for row in each)  # As pandas writes a frame.
+        return {"rows": [{name: each.get(row) for name, each in value.items()} for row in rows]}
     lists = {k: v for k, v in value.items() if isinstance(v, list) and v}
     arrays = {k: v for k, v in lists.items() if isinstance(v[0], dict | list)}
     inner = (_wrapped(each) for each in value.values() if isinstance(each, dict))

@@ -18,6 +18,8 @@ _FLAGS = dict.fromkeys(("", "0", "0.0", "false", "no"), False)
 _FLAGS |= dict.fromkeys(("1", "1.0", "true", "yes"), True)
 # NumPy prints a list without commas, which Python would read as one string.
 _ITEM = re.compile(r"""('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[\d.]+)(\s+(?=['"\d]))?""")
+# The types that NumPy, Python and R name when they print a value.
+_TYPE = re.compile(r"np\.(str_|u?int\d+|float\d+)(?=\()|^frozenset(?=\()|^c(?=\([\"\d])")
 _NUMBER = re.compile(r"[-+]?(\d+|\d*[.,]\d+|\d(\.\d+)?[eE]-\d+)")
 _FILL_IN = "Fill it in, or remove the row. For cells of several labels, pass --label-separator."
 _KEEP_WHOLE = "If these are the names of classes, pass --label-separator ''."
@@ -32,10 +34,10 @@ def is_flag_mapping(cell: Any) -> bool:
 
 
 def decode(cell: Any, separator: str | None) -> Any:
-    """The list or mapping that a string spells, as JSON or Python writes it. Else the cell."""
+    """The list or mapping that a string spells, as JSON, Python or R writes it. Else the cell."""
     if not isinstance(cell, str) or separator == "":
         return cell
-    text = cell.strip()
+    text = _TYPE.sub("", cell.strip())
     if text[:1] + text[-1:] in ("[]", "{}", "()") or text == "set()":
         python = _ITEM.sub(lambda item: item[1] + ("," if item[2] else ""), text)
         for load, spelling in (json.loads, text), (ast.literal_eval, python):
@@ -46,8 +48,14 @@ def decode(cell: Any, separator: str | None) -> Any:
 
 
 def split(cell: str, separator: str) -> list[str]:
-    parts = (part.strip().removeprefix(FASTTEXT_PREFIX) for part in cell.split(separator))
+    parts = [part.strip().removeprefix(FASTTEXT_PREFIX) for part in cell.split(separator)]
+    if "," in separator and cell[:1] in "[{":  # A list without quotes, such as `[a, b]`.
+        parts = [_unbracketed(part.strip()) for part in _unbracketed(cell).split(separator)]
     return list(filter(None, parts))
+
+
+def _unbracketed(cell: str) -> str:
+    return cell[1:-1] if re.fullmatch(r"\[[^][]*]|{[^{}]*}", cell) else cell
 
 
 def as_label(separator: str | None, multilabel: bool, where: object, cell: Any) -> Label:
@@ -86,15 +94,16 @@ def find_problem(labels: Collection[Any], separator: str | None) -> str | None:
     names = {name for each in labels for name in ([each] if isinstance(each, str) else each)}
     # A separator that has split no cell may be the wrong one.
     is_split = separator and any(not isinstance(each, str) and len(each) > 1 for each in labels)
-    for mark in "" if is_split else ",;|#/+:& ":
-        if joined := _joined(names, mark):
+    for mark in "" if is_split else ",;|\n#/+:& ":
+        if joined := _joined({*names, *map(_unbracketed, names)}, mark):
             return (
                 f"the label {min(joined)[:80]!r} looks like several. To split such cells, pass "
                 f"--label-separator {mark!r}. {_KEEP_WHOLE}"
             )
     numbers = {n: float(n.replace(",", ".")) for n in sorted(names) if _NUMBER.fullmatch(n)}
     if len(numbers) == len(names) and (fractions := [n for n in numbers if numbers[n] % 1]):
-        return f"the labels are fractions such as {fractions[0]}. Round them. {_KEEP_WHOLE}"
+        fix = "Round them" + ", or split them with --label-separator ','" * ("," in fractions[0])
+        return f"the labels are fractions such as {fractions[0]}. {fix}. {_KEEP_WHOLE}"
     spelling: dict[float, str] = {}
     for name, value in numbers.items():
         if (other := spelling.setdefault(value, name)) != name and re.search(r"\.0+$", name):
@@ -106,7 +115,7 @@ def _joined(names: Collection[str], mark: str) -> list[str]:
     """The labels that `mark` splits into others."""
     parts = {name: split(name, mark) for name in names if mark in name}
     parts = {name: each for name, each in parts.items() if len(each) > 1 or mark in ",;|"}
-    if mark not in ",;|#":  # These are common inside a name, as in `very good` beside `good`.
+    if mark not in ",;|\n#":  # These are common inside a name, as in `very good` beside `good`.
         joined = [name for name in parts if sum(part in names for part in parts[name]) > 1]
         return joined if 4 * len(joined) >= len(parts) else []
     n_cells = Counter(part for each in parts.values() for part in set(each))
