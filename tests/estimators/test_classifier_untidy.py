@@ -108,8 +108,9 @@ def test_with_a_handful_of_messages_it_keeps_up_with_the_pipeline(corpus, size):
 def test_a_few_larger_classes_among_single_examples_bring_no_false_confidence(corpus):
     texts, unseen, labels, truth = split_of(corpus("banking77"))
     train = with_class_sizes(Sample(objects(texts), objects(labels)), [5] * 5 + [1] * 72)
-    probabilities = tw.TermClassifier().fit(*train).predict_proba(unseen)
-    assert log_loss(truth, probabilities) < np.log(77) - 0.5
+    classifier = tw.TermClassifier().fit(*train)
+    assert log_loss(truth, classifier.predict_proba(unseen)) < np.log(77) - 0.5
+    assert classifier.held_out_score_.value < classifier.score(unseen, truth) + 0.05
 
 
 @pytest.mark.parametrize("n_typos", [1, 4])

@@ -109,9 +109,9 @@ def _clipped(
 
 
 def _accuracy(scores: FloatArray, data: ScoredDocuments) -> HeldOutScore | None:
-    """On the documents whose class their models had met."""
-    weights = data.weights * (data.truth & data.possible).any(axis=1)
-    if not weights.any():
+    """A document whose class was held out whole is wrong. None if all are such."""
+    weights = data.weights
+    if not (data.truth & data.possible)[weights > 0].any():
         return None
     chosen = np.where(data.possible, scores, -np.inf).argmax(axis=1)
     accuracy = np.average(data.truth[np.arange(len(chosen)), chosen], weights=weights)

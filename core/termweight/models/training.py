@@ -90,7 +90,7 @@ class Training:
         counted = CountedCorpus.from_documents(config.vectorizer, inputs.documents)
         validation = Validation.from_groups(
             labels,
-            record_groups(inputs, counted),
+            record_groups(inputs, counted, labels),
             weights.of_documents(len(labels)),
             config.vectorizer.pos_label,
             config.seed,

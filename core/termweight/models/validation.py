@@ -105,9 +105,9 @@ class Validation:
         return data.take(np.arange(n_repeated)), data.take(np.arange(n_repeated, len(rows)))
 
 
-def record_groups(inputs: Inputs, counted: CountedCorpus) -> Array:
+def record_groups(inputs: Inputs, counted: CountedCorpus, labels: Labels) -> Array:
     """Each row's group of near-duplicates, numbered from 0."""
-    groups = duplicate_groups(inputs.documents, counted)
+    groups = duplicate_groups(inputs.documents, counted, labels)
     rows = np.flatnonzero(np.bincount(groups)[groups] > _MOST_COPIES_OF_A_RECORD)
     if inputs.numbers is None or not len(rows):
         return groups
