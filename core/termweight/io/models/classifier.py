@@ -125,12 +125,14 @@ def _read_numeric(field: Field, n_numbers: int, targets: Targets) -> NumericMode
 
 
 def _write_group(group: FeatureGroup) -> dict[str, Any]:
+    models = list(map(_write_model, group.models))
     return {
         "text": write_extractor(group.extractor),
         "column": group.column,
-        "terms": write_terms(group.terms, front_coded=True),
+        # Beside exact coefficients the terms are a small part of the file, and load faster whole.
+        "terms": write_terms(group.terms, front_coded=models[0]["values"].dtype == np.int8),
         "statistics": write_statistics(group.models[0].weighting.shared.corpus.statistics),
-        "models": list(map(_write_model, group.models)),
+        "models": models,
     }
 
 
@@ -186,9 +188,16 @@ def _read_model(field: Field, corpus: CorpusStatistics, targets: Targets) -> Bas
     field.reserve(12 * len(steps))
     values = field["values"].array(["|i1", "<f8"], len(steps))
     field.require(values.dtype == np.int8 or np.isfinite(values).all(), "holds NaN or infinity")
-    cells = SparseRows(indptr, steps.cumsum(dtype=np.int64) % n_models, values, n_models, True)
+    cells = SparseRows(indptr, _from_steps(steps, n_models), values, n_models, True)
     linear = LinearModels(cells, field["scales"].floats(n_models), intercepts)
     if not (offsets := field["offsets"]).is_null:
         by_term, by_model = _read_floats(offsets["terms"], n_terms), offsets["models"]
         linear = attrs.evolve(linear, term_offsets=by_term, model_offsets=by_model.floats(n_models))
     return BaseModel(weighting, linear, targets)
+
+
+def _from_steps(steps: Array, n_models: int) -> Array:
+    """Their running sum, modulo `n_models`. NumPy divides several times as fast as it takes `%`."""
+    sums = steps.cumsum(dtype=np.int32 if len(steps) * n_models < 2**31 else np.int64)
+    sums -= sums // n_models * n_models
+    return sums
