@@ -92,6 +92,9 @@ def test_classes_may_be_called_training_and_testing(tmp_path):
         (tmp_path / name).mkdir()
         (tmp_path / name / "1.txt").write_text(name)
     assert read_corpus(tmp_path) == (names, names)
+    (tmp_path / "training").rename(tmp_path / "train")
+    with pytest.raises(ValueError, match="a training and a test set"):
+        read_corpus(tmp_path)
 
 
 def test_the_wrong_separator_is_noticed(labelled):

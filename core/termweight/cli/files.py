@@ -40,9 +40,9 @@ def open_test_set(
     """It is read from the training set's columns, if it has them."""
     taken = reading_to_remember(training, reading)
     reading = reading | {"default_text": taken.get("text"), "default_label": taken.get("label")}
-    return open_reported(
-        path, reading | {"label": None} if labelled == "optional" else reading, labelled
-    )
+    if labelled == "optional":
+        reading.pop("label", None)  # It may lack the column that --label names.
+    return open_reported(path, reading, labelled)
 
 
 def check_outputs(outputs: Iterable[str | Path], inputs: Iterable[str | Path | None]) -> None:

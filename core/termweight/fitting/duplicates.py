@@ -122,9 +122,5 @@ def _squeezed(texts: list[str]) -> list[str]:
     is_kept = np.bincount(codes, minlength=1) > 0
     for code in np.flatnonzero(is_kept).tolist():
         is_kept[code] = not (chr(code).isspace() or unicodedata.category(chr(code))[0] == "P")
-    return (
-        codes.compress(is_kept.take(codes))
-        .tobytes()
-        .decode("utf-32-le", "surrogatepass")
-        .split("\0")
-    )
+    kept = codes.compress(is_kept.take(codes))
+    return kept.tobytes().decode("utf-32-le", "surrogatepass").split("\0")

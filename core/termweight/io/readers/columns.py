@@ -17,7 +17,7 @@ _WORD_OF_NAME = re.compile(r"[A-Z]?[^\W\d_A-Z]+|[A-Z]+(?![a-z])")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[/.]\d\d?[/.]\d{4}")
 _ROLES = {
     "text": "abstract article body comment content description doc document message narrative "
-    "msg phrase post query question review sentence sms text tweet utterance",
+    "msg post query question review sentence sms text tweet utterance",
     "label": "categories category class classes emotion genre intent label polarity sentiment "
     "tag target topic y",
     "bookkeeping": "date file filename fold guid id idx index key no number partition path row "

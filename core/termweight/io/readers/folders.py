@@ -56,7 +56,9 @@ def _check_classes(root: Source, folders: list[Path], request: Request) -> None:
     nested = [folder for folder in folders if _entries(folder)[0]]
     splits = [folder for folder in folders if _SPLIT.fullmatch(folder.name)]
     training = [folder for folder in splits if "train" in folder.name.lower()]
-    if training and len(splits) > 1 and (splits == folders or training[0] in nested):
+    # Beside other folders of documents, "training" and "testing" are topics.
+    are_topics = splits != folders and not nested and all(f.name.endswith("ing") for f in training)
+    if training and len(splits) > 1 and not are_topics:
         fix = f"Name the training set alone: {str(training[0])!r}."
         raise root.error(f"its folders are a training and a test set, not classes. {fix}")
     if nested and (len(folders) == 1 or all(_PART.fullmatch(each.name) for each in folders)):
