@@ -1,6 +1,7 @@
 """Seeded untidy variants of a labelled corpus, and the pipelines that "auto" must keep up with."""
 
 from functools import partial
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -86,6 +87,26 @@ def ticket_numbers(train, test, draw):
     return train.take(np.arange(1500) % 300).rewritten(numbered), test.rewritten(numbered)
 
 
+def augmented_copies(train, test, draw):
+    """Sixteen copies of each text, each without a few of its characters."""
+
+    def misspelt(text):
+        return "".join(compress(text, draw.random(len(text)) > 0.03))
+
+    return train.take(np.arange(1600) % 100).rewritten(misspelt), test
+
+
+def signatures(train, test, draw):
+    """Each text ends with one of 150 signatures, which has nothing to do with its label."""
+    letters = draw.integers(97, 123, (150, 25, 7), np.uint8)
+    endings = [" ".join(word.tobytes().decode() for word in each) for each in letters]
+
+    def signed(text):
+        return f"{text} -- {endings[draw.integers(150)]}"
+
+    return first(train, 800).rewritten(signed), test.rewritten(signed)
+
+
 def recurring_texts(train, test, draw):
     """Half of the test set repeats the training set, as the training set repeats itself."""
     train = train.take(draw.integers(500, size=SIZE))
@@ -136,8 +157,8 @@ VARIANTS = FEW_EXAMPLES | {
     each.__name__.replace("_", " "): each
     for each in (
         *(mostly_single_examples, small, stray_labels, skew, label_noise, empty_texts),
-        *(copies, conflicting_copies, ticket_numbers, recurring_texts),
-        *(boilerplate_at_test, boilerplate_throughout, shorter_at_test),
+        *(copies, conflicting_copies, ticket_numbers, augmented_copies, recurring_texts),
+        *(boilerplate_at_test, boilerplate_throughout, signatures, shorter_at_test),
     )
 }
 

@@ -30,6 +30,8 @@ _TITLE, _LONG, _PARAGRAPH, _PAGE = 80, 200, 600, 1000
 # The table of a per-class factor grows with the square of the classes.
 _MOST_CLASSES_FOR_A_TABLE = 500
 _FEW_FOR_A_CLASS, _FEW_IN_ALL = 50, 150
+# With few documents in few classes, the other models gain little over TF-IDF, and vary more.
+_FEW_CLASSES, _LEAST_USUAL_ODDS = 10, 0.6
 # A large corpus gets fewer sizes of character n-gram, since it needs fewer.
 _SIZES_FOR_LONG = ((3, 4), (4, 4))
 _SIZES_FOR_SHORT = ((2, 4), *_SIZES_FOR_LONG)
@@ -141,7 +143,8 @@ def _auto(
         # So few documents can't show what is better than the usual TF-IDF of two-letter words.
         confidence = confidence_in(n_distinct)
         usual = FeatureExtractor.from_options(attrs.evolve(options, min_length=2))
-        share = _total_share(groups) * (1 - confidence) / confidence
+        least = _LEAST_USUAL_ODDS if n_classes <= _FEW_CLASSES else 0
+        share = _total_share(groups) * max((1 - confidence) / confidence, least)
         groups.append(GroupSpec(usual, [ModelSpec(plain, config.learner or Svm(), share)]))
     return groups
 

@@ -198,6 +198,6 @@ def _read_model(field: Field, corpus: CorpusStatistics, targets: Targets) -> Bas
 
 def _from_steps(steps: Array, n_models: int) -> Array:
     """Their running sum, modulo `n_models`. NumPy divides several times as fast as it takes `%`."""
-    sums = steps.cumsum(dtype=np.int32 if len(steps) * n_models < 2**31 else np.int64)
+    sums: Array = steps.cumsum(dtype=np.int32 if len(steps) * n_models < 2**31 else np.int64)
     sums -= sums // n_models * n_models
     return sums
