@@ -43,7 +43,7 @@ def write_classifier(state: ClassifierState, parameters: Mapping[str, Any]) -> d
         "constants": _narrowed(state.targets.constants),
         "text_columns": list(columns.text),
         "numeric_columns": [{"name": name, "width": n} for name, n in columns.numeric.items()],
-        "groups": list(map(_write_group, state.groups)),
+        "groups": [_write_group(each, bool(parameters.get("max_bytes"))) for each in state.groups],
         "numeric": numeric
         and {
             "centres": numeric.centres,
@@ -124,13 +124,14 @@ def _read_numeric(field: Field, n_numbers: int, targets: Targets) -> NumericMode
     return NumericModel(centres, scales, MatrixModel(coefficients, intercepts, targets))
 
 
-def _write_group(group: FeatureGroup) -> dict[str, Any]:
+def _write_group(group: FeatureGroup, is_bounded: bool) -> dict[str, Any]:
     models = list(map(_write_model, group.models))
+    # Beside exact coefficients the terms are a small part of the file, and load faster whole.
+    front_coded = is_bounded or models[0]["values"].dtype == np.int8
     return {
         "text": write_extractor(group.extractor),
         "column": group.column,
-        # Beside exact coefficients the terms are a small part of the file, and load faster whole.
-        "terms": write_terms(group.terms, front_coded=models[0]["values"].dtype == np.int8),
+        "terms": write_terms(group.terms, front_coded),
         "statistics": write_statistics(group.models[0].weighting.shared.corpus.statistics),
         "models": models,
     }
