@@ -23,14 +23,18 @@ from termweight.io.models.container import (
     write_pieces,
 )
 from termweight.io.models.fields import Field
-from termweight.io.models.parameters import EstimatorSpec, read_parameters, write_parameters
+from termweight.io.models.parameters import (
+    EstimatorSpec,
+    is_packed,
+    read_parameters,
+    write_parameters,
+)
 from termweight.io.models.transformers import (
     read_vectorizer,
     read_weighter,
     write_vectorizer,
     write_weighter,
 )
-from termweight.models.config import AUTO, is_auto
 
 __all__ = ["EstimatorSpec", "SavedModel", "load_model", "save_model", "saved_size"]
 
@@ -158,7 +162,5 @@ def _encode(saved: SavedModel) -> list[Any]:
     document = {"class": saved.kind, "parameters": parameters, "fitted": fitted}
     if saved.reading:
         document["reading"] = dict(saved.reading)
-    is_bounded = saved.parameters.get("max_bytes") is not None
-    # A named scheme's coefficients are exact, and packing them would cost much and gain little.
-    is_rounded = saved.kind == "TermClassifier" and is_auto(saved.parameters.get("scheme", AUTO))
-    return encode(document, compressed=is_bounded or is_rounded, is_tight=is_bounded)
+    compressed = saved.kind == "TermClassifier" and is_packed(saved.parameters)
+    return encode(document, compressed, is_tight=saved.parameters.get("max_bytes") is not None)

@@ -12,6 +12,7 @@ from termweight._support.arrays import Array, FloatArray
 from termweight.io.models.classifier_format_1 import read_format_1
 from termweight.io.models.classifier_parts import read_corpus, read_labels, read_stacker, read_table
 from termweight.io.models.fields import INTEGERS, Field
+from termweight.io.models.parameters import is_packed
 from termweight.io.models.probe import check_probe, write_probe
 from termweight.io.models.schemes import read_scheme, write_scheme
 from termweight.io.models.tables import write_statistics
@@ -43,7 +44,7 @@ def write_classifier(state: ClassifierState, parameters: Mapping[str, Any]) -> d
         "constants": _narrowed(state.targets.constants),
         "text_columns": list(columns.text),
         "numeric_columns": [{"name": name, "width": n} for name, n in columns.numeric.items()],
-        "groups": [_write_group(each, bool(parameters.get("max_bytes"))) for each in state.groups],
+        "groups": [_write_group(each, is_packed(parameters)) for each in state.groups],
         "numeric": numeric
         and {
             "centres": numeric.centres,
@@ -124,16 +125,13 @@ def _read_numeric(field: Field, n_numbers: int, targets: Targets) -> NumericMode
     return NumericModel(centres, scales, MatrixModel(coefficients, intercepts, targets))
 
 
-def _write_group(group: FeatureGroup, is_bounded: bool) -> dict[str, Any]:
-    models = list(map(_write_model, group.models))
-    # Beside exact coefficients the terms are a small part of the file, and load faster whole.
-    front_coded = is_bounded or models[0]["values"].dtype == np.int8
+def _write_group(group: FeatureGroup, front_coded: bool) -> dict[str, Any]:
     return {
         "text": write_extractor(group.extractor),
         "column": group.column,
         "terms": write_terms(group.terms, front_coded),
         "statistics": write_statistics(group.models[0].weighting.shared.corpus.statistics),
-        "models": models,
+        "models": list(map(_write_model, group.models)),
     }
 
 

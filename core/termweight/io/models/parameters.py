@@ -10,6 +10,7 @@ import numpy as np
 
 from termweight.io.models.fields import Field
 from termweight.io.models.values import read_value, write_value
+from termweight.models.config import AUTO, is_auto
 
 _LINEAR_MODELS = (
     "LogisticRegression",
@@ -83,3 +84,11 @@ def _read_parameter(name: str, field: Field) -> Any:
     if name == "dtype" and type(field.raw) is dict and "type" in field:
         return _FLOAT_TYPES[field["type"].choice(_FLOAT_TYPES)]
     return read_value(field)
+
+
+def is_packed(parameters: Mapping[str, Any]) -> bool:
+    """Whether a classifier's arrays are compressed, and its terms front-coded.
+
+    A named scheme's coefficients are exact, and packing them would cost much and gain little.
+    """
+    return parameters.get("max_bytes") is not None or is_auto(parameters.get("scheme", AUTO))
