@@ -66,15 +66,16 @@ def _leaders(texts: list[str], distinct: Array, counted: CountedCorpus | None) -
     if counted is None or counted.config.extractor.options.differences(TextOptions()):
         counted = _counted(texts, n_jobs=n_jobs)
     counts = counted.rows(distinct if len(distinct) < len(texts) else None)
-    leaders = near_copies(counts, counted.terms)
     size, n_words = sum(map(len, texts)) / len(texts), counts.data.sum() / len(counts)
-    are_copied = np.mean(leaders != np.arange(len(leaders))) >= _COPIED_SHARE
-    if (are_copied and _NGRAM_SIZE < size <= _LONGEST_SHORT_TEXT) or size > _LONGEST_WORD * n_words:
-        # A misspelt word is too much of a short text, or of one without spaces, to be overlooked.
-        pieces = [f" {texts[row][:_MOST_CHARACTERS]} " for row in distinct.tolist()]
-        counted = _counted(pieces, analyzer="char", ngram_range=(_NGRAM_SIZE,) * 2, n_jobs=n_jobs)
-        return near_copies(counted.counts, counted.terms, _NGRAM_SIZE)
-    return leaders
+    if size <= _LONGEST_WORD * n_words:
+        leaders = near_copies(counts, counted.terms)
+        are_copied = np.mean(leaders != np.arange(len(leaders))) >= _COPIED_SHARE
+        if not (are_copied and _NGRAM_SIZE < size <= _LONGEST_SHORT_TEXT):
+            return leaders
+    # A misspelt word is too much of a short text, or of one without spaces, to be overlooked.
+    pieces = [f" {texts[row][:_MOST_CHARACTERS]} " for row in distinct.tolist()]
+    counted = _counted(pieces, analyzer="char", ngram_range=(_NGRAM_SIZE,) * 2, n_jobs=n_jobs)
+    return near_copies(counted.counts, counted.terms, _NGRAM_SIZE)
 
 
 def _counted(texts: list[str], **options: Any) -> CountedCorpus:

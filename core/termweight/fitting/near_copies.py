@@ -113,7 +113,8 @@ def near_copies(counts: SparseRows, terms: Vocabulary, terms_per_word: int = 1) 
         rows, words = rows[~is_small], words[~is_small]
         clusters = np.unique(clusters[~is_small], return_inverse=True)[1]
         sizes = np.bincount(clusters)
-        common = _common_text(words, clusters, _COMMON_SHARE)
+        shares = _shares_with_word(words, clusters, sizes)
+        common = shares >= _COMMON_SHARE
         added = words > common[clusters]
         own_weight, common_weight = words @ weights, (common @ weights)[clusters]
         n_added = added @ (~is_number / terms_per_word)
@@ -121,7 +122,8 @@ def near_copies(counts: SparseRows, terms: Vocabulary, terms_per_word: int = 1) 
         recurs = np.bincount(clusters, n_added) <= allowed * sizes
         is_copy = recurs[clusters] & (n_added <= 2 * allowed[clusters])
         is_copy &= criterion.holds(own_weight - added @ weights, common_weight, own_weight)
-        is_copy |= _are_edits(words, weights, clusters) & (sizes <= len(leaders) // 8)[clusters]
+        is_edit = _are_edits(words, weights, shares, clusters, sizes)
+        is_copy |= is_edit & (sizes <= len(leaders) // 8)[clusters]
         _, first, inverse = np.unique(clusters[is_copy], return_index=True, return_inverse=True)
         leaders[rows[is_copy]] = rows[is_copy][first][inverse]
         rows, words = rows[~is_copy], added[~is_copy]
@@ -141,22 +143,22 @@ def _first_round(pairs: Pairs, n_rows: int, giant: int) -> _Criterion:
     return _MIDDLE if close >= max(_EDITED_SHARE, _CLOSE_PER_LOOSE * loose) else _CLOSE
 
 
-def _common_text(words: Any, clusters: Array, share: float) -> Any:
-    """The words that this share of each cluster has."""
-    shares = 1 / np.bincount(clusters)[clusters]
-    return (sp.csr_array((shares, (clusters, np.arange(len(clusters))))) @ words) >= share
+def _shares_with_word(words: Any, clusters: Array, sizes: Array) -> Any:
+    """The share of each cluster's rows that have each word."""
+    return sp.csr_array((1 / sizes[clusters], (clusters, np.arange(len(clusters))))) @ words
 
 
-def _are_edits(words: Any, weights: FloatArray, clusters: Array) -> Array:
+def _are_edits(
+    words: Any, weights: FloatArray, shares: Any, clusters: Array, sizes: Array
+) -> Array:
     """Whether each row is one of many edits of a text, as augmenting a corpus makes them.
 
     An edit loses a few of the words that half of its cluster has. Filling in a template loses none.
     """
-    originals = _common_text(words, clusters, 0.5)[clusters]
+    originals = (shares >= 0.5)[clusters]
     whole, lost, added = (
         each @ weights for each in (originals, originals > words, words > originals)
     )
-    sizes = np.bincount(clusters)
     most_lose = np.bincount(clusters, lost > _LOST_PER_ADDED * added) > _EDITED_ROWS * sizes
     lose_little = np.bincount(clusters, lost - _MOST_LOST * whole) < 0
     return np.asarray((most_lose & lose_little)[clusters] & (lost < 2 * _MOST_LOST * whole))
