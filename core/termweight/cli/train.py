@@ -145,7 +145,9 @@ def _n_bytes(size: str) -> int:
 
 def _class_sizes(labels: "list[Label]") -> list[tuple[str, int]]:
     """The largest first."""
-    names = (name for each in labels for name in ([each] if isinstance(each, str) else each))
+    from termweight.io.readers.labels import class_names
+
+    names = class_names(labels)
     return sorted(Counter(names).items(), key=lambda pair: (-pair[1], pair[0]))
 
 

@@ -18,7 +18,7 @@ from termweight.cli.printing import echo, note, print_json, progress
 from termweight.cli.vectorizing import vectorizer_options, vectorizer_parameters, word_files
 
 if TYPE_CHECKING:
-    from termweight.io.corpus import CorpusFile, Label
+    from termweight.io.corpus import CorpusFile
 
 
 @with_options(reading=file_options, options=vectorizer_options)
@@ -43,6 +43,7 @@ def weigh(
     from termweight.fitting.config import VectorizerConfig
     from termweight.fitting.vectorizer_state import VectorizerState
     from termweight.io.matrices import output_paths, write_weights
+    from termweight.io.readers.labels import class_names
 
     paths = output_paths(output)
     check_outputs(paths, [file, fit_on, *word_files(options).values()])
@@ -63,7 +64,7 @@ def weigh(
         state = VectorizerState.empty(config)
         for texts, labels in training.batches():
             state = state.partial_fit(texts, labels)
-            classes |= _classes(labels)
+            classes.update(class_names(set(labels or ())))
         if fit_on and output.lower().endswith(".svm"):
             classes |= _unseen_classes(corpus, classes)
         blocks = ((state.transform(texts, config.n_jobs), y) for texts, y in corpus.batches())
@@ -80,13 +81,10 @@ def weigh(
         echo(f"Wrote {each}")
 
 
-def _classes(labels: "list[Label] | None") -> set[str]:
-    distinct = set(labels or ())
-    return {name for each in distinct for name in ([each] if isinstance(each, str) else each)}
-
-
 def _unseen_classes(corpus: "CorpusFile", trained: set[str]) -> set[str]:
-    unseen = {name for _, labels in corpus.batches() for name in _classes(labels)} - trained
+    from termweight.io.readers.labels import class_names
+
+    unseen = set(class_names({label for _, label in corpus if label is not None})) - trained
     if unseen and trained:
         note(
             f"Warning: the training set lacks the class {min(unseen)!r}, so the classes' numbers "

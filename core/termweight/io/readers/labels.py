@@ -4,7 +4,7 @@ import ast
 import json
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -87,15 +87,21 @@ def is_not(expected: str, cell: Any) -> str:
     return f"must be {expected}, not {'the object ' * isinstance(cell, dict)}{repr(cell)[:80]}."
 
 
+def class_names(labels: Iterable[Label]) -> Iterator[str]:
+    """Each class, once for every label that has it."""
+    return (name for each in labels for name in ([each] if isinstance(each, str) else each))
+
+
 def find_problem(labels: Collection[Any], separator: str | None) -> str | None:
     """Why a file's labels are probably not the classes that its author meant, if they are not."""
     if separator == "":
         return None
-    names = {name for each in labels for name in ([each] if isinstance(each, str) else each)}
+    names = set(class_names(labels))
+    spellings = {*names, *map(_unbracketed, names)}
     # A separator that has split no cell may be the wrong one.
     is_split = separator and any(not isinstance(each, str) and len(each) > 1 for each in labels)
     for mark in "" if is_split else ",;|\n#/+:& ":
-        if joined := _joined({*names, *map(_unbracketed, names)}, mark):
+        if joined := _joined(spellings, mark):
             return (
                 f"the label {min(joined)[:80]!r} looks like several. To split such cells, pass "
                 f"--label-separator {mark!r}. {_KEEP_WHOLE}"
