@@ -15,8 +15,10 @@ from public_api import (
     is_ours,
     parameters_of,
     public_names,
+    signature_of,
     source_of,
 )
+from stemmer import HAS_STEMMER
 
 import termweight as tw
 
@@ -39,7 +41,8 @@ def test_a_pages_examples_run(page, tmp_path, monkeypatch):
     script = types.ModuleType("__main__")
     monkeypatch.setitem(sys.modules, "__main__", script)
     for example in examples(page):
-        exec(compile(example, page.name, "exec"), vars(script))
+        if HAS_STEMMER or "stem=True" not in example:
+            exec(compile(example, page.name, "exec"), vars(script))
 
 
 @pytest.mark.parametrize(
@@ -78,7 +81,7 @@ def test_every_public_function_with_arguments_documents_them_and_its_result():
     faults = {}
     for name, function in functions():
         docstring, missing = docstring_of(function), faults_in_parameters(function)
-        gives_nothing = inspect.signature(function).return_annotation in (None, "None")
+        gives_nothing = signature_of(function).return_annotation == "None"
         has_result = docstring["Returns"] or docstring["Yields"]
         missing += ["Returns"] * bool(parameters_of(function) and not (gives_nothing or has_result))
         missing += ["a summary"] * (not docstring.summary)

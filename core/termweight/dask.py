@@ -1,7 +1,5 @@
 """`TermVectorizer`'s fit and transform, over the partitions of Dask collections."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -130,7 +128,7 @@ def _paired(texts: Any, labels: Any) -> list[Any]:
         return _partitions(texts.map_partitions(_pair, labels, **options))
     partitions = _text_partitions(texts)
     aligned = [None] * len(partitions) if labels is None else _aligned(labels, partitions)
-    return list(map(dask.delayed(_pair), partitions, aligned))
+    return list(map(dask.delayed(_pair), partitions, aligned, strict=True))
 
 
 def _pair(texts: Any, labels: Any) -> tuple[Any, Any]:

@@ -4,8 +4,6 @@ The protocols are structural. The base classes only set traits, and a trait that
 set has its default from `Traits`.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Collection
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol, runtime_checkable
@@ -153,4 +151,4 @@ def traits_of(cls: type) -> Traits:
     nearest = next((c for c in cls.__mro__ if {"norm_order", "divisor"} & set(vars(c))), cls)
     if "norm_order" not in vars(nearest):
         norm_order = None
-    return Traits(kinds[0], norm_order=norm_order, reads=tuple(sorted(set(reads))), **flags)
+    return Traits(kinds[0], norm_order=norm_order, reads=frozenset(reads), **flags)

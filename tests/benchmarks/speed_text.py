@@ -3,7 +3,6 @@
 import numpy as np
 import polars as pl
 import scipy.sparse as sp
-import Stemmer
 from sklearn.feature_extraction.text import TfidfTransformer, TfidfVectorizer
 from timing import duration
 
@@ -57,6 +56,8 @@ def one_by_one(texts, calls):
 
 
 def stemming(texts):
+    import Stemmer
+
     stemmer, words = Stemmer.Stemmer("english"), TfidfVectorizer().build_analyzer()
     return (
         lambda: tw.TermVectorizer(language="english", stem=True).fit_transform(texts),

@@ -31,8 +31,7 @@ def tagged(size, seed):
 )
 def test_weights_are_those_of_linear_svc(class_weight, n_classes):
     texts, labels = labelled_texts(n_classes=n_classes)
-    # Releases of scikit-learn differ on whether "balanced" counts sample weights.
-    weights = None if class_weight == "balanced" else np.linspace(0.1, 3, len(texts))
+    weights = np.linspace(0.1, 3, len(texts))
     ours = tw.TermClassifier("tf*idf", class_weight=class_weight).fit(texts, labels, weights)
     theirs = make_pipeline(
         tw.TermVectorizer("tf*idf"), LinearSVC(class_weight=class_weight, tol=1e-8)

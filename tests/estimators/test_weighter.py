@@ -4,10 +4,11 @@ import pickle
 import warnings
 
 import numpy as np
+import pandas as pd
 import pytest
 import scipy.sparse as sp
 from numpy.testing import assert_allclose, assert_array_equal
-from sklearn import config_context, get_config
+from sklearn import config_context
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsClassifier
@@ -47,7 +48,6 @@ def test_use_does_not_change_the_pickle():
 
 
 def test_feature_names():
-    pd = pytest.importorskip("pandas")
     frame = pd.DataFrame([[1, 2]], columns=["x", "y"])
     assert tw.TermWeighter().fit([[1, 2]]).get_feature_names_out().tolist() == ["x0", "x1"]
     assert tw.TermWeighter(terms=["p", "q"]).fit([[1, 2]]).get_feature_names_out().tolist() == [
@@ -59,7 +59,6 @@ def test_feature_names():
         tw.TermWeighter().fit(frame).transform(frame[["y", "x"]])
 
 
-@pytest.mark.skipif("sparse_interface" not in get_config(), reason="scikit-learn lacks the setting")
 @pytest.mark.parametrize("rows", [1, 2])
 def test_the_output_type_follows_scikit_learns_setting(rows):
     for setting, kind in {"sparray": sp.csr_array, "spmatrix": sp.csr_matrix}.items():

@@ -3,6 +3,7 @@
 import tracemalloc
 
 import numpy as np
+import pandas as pd
 import pytest
 import scipy.sparse as sp
 from numpy.testing import assert_allclose, assert_array_equal
@@ -12,8 +13,6 @@ from sklearn.pipeline import make_pipeline
 
 import termweight as tw
 from termweight.schemes.registry import default_registry
-
-pd = pytest.importorskip("pandas")
 
 CLEAN = np.array([[2, 0], [1, 3]])
 COUNTS = np.random.RandomState(0).poisson(0.8, (8, 12))

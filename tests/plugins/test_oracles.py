@@ -1,7 +1,9 @@
 """Other libraries' results. The equalities that the manual claims are read from its tables."""
 
 import itertools
+from pathlib import Path
 
+import bm25s
 import numpy as np
 import pytest
 from manual import code_in_table
@@ -76,15 +78,13 @@ def test_information_weight():
 
 @pytest.fixture(scope="module")
 def gensim():
-    return pytest.importorskip("gensim")
+    with np.load(Path(__file__).with_name("gensim") / "weights.npz") as recorded:
+        return dict(recorded)
 
 
-def through_gensim(gensim, make_model):
-    dictionary = gensim.corpora.Dictionary(TEXTS)
-    bags = [dictionary.doc2bow(text) for text in TEXTS]
-    model = make_model(bags, dictionary)
-    by_term = gensim.matutils.corpus2dense(model[bags], len(TERMS), dtype=np.float64)
-    return by_term[dictionary.doc2idx(TERMS)].T
+def assert_as_gensim(gensim, scheme, name):
+    ours = tw.TermWeighter(scheme, terms=gensim["terms"].tolist()).fit_transform(gensim["counts"])
+    assert_allclose(ours.toarray(), gensim[name], atol=1e-12, err_msg=name)
 
 
 def test_every_smart_code_of_gensim(gensim):
@@ -96,26 +96,16 @@ def test_every_smart_code_of_gensim(gensim):
         if code.endswith("pu"):  # the exception that the manual states
             continue
         scheme = "".join(part[1] for part in parts if len(part) > 1)
-        expected = through_gensim(
-            gensim,
-            lambda bags, words, code=code: gensim.models.TfidfModel(
-                dictionary=words, smartirs=code
-            ),
-        )
-        assert_allclose(weights(scheme), expected, atol=1e-12, err_msg=code)
+        assert_as_gensim(gensim, scheme, code)
 
 
 @pytest.mark.parametrize(("call", "scheme"), code_in_table("schemes.md", "gensim's models"))
 def test_gensim_models(gensim, call, scheme):
-    model = getattr(gensim.models, call)
-    assert_allclose(
-        weights(scheme), through_gensim(gensim, lambda bags, _: model(bags)), atol=1e-12
-    )
+    assert_as_gensim(gensim, scheme, call)
 
 
 @pytest.mark.parametrize(("method", "scheme"), code_in_table("schemes.md", "BM25 variants"))
 def test_bm25s(method, scheme):
-    bm25s = pytest.importorskip("bm25s")
     delta = 1 if method == "bm25+" else 0.5
     index = bm25s.BM25(method=method, k1=1.2, b=0.75, delta=delta, dtype="float64")
     index.index(TEXTS, show_progress=False)

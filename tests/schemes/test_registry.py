@@ -110,6 +110,18 @@ def test_a_divisor_that_is_not_positive_is_an_error(fresh, divisor):
         tw.TermWeighter("tf|bad").fit_transform(COUNTS)
 
 
+def test_a_factors_annotations_may_name_what_only_type_checkers_import(fresh):
+    class Scaled(tw.TermFactor):
+        def __init__(self, by: NotImported = 2):  # noqa: F821
+            self.by = by
+
+        def score(self, t):
+            return self.by * t.df
+
+    tw.register("scaled", Scaled)
+    assert tw.scorer("scaled(by=3)")(COUNTS, LABELS).tolist() == [6, 3, 9]
+
+
 def test_register_replaces_its_own_names_but_no_plugins(fresh):
     tw.register("mine", DocumentFrequency)
     tw.register("mine", Doubled)

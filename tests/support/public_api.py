@@ -3,6 +3,7 @@
 import importlib
 import inspect
 import re
+from annotationlib import Format
 from typing import NamedTuple
 
 MODULES = (
@@ -61,7 +62,7 @@ def public_names(module_name):
     defined = [
         name
         for name, value in vars(module).items()
-        if getattr(value, "__module__", None) == module_name and not name.startswith("_")
+        if is_ours(value) and value.__module__ == module_name and not name.startswith("_")
     ]
     return {name: getattr(module, name) for name in getattr(module, "__all__", defined)}
 
@@ -83,8 +84,13 @@ def source_of(function):
     return inspect.unwrap(getattr(function, "__func__", function))
 
 
+def signature_of(thing):
+    """Annotations stay text, since some name what is imported only for type checkers."""
+    return inspect.signature(thing, annotation_format=Format.STRING)
+
+
 def parameters_of(thing):
-    return [each for each in inspect.signature(thing).parameters.values() if each.name != "self"]
+    return [each for each in signature_of(thing).parameters.values() if each.name != "self"]
 
 
 def functions():

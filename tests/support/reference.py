@@ -258,7 +258,7 @@ ALL_CLASS = {
     "ite": ite,
     "dc": dc,
     "cred": cred,
-    "bdc": lambda v: 1 - bits(shares(list(map(over, v.F, v.T_k)))) / log2(v.K),
+    "bdc": lambda v: 1 - bits(shares(list(map(over, v.F, v.T_k, strict=True)))) / log2(v.K),
     "kl": kl,
     "dfs": lambda v: sum(a / (a + c) / (1 + b / (a + b) + c / (c + d)) for a, b, c, d in v.cells),
     "class_idf": lambda v: log(1 + v.T / v.K / v.ctf),

@@ -5,6 +5,7 @@ import sys
 import zipfile
 
 import pytest
+from hatchling import build
 from manual import ROOT, code_in_table, section
 
 import termweight as tw
@@ -31,7 +32,6 @@ for case in test.pytestmark[0].args[1]:
 
 
 def test_the_example_builds_installs_conforms_and_works_in_a_pipeline(tmp_path, monkeypatch):
-    build = pytest.importorskip("hatchling.build")
     monkeypatch.chdir(EXAMPLE)
     with zipfile.ZipFile(tmp_path / build.build_wheel(str(tmp_path))) as wheel:
         wheel.extractall(tmp_path / "site")

@@ -7,10 +7,10 @@ from unicodedata import normalize
 
 import pytest
 import regex
-import Stemmer
 from generated_text import AWKWARD, collections
 from hypothesis import given, settings
 from sklearn.feature_extraction.text import CountVectorizer
+from stemmer import needs_stemmer
 
 import termweight as tw
 from termweight.statistics.sparse import SparseRows
@@ -241,8 +241,8 @@ def test_ranges_match_the_unicode_database(ours, theirs):
 )
 def test_examples(text, options, expected):
     expected = expected.split() if isinstance(expected, str) else expected
-    if options.get("stem") and options["language"].lower() not in Stemmer.algorithms():
-        pytest.skip("this PyStemmer has no such stemmer")
+    if options.get("stem"):
+        pytest.importorskip("Stemmer")
     analyzer = tw.TermVectorizer(**options).build_analyzer()
     assert analyzer(text) == expected
     if options.get("analyzer") != "char":
@@ -292,9 +292,10 @@ def test_long_runs_of_marks_reach_unicodedata_in_order(monkeypatch, marks, rules
 
 
 def test_every_stemmer_is_a_language():
-    assert set(Stemmer.algorithms()) <= LANGUAGES
+    assert set(pytest.importorskip("Stemmer").algorithms()) <= LANGUAGES
 
 
+@needs_stemmer
 def test_each_distinct_word_is_stemmed_once(monkeypatch):
     asked = []
 

@@ -1,13 +1,13 @@
 """Array types, and helpers for handing arrays around."""
 
 from itertools import pairwise
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Array: TypeAlias = NDArray[Any]
-FloatArray: TypeAlias = NDArray[np.float64]
+type Array = NDArray[Any]
+type FloatArray = NDArray[np.float64]
 
 # glibc hands freed memory back to the system until it has seen a large block freed. Till then each
 # chunk's scratch arrays are paged in anew, which takes a third of a small fit. This block is never

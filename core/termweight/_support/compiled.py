@@ -9,7 +9,7 @@ import gc
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeAlias, cast
+from typing import Any, cast
 
 import llvmlite
 import numba
@@ -26,7 +26,7 @@ from numba.misc.appdirs import user_cache_dir
 
 from termweight._support.kernel_cache import CacheFile, fingerprint
 
-Kernel: TypeAlias = Callable[..., Any]
+type Kernel = Callable[..., Any]
 
 # Indexing with an unsigned number spares numba's test for a negative index.
 at: Any = np.uint64

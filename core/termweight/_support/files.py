@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
-StrPath = str | os.PathLike[str]
+type StrPath = str | os.PathLike[str]
 
 
 @contextmanager

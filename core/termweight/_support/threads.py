@@ -7,10 +7,7 @@ import threading
 from collections.abc import Callable, Sequence
 from functools import cache
 from numbers import Integral
-from typing import Any, TypeVar
-
-Job = TypeVar("Job")
-Result = TypeVar("Result")
+from typing import Any
 
 
 def check_n_jobs(n_jobs: object) -> None:
@@ -34,7 +31,9 @@ def thread_count(n_jobs: int | None) -> int:
     return n_jobs if n_jobs > 0 else max(1, _usable_cores() + 1 + n_jobs)
 
 
-def run(work: Callable[[Job], Result], jobs: Sequence[Job], n_jobs: int | None) -> list[Result]:
+def run[Job, Result](
+    work: Callable[[Job], Result], jobs: Sequence[Job], n_jobs: int | None
+) -> list[Result]:
     """`work` of each job, in order. If any fail, the earliest job's error is raised."""
     threads = min(len(jobs), thread_count(n_jobs)) if len(jobs) > 1 else 1
     if threads == 1:

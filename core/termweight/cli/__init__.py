@@ -42,13 +42,6 @@ class _Command(TyperCommand):
                 ctx.fail(f"Give {each.opts[0]} only once.")
         return super().parse_args(ctx, args)
 
-    def invoke(self, ctx: Any) -> Any:
-        # Typer 0.16 with Click 8.3 or later passes None for what is required but missing.
-        for parameter in self.params:
-            if parameter.required and ctx.params[parameter.name] is None:
-                ctx.fail(f"Missing {parameter.opts[0]!r}.")
-        return super().invoke(ctx)
-
 
 def _show_version(wanted: bool) -> None:
     if wanted:

@@ -92,12 +92,12 @@ def compare(
 
 def _compare(
     name: str,
-    corpus: "CorpusFile",
-    test: "CorpusFile | None",
+    corpus: CorpusFile,
+    test: CorpusFile | None,
     split: str | None,
     group: str | None,
     settings: Keywords,
-) -> "tw.Comparison":
+) -> tw.Comparison:
     with progress(name) as advance:
         columns = corpus.read_columns()
         own = given(test=test and test.read())

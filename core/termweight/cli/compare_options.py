@@ -127,7 +127,7 @@ def _value(text: str) -> Any:
     return constants.get(text.lower(), text)
 
 
-def _scheme(text: str) -> "str | tw.Scheme":
+def _scheme(text: str) -> str | tw.Scheme:
     """Parsed here, so that a mistake is found before any file is read."""
     from termweight.models.config import is_auto
 

@@ -66,8 +66,8 @@ def check_output_options(output: Keywords, n_files: int) -> list[str]:
 
 
 def write_outputs(
-    report: "tw.Comparison | tw.Ranking",
-    comparisons: Mapping[str, "tw.Comparison"],
+    report: tw.Comparison | tw.Ranking,
+    comparisons: Mapping[str, tw.Comparison],
     output: Keywords,
     has_test_file: bool,
 ) -> None:
@@ -87,7 +87,7 @@ def write_outputs(
 
 
 def _predictions(
-    comparisons: Mapping[str, "tw.Comparison"], has_test_file: bool
+    comparisons: Mapping[str, tw.Comparison], has_test_file: bool
 ) -> Iterator[dict[str, object]]:
     """A record for each tested document of each split, with a column for each result."""
     for corpus, comparison in comparisons.items():

@@ -43,7 +43,7 @@ def explain(
     print_report(report, as_json)
 
 
-def _explain_decision(state: "ClassifierState", texts: list[str], label: str | None) -> "Report":
+def _explain_decision(state: ClassifierState, texts: list[str], label: str | None) -> Report:
     from termweight.cli.models import numbers_in
     from termweight.models import explaining, top_terms
 

@@ -82,7 +82,7 @@ def check(
         raise typer.Exit(1)
 
 
-def _entries(names: list[str], registry: "Registry") -> "list[Entry]":
+def _entries(names: list[str], registry: Registry) -> list[Entry]:
     from termweight._support.errors import SchemeError
     from termweight.schemes.catalogue import look_up
 
@@ -93,7 +93,7 @@ def _entries(names: list[str], registry: "Registry") -> "list[Entry]":
     return list(dict.fromkeys(named)) or registry.entries()
 
 
-def _details(factor: "Description") -> list[tuple[str, str]]:
+def _details(factor: Description) -> list[tuple[str, str]]:
     needs = {"labels": factor.needs_labels, "the terms' strings": factor.needs_terms}
     details = {
         "formula": factor.formula,

@@ -14,8 +14,8 @@ if TYPE_CHECKING:
 
 
 def open_reported(
-    path: str, reading: Keywords, labelled: "Labelled" = True, extra: Sequence[str] = ()
-) -> "CorpusFile":
+    path: str, reading: Keywords, labelled: Labelled = True, extra: Sequence[str] = ()
+) -> CorpusFile:
     """Open a corpus, and say which columns were taken."""
     from termweight.io.corpus import open_corpus
 
@@ -24,7 +24,7 @@ def open_reported(
     return corpus
 
 
-def reading_to_remember(corpus: "CorpusFile", reading: Keywords) -> Keywords:
+def reading_to_remember(corpus: CorpusFile, reading: Keywords) -> Keywords:
     """A column's number is kept only if it was asked for: another file may differ in its order."""
     columns = {"text": corpus.text_names, "label": corpus.label_names}
     return {
@@ -35,8 +35,8 @@ def reading_to_remember(corpus: "CorpusFile", reading: Keywords) -> Keywords:
 
 
 def open_test_set(
-    path: str, training: "CorpusFile", reading: Keywords, labelled: "Labelled" = True
-) -> "CorpusFile":
+    path: str, training: CorpusFile, reading: Keywords, labelled: Labelled = True
+) -> CorpusFile:
     """It is read from the training set's columns, if it has them."""
     taken = reading_to_remember(training, reading)
     reading = reading | {"default_text": taken.get("text"), "default_label": taken.get("label")}

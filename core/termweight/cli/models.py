@@ -21,7 +21,7 @@ BATCH_CHARACTERS = 1_000_000
 _THOUSANDS = re.compile(r"\s*[-+]?[1-9]\d{0,2},\d{3}\s*")
 
 
-def load_classifier(path: str) -> "SavedModel":
+def load_classifier(path: str) -> SavedModel:
     from termweight.io.models import load_model
 
     if (saved := load_model(path)).kind != "TermClassifier":
@@ -33,8 +33,8 @@ def load_classifier(path: str) -> "SavedModel":
 
 
 def open_for(
-    saved: "SavedModel", path: str, reading: Keywords, *, labelled: bool, keep: Sequence[str] = ()
-) -> "CorpusFile":
+    saved: SavedModel, path: str, reading: Keywords, *, labelled: bool, keep: Sequence[str] = ()
+) -> CorpusFile:
     """Open a file, and take the model's own columns from it unless the flags name others."""
     columns, remembered = saved.state.columns, saved.reading
     texts = list(columns.text or remembered.get("text", ()))
@@ -57,7 +57,7 @@ def open_for(
     return corpus
 
 
-def scores_of(state: "ClassifierState", batch: "Columns") -> "Iterator[FloatArray]":
+def scores_of(state: ClassifierState, batch: Columns) -> Iterator[FloatArray]:
     """The decision scores of the records, some rows at a time."""
     from termweight.models.frames import Frame
 

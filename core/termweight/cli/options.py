@@ -7,8 +7,8 @@ from typing import Annotated, Any
 
 import typer
 
-Command = Callable[..., None]
-Keywords = dict[str, Any]
+type Command = Callable[..., None]
+type Keywords = dict[str, Any]
 
 
 def option(help: str, metavar: str | None = None, *names: str) -> Any:

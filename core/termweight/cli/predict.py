@@ -70,7 +70,7 @@ def predict(
     )
     files, n_answered = map(str, corpus.files), 0
 
-    def answers(batch: "Columns") -> Iterator[list[Answer]]:
+    def answers(batch: Columns) -> Iterator[list[Answer]]:
         kept: Iterator[Any] = zip(*(batch.extra[name] for name in keep), strict=True)
         kept = zip(files) if corpus.files else kept
         for scores in scores_of(state, batch):
@@ -81,7 +81,7 @@ def predict(
 
     with writing(layout, output, as_json) as write:
 
-        def answer(batch: "Columns") -> None:
+        def answer(batch: Columns) -> None:
             nonlocal n_answered
             n_answered += len(batch.texts)
             for some in answers(batch):
@@ -93,9 +93,9 @@ def predict(
 
 
 def _choose(
-    state: "ClassifierState",
-    scores: "FloatArray",
-    shares: "FloatArray",
+    state: ClassifierState,
+    scores: FloatArray,
+    shares: FloatArray,
     top_k: int | None,
     threshold: float | None,
 ) -> list[list[int]]:

@@ -30,7 +30,7 @@ _HITS_PER_BATCH = 100_000
 class _Collection(NamedTuple):
     """An index, and its documents' texts if they were read."""
 
-    model: "SavedModel"
+    model: SavedModel
     texts: Sequence[str] = ()
 
 

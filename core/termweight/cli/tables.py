@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _NARROWEST_COLUMN = 20
 
 
-def print_report(report: "Report", as_json: bool, outputs: Iterable[str] = ()) -> None:
+def print_report(report: Report, as_json: bool, outputs: Iterable[str] = ()) -> None:
     """The files come first, as a closed pipe ends the command. A failed write loses no result."""
     try:
         for path in outputs:

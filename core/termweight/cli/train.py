@@ -143,7 +143,7 @@ def _n_bytes(size: str) -> int:
     )
 
 
-def _class_sizes(labels: "list[Label]") -> list[tuple[str, int]]:
+def _class_sizes(labels: list[Label]) -> list[tuple[str, int]]:
     """The largest first."""
     from termweight.io.readers.labels import class_names
 
@@ -159,7 +159,7 @@ def _listed(sizes: list[tuple[str, int]]) -> str:
     return ", ".join(entries)
 
 
-def _estimate(score: "HeldOutScore | None") -> str:
+def _estimate(score: HeldOutScore | None) -> str:
     from termweight.reports.scores import METRICS
 
     if score is None:

@@ -79,7 +79,7 @@ def vectorizer_parameters(options: Keywords) -> Keywords:
     return options | {name: _word_list(path) for name, path in word_files(options).items()}
 
 
-def make_vectorizer(options: Keywords) -> "tw.TermVectorizer":
+def make_vectorizer(options: Keywords) -> tw.TermVectorizer:
     return tw.TermVectorizer(**vectorizer_parameters(options))
 
 

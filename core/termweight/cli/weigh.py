@@ -81,7 +81,7 @@ def weigh(
         echo(f"Wrote {each}")
 
 
-def _unseen_classes(corpus: "CorpusFile", trained: set[str]) -> set[str]:
+def _unseen_classes(corpus: CorpusFile, trained: set[str]) -> set[str]:
     from termweight.io.readers.labels import class_names
 
     unseen = set(class_names({label for _, label in corpus if label is not None})) - trained

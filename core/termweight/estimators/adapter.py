@@ -1,7 +1,5 @@
 """A scikit-learn classifier as a learner. If it is linear, it is read as plain arrays."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from functools import cache
 from typing import Any, ClassVar
@@ -30,7 +28,7 @@ _LEAST_PROBABILITY = 1e-6
 _ROWS_TO_PROVE_LINEAR = 64
 
 # A matrix, its target, the parameters to set, and the weight of each row or None.
-TrainingSet = tuple[Any, Array, dict[str, Any], FloatArray | None]
+type TrainingSet = tuple[Any, Array, dict[str, Any], FloatArray | None]
 
 
 @attrs.frozen(eq=False)

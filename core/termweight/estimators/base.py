@@ -1,8 +1,6 @@
 """What the estimators share: a scikit-learn interface over a fitted state."""
 
-from __future__ import annotations
-
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, Self
 
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.exceptions import NotFittedError
@@ -15,9 +13,6 @@ from termweight.schemes.scheme import Scheme
 from termweight.schemes.weighting import Weighting
 from termweight.statistics.gathering import Statistics
 
-State = TypeVar("State")
-Weights = TypeVar("Weights", bound=TransformerState)
-
 
 def not_fitted(estimator: object) -> Exception:
     name = type(estimator).__name__
@@ -25,7 +20,7 @@ def not_fitted(estimator: object) -> Exception:
     return error
 
 
-class StatefulEstimator(BaseEstimator, Generic[State]):  # type: ignore[misc]
+class StatefulEstimator[State](BaseEstimator):  # type: ignore[misc]
     """All that it learns is one record, `state_`, which a fit replaces whole."""
 
     state_: State
@@ -59,7 +54,11 @@ class StatefulEstimator(BaseEstimator, Generic[State]):  # type: ignore[misc]
         return self.state_
 
 
-class SchemeTransformer(TransformerMixin, StatefulEstimator[Weights], auto_wrap_output_keys=None):  # type: ignore[misc,call-arg]
+class SchemeTransformer[Weights: TransformerState](
+    TransformerMixin,  # type: ignore[misc]
+    StatefulEstimator[Weights],
+    auto_wrap_output_keys=None,
+):  # type: ignore[call-arg]
     """A transformer whose state gives a `Weighting`."""
 
     scheme: str | Scheme
@@ -68,7 +67,7 @@ class SchemeTransformer(TransformerMixin, StatefulEstimator[Weights], auto_wrap_
         tags = super().__sklearn_tags__()
         try:
             tags.target_tags.required = parse(self.scheme).needs_labels
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             tags.target_tags.required = False  # `fit` reports a bad scheme
         return tags
 

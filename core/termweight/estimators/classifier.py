@@ -1,7 +1,5 @@
 """Text in, labels out."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Mapping, Sequence
 from numbers import Integral
 from typing import Any, Literal, Self

@@ -1,7 +1,5 @@
 """Documents in, ranked hits out."""
 
-from __future__ import annotations
-
 from typing import Any, Self
 
 from termweight.estimators.base import StatefulEstimator

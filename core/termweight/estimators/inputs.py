@@ -1,16 +1,16 @@
 """The types of what the estimators take and give."""
 
 from collections.abc import Collection, Hashable, Iterable
-from typing import Any, Protocol, TypeAlias
+from typing import Any, Protocol
 
 import scipy.sparse as sp
 from numpy.typing import ArrayLike, NDArray
 
-Documents: TypeAlias = Iterable[str]
-SparseMatrix: TypeAlias = sp.csr_matrix | sp.csr_array
-Matrix: TypeAlias = ArrayLike | sp.spmatrix | sp.sparray
-Targets: TypeAlias = Iterable[object] | Matrix
-Predictions: TypeAlias = NDArray[Any] | SparseMatrix | list[Collection[Hashable]]
+type Documents = Iterable[str]
+type SparseMatrix = sp.csr_matrix | sp.csr_array
+type Matrix = ArrayLike | sp.spmatrix | sp.sparray
+type Targets = Iterable[object] | Matrix
+type Predictions = NDArray[Any] | SparseMatrix | list[Collection[Hashable]]
 
 
 class DataFrame(Protocol):

@@ -1,8 +1,6 @@
 """`save` and `load`: from estimators to the records of `io.models`, and back."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 from termweight.estimators.base import not_fitted
 from termweight.estimators.parameters import (
@@ -27,7 +25,7 @@ if TYPE_CHECKING:
     from termweight.estimators.vectorizer import TermVectorizer
     from termweight.estimators.weighter import TermWeighter
 
-Model: TypeAlias = "TermClassifier | TermIndex | TermVectorizer | TermWeighter"
+type Model = TermClassifier | TermIndex | TermVectorizer | TermWeighter
 
 
 def save(model: Model, path: File) -> None:

@@ -1,7 +1,5 @@
 """Text in, weights out."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import Any, Self, cast
 

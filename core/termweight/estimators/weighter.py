@@ -1,7 +1,5 @@
 """Count matrix in, weights out."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any, Self
 

@@ -1,10 +1,8 @@
 """Which scheme is best for these documents?"""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from numbers import Integral
-from typing import Any, TypeAlias
+from typing import Any
 
 import attrs
 import numpy as np
@@ -37,10 +35,8 @@ from termweight.fitting.counted import CountedCorpus
 from termweight.fitting.pruning import Pruning
 from termweight.schemes.scheme import DEFAULT_SCHEME, Scheme
 
-Classifier: TypeAlias = str | BaseEstimator | RankSweep
-Folds: TypeAlias = (
-    int | BaseCrossValidator | BaseShuffleSplit | Iterable[tuple[ArrayLike, ArrayLike]]
-)
+type Classifier = str | BaseEstimator | RankSweep
+type Folds = int | BaseCrossValidator | BaseShuffleSplit | Iterable[tuple[ArrayLike, ArrayLike]]
 
 BASELINE = "tf*idf"
 DEFAULT_SCHEMES = (

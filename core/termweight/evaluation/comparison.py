@@ -1,7 +1,5 @@
 """The outcome of `compare`."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from numbers import Real
 from types import EllipsisType

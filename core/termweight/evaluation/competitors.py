@@ -1,7 +1,5 @@
 """Reading the rows of a comparison: schemes, and models of text under the user's names."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from typing import Any
 

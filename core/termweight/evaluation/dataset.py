@@ -1,7 +1,5 @@
 """The documents and labels of a comparison, with any given test set after them."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import attrs

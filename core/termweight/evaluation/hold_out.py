@@ -1,7 +1,5 @@
 """Training a competitor on one set of documents, and scoring it on another."""
 
-from __future__ import annotations
-
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -42,9 +40,9 @@ from termweight.reports.scores import ConfusionCounts, one_hot
 from termweight.statistics.labels import Labels, as_labels, label_array
 from termweight.statistics.sparse import SparseRows
 
-Variants = Sequence[Mapping[str, Any]]
+type Variants = Sequence[Mapping[str, Any]]
 # The fitted estimators, and a function that gives their predictions.
-Fitted = tuple[Sequence[Any], Callable[[], Array]]
+type Fitted = tuple[Sequence[Any], Callable[[], Array]]
 
 
 @attrs.frozen(eq=False)

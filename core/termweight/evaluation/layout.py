@@ -1,7 +1,5 @@
 """The printed tables, with a row for each result: their columns and notes."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
@@ -10,7 +8,7 @@ from termweight.reports.report import number, p_text, percent, points
 from termweight.reports.scores import METRICS
 from termweight.reports.tables import Table
 
-Column = tuple[str, Callable[[Any], str]]
+type Column = tuple[str, Callable[[Any], str]]
 HEADINGS = {"n_features": "features", "train_size": "training size", "n_neighbors": "k"}
 _CLASSES_NAMED = 5
 _REPEATED_SHARE_TO_NOTE = 0.1

@@ -1,7 +1,5 @@
 """Reading the `classifiers` of a comparison."""
 
-from __future__ import annotations
-
 import ast
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
@@ -123,7 +121,7 @@ def _from_string(text: str) -> tuple[str, Any]:
         if not isinstance(call, ast.Call) or call.args or not isinstance(call.func, ast.Name):
             raise SyntaxError
         given = {str(each.arg): ast.literal_eval(each.value) for each in call.keywords}
-    except (SyntaxError, ValueError):
+    except SyntaxError, ValueError:
         raise ValueError(f"Cannot read {text!r}. Give parameters as in 'knn(k=5)'.") from None
     parameters, known = (
         {ALIASES.get(key, key): given[key] for key in given},

@@ -1,7 +1,5 @@
 """Tables as papers print them: schemes down, and one other quantity across."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 

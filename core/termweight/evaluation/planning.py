@@ -1,7 +1,5 @@
 """Making the hold-outs of a comparison, one split at a time so that memory stays bounded."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 
 import attrs

@@ -1,7 +1,5 @@
 """Turning results into the plain records that the plots take. It imports matplotlib."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 

@@ -1,7 +1,5 @@
 """Comparisons on several corpora, brought together."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from itertools import combinations
 from typing import TYPE_CHECKING, Any
@@ -24,7 +22,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 POST_HOC_TESTS = {"nemenyi": "Nemenyi's test", "wilcoxon": "Wilcoxon's test with Holm's correction"}
-Key = tuple[str | int | None, ...]
+type Key = tuple[str | int | None, ...]
 
 
 @attrs.frozen

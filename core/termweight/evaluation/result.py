@@ -1,7 +1,5 @@
 """One row of a comparison."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 

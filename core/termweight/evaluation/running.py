@@ -1,7 +1,5 @@
 """Tuning and testing one competitor, with each classifier, on one split."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Iterator, Sequence
 from time import perf_counter

@@ -1,7 +1,5 @@
 """Intervals and tests. Every test is two-sided, and every resampling is seeded."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Sequence
 from itertools import combinations

@@ -1,7 +1,5 @@
 """Deciding which documents train and which test."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Iterable, Sequence
 from numbers import Integral, Real

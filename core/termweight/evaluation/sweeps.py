@@ -1,7 +1,5 @@
 """Finding the parameters that vary between rows, and laying results out along one quantity."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping, Sequence
 from numbers import Real

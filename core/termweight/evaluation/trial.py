@@ -1,7 +1,5 @@
 """The raw outcome of one scheme with one classifier, and the tests between two such."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import partial
 from typing import Any, NamedTuple

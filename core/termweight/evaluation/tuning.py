@@ -1,7 +1,5 @@
 """Reading `tune`: which settings to try for each competitor with each classifier."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """A vectoriser's parameters, checked: the steps from documents to a fitted weighting."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Documents counted once, for any number of fits on parts of them."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Finding the documents that are copies, or near copies, of one another."""
 
-from __future__ import annotations
-
 import unicodedata
 from collections.abc import Sequence
 from typing import Any

@@ -3,8 +3,6 @@
 Misspelt words are mostly unique, and so count for little: the words that remain show the copy.
 """
 
-from __future__ import annotations
-
 import re
 from typing import Any, NamedTuple
 

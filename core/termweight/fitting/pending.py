@@ -1,7 +1,5 @@
 """Small batches of `partial_fit`, held back until there are enough to be worth counting."""
 
-from __future__ import annotations
-
 from itertools import chain
 from typing import Any, NamedTuple
 

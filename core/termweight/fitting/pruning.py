@@ -1,7 +1,5 @@
 """Choosing which terms become columns."""
 
-from __future__ import annotations
-
 from numbers import Integral, Real
 from typing import Any
 

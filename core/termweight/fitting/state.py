@@ -1,7 +1,5 @@
 """What the fitted states of the two transformers share: weights that are derived on first use."""
 
-from __future__ import annotations
-
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """What a fitted transformer knows of one term."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable
 from typing import Any
 

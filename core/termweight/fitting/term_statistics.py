@@ -1,7 +1,5 @@
 """Statistics together with their terms, so that those of any two corpora can be merged."""
 
-from __future__ import annotations
-
 import attrs
 
 from termweight._support.arrays import Array

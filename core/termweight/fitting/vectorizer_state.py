@@ -1,7 +1,5 @@
 """All that a vectoriser has learnt, and how it learns it."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Mapping
 from functools import cached_property

@@ -1,7 +1,5 @@
 """All that a weighter of count matrices has learnt, and how it learns it."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 

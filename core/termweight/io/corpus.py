@@ -22,7 +22,7 @@ from termweight.io.readers.workbooks import workbook_table
 __all__ = ["FORMATS", "Columns", "CorpusFile", "Label", "open_corpus", "read_corpus"]
 
 FORMATS = ("csv", "tsv", "jsonl", "fasttext", "lines", "parquet", "folder", "json", "excel")
-ColumnNames = str | int | Sequence[str | int] | None
+type ColumnNames = str | int | Sequence[str | int] | None
 
 _SUFFIXES = {name: name for name in ("csv", "tsv", "jsonl", "json", "parquet")}
 _SUFFIXES |= {"tab": "tsv", "ndjson": "jsonl"} | dict.fromkeys(("xlsx", "xlsm", "ods"), "excel")

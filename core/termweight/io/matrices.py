@@ -16,7 +16,7 @@ from termweight._support.escaping import csv_cell
 from termweight._support.files import StrPath, atomic_write
 from termweight.statistics.labels import Labels, as_labels, sorted_classes
 
-Block = tuple[Any, Labels | None]
+type Block = tuple[Any, Labels | None]
 
 _BESIDE = {".npz": ("terms", "labels"), ".svm": ("terms", "labels", "classes")}
 _WHOLE_NUMBER = re.compile(r"[-+]?(0|[1-9][0-9]{0,8})(\.0+)?")

@@ -1,7 +1,5 @@
 """One scheme and one learner, trained on a fold: counts in, scores out."""
 
-from __future__ import annotations
-
 import attrs
 import numpy as np
 

@@ -1,7 +1,5 @@
 """From decision scores to probabilities, and from a probability to a threshold on the scores."""
 
-from __future__ import annotations
-
 import math
 
 import attrs

@@ -1,7 +1,5 @@
 """The weights that a classifier's models read: the same for all, or each class's own."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from functools import cached_property, reduce
 

@@ -1,7 +1,5 @@
 """All that a fitted `TermClassifier` knows, and its predictions."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from numbers import Integral, Real
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """From the base models' held-out scores to the stacker, the calibration and the threshold."""
 
-from __future__ import annotations
-
 from typing import TypedDict
 
 import attrs

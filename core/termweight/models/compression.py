@@ -3,8 +3,6 @@
 Each held-out split chooses its coefficients by its own models, so the calibration stays honest.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Sequence
 from functools import cache

@@ -1,7 +1,5 @@
 """A classifier's parameters, checked."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from numbers import Integral, Real
 from typing import Any

@@ -1,7 +1,5 @@
 """An SVM on a given matrix, and on a frame's numeric columns once they are standardised."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from typing import Any

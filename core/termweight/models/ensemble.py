@@ -4,8 +4,6 @@ Those of "auto" differ in what they read and how they learn, so that they err on
 documents. Each has a share: its expected part in the mixture, before any held-out evidence.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import attrs

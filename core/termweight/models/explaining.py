@@ -1,7 +1,5 @@
 """Taking one document's decision score apart, term by term."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from typing import Any
 

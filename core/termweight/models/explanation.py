@@ -1,7 +1,5 @@
 """The explanation of one document's decision score, and how it prints."""
 
-from __future__ import annotations
-
 import math
 from typing import Any
 

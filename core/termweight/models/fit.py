@@ -1,7 +1,5 @@
 """From documents and labels to a fitted classifier."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from itertools import count
 from typing import Any

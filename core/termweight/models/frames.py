@@ -1,7 +1,5 @@
 """Reading a classifier's input: documents, or a frame of text columns and numeric ones."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from numbers import Real

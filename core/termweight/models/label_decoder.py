@@ -1,7 +1,5 @@
 """Giving predictions back in the form and type that the labels came in."""
 
-from __future__ import annotations
-
 from collections.abc import Set
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Linear models of several classes, as plain arrays."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from functools import cached_property

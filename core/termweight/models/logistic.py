@@ -5,8 +5,6 @@
 Gaussian priors hold it near a first guess, which is all that a handful of documents can support.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import attrs

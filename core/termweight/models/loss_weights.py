@@ -1,7 +1,5 @@
 """`sample_weight` and `class_weight`: checked, and turned into each document's cost."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping
 from numbers import Real

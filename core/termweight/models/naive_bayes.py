@@ -1,7 +1,5 @@
 """Naive Bayes of each class against the rest, on which terms a document has."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any, ClassVar
 

@@ -1,7 +1,5 @@
 """What a learner is given, and what it gives back."""
 
-from __future__ import annotations
-
 from functools import cached_property
 from typing import Any, Protocol
 

@@ -4,8 +4,6 @@ The held-out documents may be few, or unlike what the classifier will be asked. 
 stays a positive mixture of the models, and a class's offset stays a small part of a margin.
 """
 
-from __future__ import annotations
-
 import attrs
 import numpy as np
 

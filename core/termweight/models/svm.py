@@ -1,10 +1,8 @@
 """The default learner: a linear SVM for each class against the rest, in threads."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Callable, Sequence
-from typing import ClassVar, TypeVar
+from typing import ClassVar
 
 import attrs
 
@@ -16,8 +14,6 @@ from termweight.models.problem import Problem
 from termweight.models.svm_solver import solve
 from termweight.statistics.labels import Labels
 from termweight.statistics.sparse import SparseRows
-
-Kept = TypeVar("Kept")
 
 # It leaves scores that are off by a few hundredths.
 APPROXIMATE = 0.5
@@ -54,7 +50,7 @@ class Svm:
         n_terms = problem.counts.n_columns
         return [LinearModels.from_hyperplanes(each, n_terms) for each in zip(*paths, strict=True)]
 
-    def one_against_rest(
+    def one_against_rest[Kept](
         self,
         rows_of: Callable[[int], SparseRows],
         classes: dict[int, int],

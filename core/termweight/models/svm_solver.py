@@ -5,8 +5,6 @@ shrinking (Hsieh et al. 2008). That is slow on long rows that have few features,
 method on the primal problem takes over where it has not converged.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

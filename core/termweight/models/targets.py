@@ -1,7 +1,5 @@
 """Which classes need a model, and how the models' scores become a score for every class."""
 
-from __future__ import annotations
-
 import attrs
 import numpy as np
 

@@ -1,7 +1,5 @@
 """The terms that speak most for each class."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Mapping
 from numbers import Integral
 from typing import Any

@@ -1,7 +1,5 @@
 """Training every base model, on held-out folds for the stacker and then on all the documents."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple

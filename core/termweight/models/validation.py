@@ -1,7 +1,5 @@
 """Choosing the training documents whose scores teach the stacker and the calibration."""
 
-from __future__ import annotations
-
 import math
 from typing import NamedTuple
 

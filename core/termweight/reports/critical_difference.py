@@ -1,7 +1,5 @@
 """The critical-difference diagram of Demšar (2006)."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 

@@ -1,7 +1,5 @@
 """Scores against a quantity, with a line for each scheme."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple

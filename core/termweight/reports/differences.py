@@ -1,7 +1,5 @@
 """Each scheme's difference from a baseline: as dots with intervals, and as a heat map."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 

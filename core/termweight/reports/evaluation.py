@@ -1,7 +1,5 @@
 """How well a trained model labels a test set, and where it goes wrong."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import compress

@@ -1,7 +1,5 @@
 """What all plots share. Importing this module imports matplotlib, but never pyplot."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from typing import Any, BinaryIO
 
@@ -70,8 +68,7 @@ def add_legend(figure: Figure, keys: Mapping[str, Any], n_columns: int, is_code:
     """Below the panels, where it covers nothing."""
     legend = figure.legend(
         list(keys.values()),
-        # Older matplotlib leaves out a name that starts with an underscore.
-        ["?"] * len(keys),
+        [visible(name) for name in keys],
         loc="outside lower center",
         ncols=n_columns,
         frameon=False,
@@ -80,8 +77,9 @@ def add_legend(figure: Figure, keys: Mapping[str, Any], n_columns: int, is_code:
         labelspacing=0.3,
         fontsize=FONT_SIZE - 1,
     )
-    for text, name in zip(legend.get_texts(), keys, strict=True):
-        text.set(text=visible(name), **(AS_CODE if is_code else {}))
+    if is_code:
+        for text in legend.get_texts():
+            text.set(**AS_CODE)
 
 
 def save_figure(figure: Figure, file: BinaryIO, kind: str) -> None:

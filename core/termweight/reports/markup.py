@@ -1,7 +1,5 @@
 """A table as Markdown or LaTeX, in which every cell stays text."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator
 

@@ -1,7 +1,5 @@
 """What every result that people read shares: it prints as tables, and is written by file suffix."""
 
-from __future__ import annotations
-
 import csv
 import io
 import json

@@ -1,7 +1,5 @@
 """Accuracy, precision, recall and F1 as scikit-learn defines them, and Wilson's interval."""
 
-from __future__ import annotations
-
 import math
 from statistics import NormalDist
 from typing import Any, NamedTuple
@@ -100,7 +98,7 @@ class ConfusionCounts:
         hits, misses = np.split(self.cells.sum(axis=0), 2)
         given, support = self.predicted.sum(axis=0), self.truth.sum(axis=0)
         columns = hits / np.maximum(given, 1), hits / np.maximum(support, 1), _f1(hits, misses)
-        return list(map(ClassScores, *(each.tolist() for each in (*columns, support))))
+        return list(map(ClassScores, *(each.tolist() for each in (*columns, support)), strict=True))
 
 
 def _f1(hits: Array, misses: Array) -> Array:

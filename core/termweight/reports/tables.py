@@ -1,7 +1,5 @@
 """Tables of users' text, for a terminal and for a notebook."""
 
-from __future__ import annotations
-
 import html
 from collections.abc import Collection, Sequence
 

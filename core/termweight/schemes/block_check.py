@@ -4,8 +4,6 @@ Nobody can be relied on to run the conformance checks first. So each factor is t
 small made-up corpus, and again on real data whenever it meets a much larger block than before.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterator
 from functools import cache

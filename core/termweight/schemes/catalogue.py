@@ -1,7 +1,5 @@
 """What the registry knows about a factor, for people to read."""
 
-from __future__ import annotations
-
 import inspect
 import re
 

@@ -4,8 +4,6 @@ scheme = factor { "*" factor } [ "|" normaliser ]
 factor = name [ "(" key=value, ... ")" ] [ "^" number ]
 """
 
-from __future__ import annotations
-
 import math
 import re
 from typing import NamedTuple

@@ -1,13 +1,11 @@
 """The names that scheme strings may use, and who provides each."""
 
-from __future__ import annotations
-
 import inspect
 import re
 import threading
+from annotationlib import Format
 from collections.abc import Iterable, Mapping
 from importlib.metadata import EntryPoint, entry_points
-from typing import TypeAlias
 
 import attrs
 
@@ -16,7 +14,7 @@ from termweight.protocols import traits_of
 from termweight.schemes.discovery import GROUP, Plugin, plugins_of, provided_by
 from termweight.statistics.traits import Traits
 
-Value: TypeAlias = bool | int | float
+type Value = bool | int | float
 REGISTERED = "tw.register"
 _NAME = re.compile(r"[a-z][a-z0-9_]*")
 
@@ -69,9 +67,11 @@ class Entry:
                 "starting with a letter"
             )
         traits = traits_of(cls)
+        # A plugin's annotations may name what it imports only for type checkers.
+        signature = inspect.signature(cls, annotation_format=Format.FORWARDREF)
         defaults = {
             key: None if parameter.default is parameter.empty else parameter.default
-            for key, parameter in inspect.signature(cls).parameters.items()
+            for key, parameter in signature.parameters.items()
             if parameter.kind in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY)
         }
         return Entry(name, cls, package, traits, defaults)

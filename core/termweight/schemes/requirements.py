@@ -1,7 +1,5 @@
 """What a fit must be given and must gather, for the schemes that it serves."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import attrs

@@ -1,7 +1,5 @@
 """A parsed scheme: frozen, comparable, picklable, and printed in one canonical form."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any

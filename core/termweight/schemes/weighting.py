@@ -1,7 +1,5 @@
 """Applying a fitted scheme to counts: local × global ÷ norm, a block of rows at a time."""
 
-from __future__ import annotations
-
 from functools import cached_property
 from typing import Any, NamedTuple
 

@@ -1,7 +1,5 @@
 """Why a document has its score for a query."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import attrs

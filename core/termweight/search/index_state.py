@@ -1,7 +1,5 @@
 """A searchable collection: from the text of documents and queries to hits."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping
 from numbers import Integral

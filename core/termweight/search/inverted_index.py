@@ -1,7 +1,5 @@
 """Weights laid out by term, and the documents with the highest dot product with a query."""
 
-from __future__ import annotations
-
 from functools import cached_property
 from typing import Any, NamedTuple
 

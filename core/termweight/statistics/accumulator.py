@@ -1,8 +1,6 @@
 """Statistics waiting to be merged, so that adding a batch costs in proportion to its size."""
 
-from __future__ import annotations
-
-from typing import Generic, Protocol, Self, TypeVar
+from typing import Protocol, Self
 
 import attrs
 
@@ -20,11 +18,8 @@ class Mergeable(Protocol):
     def merge(self, *others: Self) -> Self: ...
 
 
-Part = TypeVar("Part", bound=Mergeable)
-
-
 @attrs.frozen(eq=False)
-class Accumulator(Generic[Part]):
+class Accumulator[Part: Mergeable]:
     """Adding gives a new accumulator, so a batch that fails leaves the old one as it was."""
 
     parts: tuple[Part, ...] = ()

@@ -1,15 +1,13 @@
 """Sums, means and extremes over the whole vocabulary, for factors that see only a block of it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Generic
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from termweight._support.arrays import Array, FloatArray
-from termweight.statistics.independence import View, is_independent, isolate_term
+from termweight.statistics.independence import is_independent, isolate_term
 
 if TYPE_CHECKING:
     from termweight.statistics.corpus import CorpusStatistics
@@ -20,7 +18,7 @@ class BadFormula(ValueError):
     """A function that a factor handed to its view does not give each term a value of its own."""
 
 
-class AllTerms(Generic[View]):
+class AllTerms[View]:
     """Every term that some training document holds. A view's `vocabulary` is one of these.
 
     Each method takes a function of a view of terms, which is a `Contingency` if the factor needs

@@ -1,7 +1,5 @@
 """The statistics by class, rearranged term by term for the factors that need labels."""
 
-from __future__ import annotations
-
 from functools import cached_property
 from typing import Any
 

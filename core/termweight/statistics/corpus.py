@@ -1,7 +1,5 @@
 """The training corpus as factors see it: statistics, term strings, and totals derived from them."""
 
-from __future__ import annotations
-
 import unicodedata
 from collections.abc import Sequence
 from functools import cached_property

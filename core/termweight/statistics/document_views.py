@@ -1,7 +1,5 @@
 """What local factors and normalisers read: a block of documents, none of them empty."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Self

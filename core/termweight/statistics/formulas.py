@@ -1,7 +1,5 @@
 """The functions that factors hand to a view, remembered so that each runs once for a corpus."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
 from types import FunctionType, MethodType

@@ -1,7 +1,5 @@
 """Corpus statistics: gathered from counts and labels, cut to some terms, and merged."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 

@@ -3,10 +3,8 @@
 Blocks are cut wherever it suits the engine, so such a value would be wrong without any sign.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -17,13 +15,12 @@ _ALL_ARE_TRIED_UP_TO = 20
 _RELATIVE_ROUNDING, _ROUNDING_OF_LARGEST, _ROUNDING_OF_ZERO = 1e-6, 1e-9, 1e-14
 
 
-View = TypeVar("View")
 # For a position among a block's values: a view of only the term or document that it belongs to,
 # and the positions in the block of that view's values.
-Isolate = Callable[[int], tuple[View, Array | slice]]
+type Isolate[View] = Callable[[int], tuple[View, Array | slice]]
 
 
-def is_independent(
+def is_independent[View](
     function: Callable[[View], Any], values: FloatArray, isolate: Isolate[View]
 ) -> bool:
     """Whether members of a block get their `values`, which `function` gave, when alone too."""
@@ -42,7 +39,7 @@ def is_independent(
     return True
 
 
-def isolate_term(
+def isolate_term[View](
     view_of: Callable[[Array], View], terms: Array, position: int
 ) -> tuple[View, Array]:
     """The term twice, since numpy adds up a lone column in another order and rounds otherwise."""

@@ -1,7 +1,5 @@
 """Reading labels, in whatever form they come, as the documents of each class."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 from enum import StrEnum
 from itertools import chain
@@ -185,7 +183,7 @@ def _column_names(y: Any) -> list[Any]:
 def _from_indicator(y: Any, first_row: int) -> Labels:
     try:
         cells = sp.csr_array(y, dtype=np.float64) if sp.issparse(y) else y.astype(np.float64)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise ValueError(
             "Labels with several columns are an indicator matrix, which holds only 0 and 1. "
             "For several labels per document, pass a list of sets."
@@ -240,9 +238,7 @@ def _from_pairs(
             codes.astype(np.min_scalar_type(len(classes))).argsort(kind="stable"),
             bounds,
         )
-    membership = sp.csr_array(cells, shape=(len(classes), n_documents))
-    membership.sum_duplicates()  # SciPy 1.13.0 keeps a pair that repeats
-    return Labels(classes, membership, form)
+    return Labels(classes, sp.csr_array(cells, shape=(len(classes), n_documents)), form)
 
 
 def _refuse_odd_labels(distinct: Collection[Any], values: list[Any], rows: Array) -> None:

@@ -1,10 +1,8 @@
 """A bare CSR matrix for the kernels, and the ways to rearrange one."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
@@ -149,7 +147,7 @@ class SparseRows:
 
 
 # One matrix, or its rows in parts that need not be copied together.
-Stacked: TypeAlias = SparseRows | Sequence[SparseRows]
+type Stacked = SparseRows | Sequence[SparseRows]
 
 
 def parts_of(matrix: Stacked) -> Sequence[SparseRows]:

@@ -1,7 +1,5 @@
 """What a global factor reads: a block of terms, each held by some training document."""
 
-from __future__ import annotations
-
 from functools import partial
 from typing import TYPE_CHECKING, Self
 

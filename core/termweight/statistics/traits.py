@@ -1,12 +1,10 @@
 """What a factor declares, so that a fit gathers only what some factor reads."""
 
-from __future__ import annotations
-
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import attrs
 
-Kind: TypeAlias = Literal["local", "global", "normaliser"]
+type Kind = Literal["local", "global", "normaliser"]
 
 # Document frequencies are always gathered. These cost more, so a factor asks for them.
 OPTIONAL_STATISTICS = frozenset({"tokens", "max_tf", "tf_log_tf", "tf_squared"})
@@ -37,5 +35,4 @@ class Traits:
     signed: bool = False
     tf_only: bool = False
     norm_order: float | None = None
-    # Not a frozenset, which older releases of skops restore as an empty one.
-    reads: tuple[str, ...] = ()
+    reads: frozenset[str] = frozenset()

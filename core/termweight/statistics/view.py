@@ -1,10 +1,8 @@
 """What every factor may read: the corpus totals, under the names that the formulas use."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -14,14 +12,12 @@ if TYPE_CHECKING:
     from termweight.statistics.corpus import CorpusStatistics
     from termweight.statistics.traits import Traits
 
-Value = TypeVar("Value")
-
 
 class Undeclared(LookupError):
     """A factor read something that its traits don't ask for."""
 
 
-class quantity(Generic[Value]):
+class quantity[Value]:
     """An attribute of a view: computed on first use, kept, and read-only."""
 
     def __init__(self, compute: Callable[[Any], Value]) -> None:

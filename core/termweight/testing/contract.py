@@ -152,9 +152,8 @@ def _refusal(subject: Subject, kind: type[Exception] = Undeclared) -> str | None
 
 
 def _weaker_traits(traits: Traits) -> Iterator[tuple[str, Traits]]:
-    for name in traits.reads:
-        others = tuple(each for each in traits.reads if each != name)
-        yield f'"{name}" in `reads`', attrs.evolve(traits, reads=others)
+    for name in sorted(traits.reads):
+        yield f'"{name}" in `reads`', attrs.evolve(traits, reads=traits.reads - {name})
     if traits.needs_terms:
         yield "`needs_terms`", attrs.evolve(traits, needs_terms=False)
     if traits.needs_labels:

@@ -1,7 +1,5 @@
 """Running the checks: on a class, on what is installed, or as pytest cases."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from functools import partial

@@ -1,7 +1,5 @@
 """The small corpora that the checks try a factor on."""
 
-from __future__ import annotations
-
 from functools import cache, cached_property
 
 import attrs

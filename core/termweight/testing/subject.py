@@ -1,7 +1,5 @@
 """A factor under test, called directly, with none of the engine's shortcuts."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, NamedTuple

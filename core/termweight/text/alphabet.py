@@ -4,13 +4,11 @@ An entry packs the folded character's UTF-8 bytes (bits 0-31), their number (32-
 below. Entries are worked out when a character is first met; until then they are 0.
 """
 
-from __future__ import annotations
-
 import re
 import sys
 import unicodedata
 from functools import lru_cache
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import numpy as np
 
@@ -21,7 +19,7 @@ from termweight.text.patterns import Runs
 
 # "words": the default tokens. "punctuation": those, and every other visible character.
 # "char" and "char_wb": every character; for the second, all white space is a plain space.
-Splitting: TypeAlias = Literal["words", "punctuation", "char", "char_wb"] | Runs
+type Splitting = Literal["words", "punctuation", "char", "char_wb"] | Runs
 
 WORD_BIT = 35
 WORD = 1 << WORD_BIT

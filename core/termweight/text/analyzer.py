@@ -1,7 +1,5 @@
 """From documents to their terms: prepare, fold, split, filter, stem, and take n-grams."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from functools import cached_property
 from itertools import accumulate, chain

@@ -1,7 +1,5 @@
 """Reading a collection of documents, in whatever form it comes."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping, Set, Sized
 from numbers import Number
 from typing import Any

@@ -1,7 +1,5 @@
 """Documents in, batches of counts out."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from itertools import chain
 from typing import Any

@@ -11,7 +11,7 @@ DIGIT_FORMS = {
 }
 WITH_DOTLESS_I = frozenset({"azerbaijani", "turkish"})
 
-# The names of Snowball's stemmers. Older releases of PyStemmer lack some.
+# The names of Snowball's stemmers.
 _STEMMED = """
     arabic armenian basque catalan czech danish dutch dutch_porter english esperanto estonian
     finnish french german greek hindi hungarian indonesian irish italian lithuanian nepali norwegian

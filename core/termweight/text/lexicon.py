@@ -1,7 +1,5 @@
 """Numbering distinct strings: the hash table behind every count."""
 
-from __future__ import annotations
-
 import secrets
 import threading
 from typing import NamedTuple

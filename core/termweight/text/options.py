@@ -1,7 +1,5 @@
 """The vectoriser's text options: checked, and turned into an analyzer and a fixed vocabulary."""
 
-from __future__ import annotations
-
 import re
 import warnings
 from collections.abc import Iterable

@@ -1,7 +1,5 @@
 """Strings as spans of one UTF-8 buffer: the form in which kernels read words and n-grams alike."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

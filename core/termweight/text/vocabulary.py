@@ -1,7 +1,5 @@
 """Distinct terms in the order of their columns."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any

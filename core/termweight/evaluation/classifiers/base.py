@@ -1,7 +1,5 @@
 """What the cosine classifiers share: checking their input, and working in blocks of rows."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from numbers import Integral
 from typing import Any

@@ -1,7 +1,5 @@
 """The class whose mean document is nearest by angle."""
 
-from __future__ import annotations
-
 from typing import Any, Self
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Latent semantic indexing, then the nearest training document by cosine."""
 
-from __future__ import annotations
-
 from typing import Any, Self
 
 import attrs

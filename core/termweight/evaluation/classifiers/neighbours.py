@@ -1,7 +1,5 @@
 """The k nearest training documents by cosine, voting with their similarities."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any, Self
 

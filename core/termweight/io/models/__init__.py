@@ -1,7 +1,5 @@
 """Saving a fitted model as one file of plain data, and loading it, without scikit-learn."""
 
-from __future__ import annotations
-
 import os
 import re
 import zlib

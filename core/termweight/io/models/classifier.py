@@ -1,7 +1,5 @@
 """The fitted state of `TermClassifier`."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The migration of a classifier that was saved in format 1."""
 
-from __future__ import annotations
-
 import attrs
 import numpy as np
 

@@ -1,7 +1,5 @@
 """Reading the parts of a classifier that are the same in every format."""
 
-from __future__ import annotations
-
 import attrs
 import numpy as np
 

@@ -1,7 +1,5 @@
 """The bytes of a model file: a first line, a JSON document, its arrays, and a checksum."""
 
-from __future__ import annotations
-
 import json
 import math
 import os
@@ -9,7 +7,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from io import TextIOBase
-from typing import IO, Any, TypeAlias
+from typing import IO, Any
 from zlib import crc32
 
 import numpy as np
@@ -19,7 +17,7 @@ from termweight._support.errors import TermweightError
 from termweight._support.files import StrPath, atomic_write
 from termweight.io.models.compression import compress, decompress
 
-File: TypeAlias = StrPath | IO[bytes]
+type File = StrPath | IO[bytes]
 
 FORMAT_VERSION = 2
 # Parsed JSON can take this many times its own bytes.

@@ -1,17 +1,14 @@
 """Reading a model's document without trusting it: kernels check no bounds, so this does."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Collection
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from termweight._support.arrays import Array
 from termweight.io.models.container import ARRAY_TYPE, ArrayStore, damaged
 
-Kind = TypeVar("Kind")
 LARGEST_WHOLE_NUMBER = 2**53
 INTEGERS = ("|u1", "|i1", "<u2", "<i2", "<u4", "<i4", "<i8")
 
@@ -42,7 +39,7 @@ class Field:
         if not holds:
             raise damaged(f"{self.path} {fault}")
 
-    def of_type(self, kind: type[Kind]) -> Kind:
+    def of_type[Kind](self, kind: type[Kind]) -> Kind:
         if type(self.raw) is not kind:
             raise damaged(f"{self.path} is not of the type {kind.__name__}")
         return self.raw

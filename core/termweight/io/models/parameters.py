@@ -1,7 +1,5 @@
 """An estimator's parameters as plain data. A file can name only the classes listed here."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any
 

@@ -4,8 +4,6 @@ Global weights are stored, but the local factors and the normaliser run again af
 the file holds what they gave on some made-up documents.
 """
 
-from __future__ import annotations
-
 import math
 from contextlib import suppress
 from itertools import pairwise

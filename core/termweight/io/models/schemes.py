@@ -1,7 +1,5 @@
 """Schemes with every parameter spelt out, and the weights that they gave."""
 
-from __future__ import annotations
-
 import math
 from typing import Any
 

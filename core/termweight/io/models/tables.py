@@ -1,7 +1,5 @@
 """Sparse tables and corpus statistics, each in one canonical order."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any
 

@@ -1,7 +1,5 @@
 """How a fitted model reads documents, with its stop words as they were worked out then."""
 
-from __future__ import annotations
-
 import warnings
 from functools import cache
 from importlib.metadata import version

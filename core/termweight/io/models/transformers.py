@@ -1,7 +1,5 @@
 """The fitted states of `TermWeighter` and `TermVectorizer`."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any
 

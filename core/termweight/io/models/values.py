@@ -1,7 +1,5 @@
 """Parameters and labels as JSON. What JSON has no type for is `{tag: content}`."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence, Set

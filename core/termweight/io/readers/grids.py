@@ -12,7 +12,7 @@ from termweight.io.readers.records import Request, take_sample
 from termweight.io.readers.source import Source
 from termweight.io.readers.tables import Rows, Table
 
-NumberedRows = Iterator[tuple[int, Row]]
+type NumberedRows = Iterator[tuple[int, Row]]
 
 # Orange writes each column's type, and then its part, in two more rows under the names.
 _ORANGE_PARTS = re.compile(r"(class|meta|ignore|weight|[\w-]+=\S+|\s)*")

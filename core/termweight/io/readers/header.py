@@ -7,7 +7,7 @@ from termweight.io.readers.columns import ROLE_OF_WORD, Column, as_columns, coun
 from termweight.io.readers.records import Request
 from termweight.io.readers.source import Source
 
-Row = list[str]
+type Row = list[str]
 
 _MOST_TITLE_ROWS = 20
 _UNCLEAR = "it is not obvious whether the first row is a header. Pass --header or --no-header."

@@ -3,18 +3,17 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from operator import itemgetter
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple
 
 import attrs
 
 from termweight.io.readers.source import Source
 
-Label = str | frozenset[str]
-Batch = tuple[list[str], list[Label] | None]
-Labelled = bool | Literal["optional"]
+type Label = str | frozenset[str]
+type Batch = tuple[list[str], list[Label] | None]
+type Labelled = bool | Literal["optional"]
 # The text, the label, and the cells of the text columns and of the extra columns.
-Record = tuple[str, Label | None, Sequence[Any]]
-T = TypeVar("T")
+type Record = tuple[str, Label | None, Sequence[Any]]
 
 SAMPLE_RECORDS = 1000
 _BATCH_CHARACTERS = 4_000_000
@@ -156,7 +155,7 @@ class CorpusFile:
         return Columns(texts, labels if self.labelled else None, by_name, extra)
 
 
-def take_sample(records: Iterable[T], size: Callable[[T], int]) -> list[T]:
+def take_sample[T](records: Iterable[T], size: Callable[[T], int]) -> list[T]:
     """The first 1,000 records, or as few as 20 if they are long. A layout is judged from them."""
     return list(_take(records, lambda each: min(max(size(each) // 2000, 1), 50), SAMPLE_RECORDS))
 
@@ -166,7 +165,7 @@ def _cost(record: Record) -> int:
     return len(record[0]) + 50
 
 
-def _take(items: Iterable[T], size: Callable[[T], int], budget: int) -> Iterator[T]:
+def _take[T](items: Iterable[T], size: Callable[[T], int], budget: int) -> Iterator[T]:
     for item in items:
         yield item
         if (budget := budget - size(item)) <= 0:

@@ -10,7 +10,7 @@ from termweight.io.readers.labels import MOST_REMEMBERED, as_label, decode, find
 from termweight.io.readers.records import CorpusFile, Label, Record, Request
 from termweight.io.readers.source import MAX_RECORD_CHARACTERS, NO_DOCUMENTS, TOO_LONG, Source
 
-Rows = Iterator[tuple[int, Sequence[Any]]]
+type Rows = Iterator[tuple[int, Sequence[Any]]]
 
 _INDICATORS = "equal-length lists of 0 and 1, which look like indicators. List the labels instead."
 _TOTAL = "this row has no text, and no other has its label. It looks like a title or a total."

@@ -1,10 +1,9 @@
 """Excel and OpenDocument workbooks, through calamine."""
 
 import re
-import warnings
 import zipfile
 import zlib
-from functools import cache, reduce
+from functools import cache, partial, reduce
 
 from termweight.io.readers.grids import typed_grid
 from termweight.io.readers.records import Request
@@ -25,14 +24,13 @@ def workbook_table(source: Source, request: Request) -> Table:
     except ImportError:
         fix = "the excel extra: pip install python-calamine"
         raise ImportError(f"{source.name} needs {fix}") from None
-    # Calamine warns of a default that does not matter here, and that older releases can't be given.
-    with source.open() as file, warnings.catch_warnings():
-        warnings.filterwarnings("ignore", ".*load_merged_cells")
+    with source.open() as file:
         try:
             if zipfile.is_zipfile(file) and _is_too_large(zipfile.ZipFile(file)):
                 raise source.error(f"a workbook may have at most {_LIMITS}. Save it as CSV.")
             file.seek(0)
-            read = cache((book := calamine.load_workbook(file)).get_sheet_by_name)
+            book = calamine.load_workbook(file)
+            read = cache(partial(book.get_sheet_by_name, load_merged_cells=False))
             names = book.sheet_names
             if request.sheet is None:
                 visible = calamine.SheetVisibleEnum.Visible
