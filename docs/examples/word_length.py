@@ -18,10 +18,12 @@ from termweight.io.corpus import read_corpus
 
 SWEEP = RankSweep(range(10, 101))
 # For each shortest word that is kept, the schemes and what the treatment is called.
+# The limits are the paper's best: 4 letters for discarding alone, and 3 with reweighting.
 # The paper describes no normalising of rows before LSI.
 TREATMENTS = {
     2: {"tf*idf|none": "baseline", "tf*idf*wordlen|none": "reweighted"},
-    4: {"tf*idf|none": "short words discarded", "tf*idf*wordlen|none": "both"},
+    5: {"tf*idf|none": "short words discarded"},
+    4: {"tf*idf*wordlen|none": "both"},
 }
 
 
@@ -40,7 +42,7 @@ def protocol(train_texts, test_texts, train_labels, test_labels, stop_words=()):
             min_length=min_length,
             min_df=25,
         )
-        options = {"vectorizer": vectorizer, "baseline": "tf*idf|none"}
+        options = {"vectorizer": vectorizer, "baseline": next(iter(treatments))}
         tested, validated = (
             tw.compare(train_texts, train_labels, treatments, SWEEP, **options, **split)
             for split in (
