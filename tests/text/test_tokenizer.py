@@ -3,6 +3,7 @@ import re
 import sys
 import unicodedata
 from itertools import groupby, pairwise, permutations
+from pathlib import Path
 from unicodedata import normalize
 
 import pytest
@@ -35,7 +36,7 @@ EMOJI_START = rf"[{PICTOGRAPH}\p{{Emoji_Modifier}}]"
 INVISIBLE = r"[[\p{Default_Ignorable_Code_Point}\p{Cf}]--\p{Prepended_Concatenation_Mark}]"
 UNSPACED = (
     r"[[\p{L}\p{Nl}]&&[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{Line_Break=SA}"
-    r"\p{sc=Bopomofo}\p{sc=Yi}\p{sc=Tangut}\p{sc=Nushu}\p{sc=Javanese}\p{sc=Balinese}]]"
+    r"\p{sc=Hangul}\p{sc=Bopomofo}\p{sc=Yi}\p{sc=Tangut}\p{sc=Nushu}\p{sc=Javanese}\p{sc=Balinese}]]"
 )
 TONED = rf"(?:{PICTOGRAPH}\p{{Emoji_Modifier}}?|\p{{Emoji_Modifier}})"
 DIGITS = r"\d", properties.SUPERSCRIPT_DIGITS, properties.SUBSCRIPT_DIGITS
@@ -193,7 +194,10 @@ def test_ranges_match_the_unicode_database(ours, theirs):
         ("我喜欢猫", {}, "我 喜 欢 猫 我喜 喜欢 欢猫"),
         ("买iPhone15吧", {}, "买 iphone15 吧"),
         ("น้ดี", {}, "น้ ดี น้ดี"),
-        ("한국어 단어", {}, "한국어 단어"),
+        ("학교 학교에서", {}, "학 교 학교 학 교 에 서 학교 교에 에서"),
+        (normalize("NFD", "TV를 봐요"), {}, "tv 를 봐 요 봐요"),
+        ("그리고 학교", {"stop_words": ["그리고"]}, "학 교 학교"),
+        ("학교 학교에서", {"tokenizer": "sklearn"}, "학교 학교에서"),
         ("résumé re\u0301sume\u0301", {}, "résumé résumé"),
         ("Straße STRASSE İstanbul istanbul", {}, "strasse strasse istanbul istanbul"),
         ("ΟΔΟΣ οδος", {}, "οδοσ οδοσ"),
@@ -218,6 +222,11 @@ def test_ranges_match_the_unicode_database(ours, theirs):
         ("٢٠٢٤ ۲۰۲۴ 2024", {"language": "persian", "tokenizer": "sklearn"}, "2024 2024 2024"),
         ("२०२४", {"language": "hindi"}, "2024"),
         ("мой мои за\u0301мок café άλφα", {"strip_accents": "unicode"}, "мой мои замок cafe αλφα"),
+        ("Łódź Đà Tromsø œuvre", {"strip_accents": "unicode"}, "lodz da tromso oeuvre"),
+        ("Ħamrun Þórður ǣ ǿ ılık Ɗan", {"strip_accents": "ascii"}, "hamrun thordur ae o ilik dan"),
+        ("ŁÓDŹ Æß", {"strip_accents": "unicode", "lowercase": False}, "LODZ AEss"),
+        ("Łódź œuvre", {"strip_accents": "unicode", "tokenizer": "sklearn"}, "łodz œuvre"),
+        ("Łódź œuvre", {}, "łódź œuvre"),
         ("が か किताब", {"strip_accents": "ascii"}, "が か किताब"),
         ("NASA nasa", {"lowercase": False}, "NASA nasa"),
         ("Don't, ok?!", {"tokenizer": "unicode+punctuation"}, "don ' t , ok ? !"),
@@ -268,7 +277,24 @@ def test_the_first_revision_keeps_its_rules():
     expected = "acmetm 11 2 don \u0301t \u20e3 🏴 pricelist ٢ میخواهم"
     assert " ".join(analyzer(text)) == " ".join(analyzer(text + " " * 2000)) == expected
     with pytest.raises(ValueError, match="revision"):
-        TextOptions().build_analyzer(revision=3)
+        TextOptions().build_analyzer(revision=folding.REVISION + 1)
+
+
+@pytest.mark.parametrize("revision", [1, 2])
+def test_earlier_revisions_keep_letters_with_strokes(revision):
+    analyzer = TextOptions(strip_accents="unicode").build_analyzer(revision)
+    assert analyzer("Łódź œuvre") == ["łodz", "œuvre"]
+
+
+@pytest.mark.parametrize("version", ["1", "2"])
+def test_earlier_models_read_korean_words_whole_until_they_are_fitted_anew(version, tmp_path):
+    model = tw.load(Path(__file__).parents[1] / "io" / "saved" / version / "vectorizer.tw")
+    for word in ("학교에서", "도서관에"):
+        tw.save(model, tmp_path / "again.tw")
+        model = tw.load(tmp_path / "again.tw").partial_fit([word], ["cat"])
+        assert word in model.vocabulary_
+        assert model.build_analyzer()(word) == [word]
+    assert "학교" in model.fit(["학교에서", "cat"], [0, 1]).vocabulary_
 
 
 @pytest.mark.parametrize(

@@ -57,6 +57,7 @@ class Alphabet:
         self._splitting = splitting
         self._joins_emoji = folding.rules == "unicode" and splitting in ("words", "punctuation")
         self._keycaps = _KEYCAPS if self._joins_emoji and folding.revision > 1 else {}
+        self._unspaced = properties.UNSPACED + (properties.HANGUL if folding.revision > 2 else "")
         self.gives_characters = splitting in ("char", "char_wb")
         self.margin = " " if splitting == "char_wb" else ""
         self.separator = f"{self.margin}\0{self.margin}"
@@ -127,7 +128,7 @@ class Alphabet:
         category = unicodedata.category(character)
         if category[0] == "M":
             return PLAIN | WORD | MARK << ROLE_BIT | MARK << ACCEPTS_BIT
-        if (category[0] == "L" or category == "Nl") and _is_among(properties.UNSPACED, character):
+        if (category[0] == "L" or category == "Nl") and _is_among(self._unspaced, character):
             return CLUSTER | UNSPACED | MARK << ACCEPTS_BIT
         if category[0] in "LN":
             return PLAIN | WORD

@@ -12,8 +12,9 @@ import attrs
 from termweight.text import properties
 from termweight.text.languages import DIGIT_FORMS, LETTER_FORMS, WITH_DOTLESS_I
 
-# A saved model keeps the revision of the rules that it was fitted by. Release 0.1.0 had the first.
-REVISION = 2
+# A saved model keeps the revision of the rules that it was fitted by. Release 0.1.0 had the first,
+# and 0.2.0 the second.
+REVISION = 3
 
 NON_JOINER, JOINER, KEYCAP = "\u200c", "\u200d", "\u20e3"
 _EMOJI = f"[{properties.PICTOGRAPHS}{properties.SKIN_TONES}]"
@@ -26,6 +27,12 @@ _OPTIONAL_MARK = f"[{properties.OPTIONAL_MARKS}]"
 _DOTS_ON_I = re.compile("i\u0307+")
 _ACCENTS = f"(?<=[{properties.LATIN_AND_GREEK}])[{properties.DIACRITICS}]+"
 _STRESS = re.compile("[\u0300\u0301]")
+# Unicode doesn't decompose letters such as ł and œ, but their names give the plain letters.
+_LATIN_NAME = re.compile(
+    "LATIN (?P<case>SMALL|CAPITAL) (?:LETTER|LIGATURE) (?:AFRICAN |BARRED |DOTLESS |OPEN )?"
+    "(?P<base>[A-Z]|AE|OE|ENG|ETH|SCHWA|SHARP S|THORN)(?: BAR| WITH .+)?"
+)
+_SPELLINGS = {"ENG": "N", "ETH": "D", "SCHWA": "E", "SHARP S": "SS", "THORN": "TH"}
 _JOINED_BY_NFKC = (
     f"(?P<apostrophe>[{properties.TYPED_FOR_APOSTROPHES}])|(?P<gap>[{properties.SPACING_ACCENTS}])"
     f"|(?P<word>[{properties.SPELLED_OUT}]|[{properties.ENCLOSED_LETTERS}]+)"
@@ -55,7 +62,7 @@ class Folding:
     strip_accents: str | None = None
     language: str | None = None
     keeps_non_joiner: bool = False
-    revision: int = attrs.field(default=REVISION, validator=attrs.validators.in_((1, REVISION)))
+    revision: int = attrs.field(default=REVISION, validator=attrs.validators.in_((1, 2, REVISION)))
     changes_nothing: bool = attrs.field(init=False, eq=False)
 
     @changes_nothing.default
@@ -99,8 +106,11 @@ class Folding:
         if self.lowercase:
             text = _DOTS_ON_I.sub("i", self._with_dotless_i(text).casefold())
         if self.strip_accents:
+            text = _normalize("NFD", text)
+            if self.revision > 2:
+                text = _compiled(f"[{properties.LATIN_BEYOND_ASCII}]").sub(_plain_letters, text)
             # On other scripts these marks make letters (й, ѓ) unless they stay apart as stress.
-            bare = _compiled(_ACCENTS).sub("", _normalize("NFD", text))
+            bare = _compiled(_ACCENTS).sub("", text)
             text = _STRESS.sub("", _normalize("NFC", bare))
         return _normalize("NFKC", text)
 
@@ -117,6 +127,13 @@ class Folding:
         if self.language not in WITH_DOTLESS_I:
             return text
         return text.replace("I", "ı").replace("İ", "i")
+
+
+def _plain_letters(found: re.Match[str]) -> str:
+    if not (name := _LATIN_NAME.fullmatch(unicodedata.name(found[0], ""))):
+        return found[0]
+    letters = _SPELLINGS.get(name["base"], name["base"])
+    return letters.lower() if name["case"] == "SMALL" else letters
 
 
 def _kept_apart(found: re.Match[str]) -> str:

@@ -46,6 +46,8 @@ UNSPACED = _characters("""
     E01-EDF 1000-108E 1780-17DC 1950-19C9 1A20-1B4C 3005-312F 31A0-A48C A984-A9B2 A9E0-A9FE
     AA60-AADD F900-FAD9 FF66-FF9F 11700-11746 16FE0-18AFF 18D00-18DF2 1AFF0-1B2FB 20000-33479
 """)
+# Korean has spaces, but its particles and endings are joined to the word before them.
+HANGUL = _characters("1100-11FF 3131-318E A960-A97C AC00-D7FB FFA0-FFDC")
 
 # Hebrew points and accents; Arabic tatweel, short vowels and Quranic signs. Hamza and madda stay.
 OPTIONAL_MARKS = _characters("""
@@ -74,6 +76,7 @@ TYPED_FOR_APOSTROPHES = _characters("B4 384 1FBD 1FBF 1FFD")
 FLAG_TAGS, LAST_FLAG_TAG = _characters("E0030-E0039 E0061-E007A"), "\U000e007f"
 
 LATIN_AND_GREEK = _characters("41-5A 61-7A C0-D6 D8-F6 F8-2AF 370-3FF 1D00-1D7F 1E00-1FFF")
+LATIN_BEYOND_ASCII = _characters("C0-2AF 1D00-1EFF 2C60-2C7F A720-A7FF AB30-AB6F 1DF00-1DFFF")
 DIACRITICS = _characters("300-36F 1AB0-1AFF 1DC0-1DFF")
 
 _FIRST_COMBINING = "\u0300"
