@@ -27,7 +27,9 @@ SCHEMES = {
 }
 READINGS = {
     "plain": None,
-    "stop list and stems": tw.TermVectorizer(stop_words="english", language="english", stem=True),
+    "stop list and stems": tw.TermVectorizer(
+        stop_words="function_words", language="english", stem=True
+    ),
 }
 DISCOUNTS = 1 / np.log2(np.arange(2, 12))
 

@@ -34,6 +34,7 @@ def test_every_parameter_that_is_plain_data_is_a_flag():
         ("--token-pattern [a-e]+ --n-jobs 1", {"token_pattern": "[a-e]+"}),
         ("--strip-accents ascii --min-length 3", {"strip_accents": "ascii", "min_length": 3}),
         ("--stop-words english --dtype float32", {"stop_words": "english", "dtype": np.float32}),
+        ("--stop-words function_words", {"stop_words": "function_words"}),
         ("--stop-words words.txt", {"stop_words": ["owl", "cat"]}),
         ("--vocabulary words.txt", {"vocabulary": ["owl", "cat"]}),
         with_stemmer("--language english --stem", {"language": "english", "stem": True}),

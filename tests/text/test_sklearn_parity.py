@@ -94,7 +94,7 @@ def test_stop_words_that_cannot_match_are_reported():
 
 
 def test_the_english_stop_words_are_the_same():
-    assert sorted(stop_words.ENGLISH_STOP_WORDS) == sorted(ENGLISH_STOP_WORDS)
+    assert sorted(stop_words.STOP_LISTS["english"]()) == sorted(ENGLISH_STOP_WORDS)
 
 
 def test_inverse_transform():

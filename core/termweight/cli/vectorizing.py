@@ -5,6 +5,7 @@ from typing import Annotated
 
 import termweight as tw
 from termweight.cli.options import Keywords, given, option
+from termweight.text.stop_words import STOP_LISTS
 
 
 def vectorizer_options(
@@ -21,7 +22,7 @@ def vectorizer_options(
     ] = None,
     strip_accents: Annotated[str | None, option("unicode or ascii.", "NAME")] = None,
     stop_words: Annotated[
-        str | None, option("english, or a UTF-8 file of one word a line.", "FILE")
+        str | None, option("function_words, english, or a UTF-8 file of one word a line.", "FILE")
     ] = None,
     language: Annotated[
         str | None, option("Merges its letter forms, and chooses the stemmer.", "NAME")
@@ -55,7 +56,9 @@ def vectorizer_options(
         token_pattern=token_pattern,
         lowercase=lowercase,
         strip_accents=strip_accents,
-        stop_words=stop_words if stop_words in (None, "english") else Path(stop_words),
+        stop_words=stop_words
+        if stop_words is None or stop_words in STOP_LISTS
+        else Path(stop_words),
         language=language,
         stem=stem or None,
         min_length=min_length,

@@ -29,7 +29,7 @@ type Model = TermClassifier | TermIndex | TermVectorizer | TermWeighter
 
 
 def save(model: Model, path: File) -> None:
-    """Write a fitted model to one file of plain data. The same model gives the same bytes.
+    """Write a fitted model to one file of plain data.
 
     Parameters
     ----------

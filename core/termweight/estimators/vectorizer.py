@@ -36,7 +36,9 @@ class TermVectorizer(SchemeTransformer[VectorizerState], auto_wrap_output_keys=N
         Takes the place of normalising, `lowercase` and `strip_accents`.
     lowercase : bool, default=True
     strip_accents : {"unicode", "ascii"} or callable, default=None
-    stop_words : "english" or collection of str, default=None
+    stop_words : {"function_words", "english"} or collection of str, default=None
+        "function_words" is the articles, pronouns, prepositions, conjunctions and auxiliaries of
+        English and Arabic. "english" is scikit-learn's list.
     language : str, default=None
         Such as "arabic", "persian" or "turkish". Merges the letter forms that are the same in
         that language, and chooses the stemmer.

@@ -9,7 +9,7 @@ import attrs
 
 from termweight.text.analyzer import Analyzer
 from termweight.text.folding import NON_JOINER
-from termweight.text.stop_words import ENGLISH_STOP_WORDS
+from termweight.text.stop_words import STOP_LISTS
 from termweight.text.vocabulary import Vocabulary
 
 _SHOWN = 10
@@ -18,14 +18,18 @@ _SHOWN = 10
 def stop_list(stop_words: Any, analyzer: Analyzer) -> Vocabulary:
     if not isinstance(stop_words, str):
         given = _strings(stop_words, "stop_words")
-    elif stop_words == "english":
-        given = list(ENGLISH_STOP_WORDS)
+    elif stop_words in STOP_LISTS:
+        given = list(STOP_LISTS[stop_words]())
     else:
-        raise ValueError(f'stop_words must be "english" or a list, not {stop_words!r}.')
+        names = ", ".join(f'"{name}"' for name in STOP_LISTS)
+        raise ValueError(f"stop_words must be {names} or a list, not {stop_words!r}.")
     if analyzer.stops_phrases:
         spans, bounds = analyzer.units(given)
         words = spans.strings()
         given = [each for a, b in pairwise(bounds.tolist()) for each in _phrases(words[a:b])]
+    elif isinstance(stop_words, str) and stop_words != "english" and not analyzer.passes_objects:
+        # scikit-learn's rules match single words, so our list also needs its contractions' parts.
+        given += analyzer.units(given).spans.strings()
     elif not analyzer.runs_python:
         strays = set(analyzer.units(given).spans.strings()).difference(given)
         if strays := {word for word in strays if len(word) > 1}:
