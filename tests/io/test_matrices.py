@@ -105,7 +105,7 @@ def test_any_term_and_label_is_read_back(tmp_path_factory, names):
     assert beside(path, "terms") == beside(path, "labels") == list(enumerate(names))
 
 
-@pytest.mark.parametrize("text", ["=1+1", "+1", "-a", "-1+1", "@x", " =1", "\t1", "＝1", "'a"])
+@pytest.mark.parametrize("text", ["=1+1", "+1+1", "-a", "-1+1", "@x", " =1", "\t1", "＝1", "'a"])
 def test_a_formula_stays_text(text):
     assert csv_cell(text) == "'" + text
 

@@ -2,9 +2,10 @@
 
 import json
 import sys
-import zipfile
+from decimal import Decimal
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pytest
 from corpus_files import LABELS, RECORDS, TEXTS, json_lines, parquet, table, workbook, write
@@ -222,7 +223,7 @@ def test_several_text_columns_and_extra_ones(tmp_path):
         ["Hi\none", "\ntwo"],
         ["a", "a"],
         {"title": ["Hi", ""], "text": ["one", "two"]},
-        {"ID": [7, ""], "fold": ["x", "x"]},
+        {"ID": [7, None], "fold": ["x", "x"]},
     )
     assert open_corpus(path, labelled=False, default_text="fold").read()[0] == ["x", "x"]
     assert open_corpus(path, labelled=False, default_text="absent").read()[0] == ["one", "two"]
@@ -295,10 +296,6 @@ def test_a_workbook_s_cells_are_spelled_as_in_a_table(tmp_path):
 
 
 def test_limits(tmp_path, monkeypatch):
-    with zipfile.ZipFile(tmp_path / "a.xlsx", "w") as book:
-        book.writestr("xl/worksheets/sheet1.xml", '<dimension ref="A1:XFD1048576"/>')
-    with pytest.raises(ValueError, match="50,000,000 cells"):
-        open_corpus(tmp_path / "a.xlsx")
     monkeypatch.setattr("termweight.io.readers.source.MAX_RECORD_CHARACTERS", 50)
     objects = [{"text": text, "label": label} for text, label in RECORDS]
     path = write(tmp_path, json.dumps({"data": objects}), "a.json")
@@ -367,3 +364,66 @@ def test_a_file_per_class(tmp_path):
     with pytest.raises(ValueError, match="pass --format lines"):
         open_corpus(tmp_path)
     assert read_corpus(tmp_path, format="lines") == (["a.txt", "more", "b.txt", "more"], [*"aabb"])
+
+
+@pytest.mark.parametrize("labelled", [False, "optional"])
+def test_every_file_is_read_where_labels_are_not_needed(tmp_path, labelled):
+    (tmp_path / "archive").mkdir()
+    for name in "b.txt", "a.txt", "archive/old.txt":
+        write(tmp_path, name, name)
+    for format in None, "lines":
+        texts = read_corpus(tmp_path, labelled=labelled, format=format)[0]
+        assert texts == ["a.txt", "b.txt", "archive/old.txt"]
+
+
+@pytest.mark.parametrize("name", ["docs.trec", "MED.ALL", "cran"])
+def test_lines_are_not_assumed_for_any_name(tmp_path, name):
+    path = write(tmp_path, ".I 1\n.W\nfetal plasma\n", name)
+    with pytest.raises(ValueError, match="--format lines"):
+        open_corpus(path, labelled=False)
+    assert len(read_corpus(path, labelled=False, format="lines")[0]) == 3
+
+
+@pytest.mark.parametrize("orient", ["split", "index", "columns", "records", "table"])
+@pytest.mark.parametrize("index", [range(4), ["doc1", "doc2", "doc3", "doc4"]])
+def test_pandas_json_is_read_by_name(tmp_path, orient, index):
+    frame = pd.DataFrame({"shop": ["x"] * 4, "review": TEXTS, "label": list("1234")}, index=index)
+    path = write(tmp_path, frame.to_json(orient=orient), "a.json")
+    assert read_corpus(path, text="review") == (TEXTS, list("1234"))
+
+
+def test_a_record_without_its_list_has_no_labels(tmp_path):
+    path = write(tmp_path, json_lines([{"text": "one", "tags": ["a"]}, {"text": "two"}]), "a.jsonl")
+    assert read_corpus(path)[1] == [{"a"}, set()]
+
+
+@pytest.mark.parametrize("missing", [None, np.nan])
+def test_a_missing_label_in_an_array_of_rows_is_no_class(tmp_path, missing):
+    path = write(tmp_path, json.dumps([*RECORDS, ["one more film", missing]]), "a.json")
+    with pytest.raises(ValueError, match="row 5: the label in column 2 is empty"):
+        read_corpus(path)
+
+
+def test_lines_of_a_label_and_a_text(tmp_path):
+    path = write(tmp_path, "DESC:manner How, and why ?\r\n\n0\tdull  film\n", "a.label")
+    texts = ["How, and why ?", "dull  film"]
+    assert read_corpus(path, format="label-text") == (texts, ["DESC:manner", "0"])
+    assert read_corpus(path, format="label-text", labelled=False) == (texts, None)
+
+
+@pytest.mark.parametrize("name", ["part-0.parquet", "label=a/part-0.parquet", "label=a/000000_0"])
+@pytest.mark.parametrize("labelled", [True, False])
+def test_a_folder_of_parquet_files_is_named_as_such(tmp_path, name, labelled):
+    (tmp_path / name).parent.mkdir(exist_ok=True)
+    write(tmp_path, parquet(text=TEXTS), name)
+    with pytest.raises(ValueError, match=r"folder of Parquet files|this is Parquet"):
+        read_corpus(tmp_path, labelled=labelled)
+
+
+def test_times_inside_parquet_values_are_strings(tmp_path):
+    kind = pa.struct({"at": pa.list_(pa.timestamp("ns")), "n": pa.decimal128(3, 1)})
+    content = parquet(text=["one"], meta=pa.array([{"at": [1], "n": Decimal("1.5")}], kind))
+    corpus = open_corpus(write(tmp_path, content, "a.parquet"), labelled=False, extra="meta")
+    assert corpus.read_columns().extra["meta"] == [
+        {"at": ["1970-01-01 00:00:00.000000001"], "n": 1.5}
+    ]

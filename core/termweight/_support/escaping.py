@@ -4,7 +4,7 @@ import re
 
 # Spreadsheets skip white space before a formula, and East Asian ones accept full-width signs.
 _NEEDS_APOSTROPHE = re.compile(r"['\t\r\n]|\s*[-=+@－＝＋＠]")
-_NEGATIVE_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
+_NUMBER = re.compile(r"[-+]([0-9]+([.,][0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
 
 
 def csv_cell(text: str) -> str:
@@ -13,6 +13,6 @@ def csv_cell(text: str) -> str:
     Text that starts with an apostrophe gets one too, so `cell.removeprefix("'")` always gives the
     text back. Quoting is left to the CSV writer.
     """
-    if _NEEDS_APOSTROPHE.match(text) and not _NEGATIVE_NUMBER.fullmatch(text):
+    if _NEEDS_APOSTROPHE.match(text) and not _NUMBER.fullmatch(text):
         return "'" + text
     return text

@@ -77,8 +77,10 @@ def _application(first_argument: str) -> typer.Typer:
 
 def main(arguments: Sequence[str] | None = None) -> Any:
     """Run a command, and return its exit status."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    # On Windows, a pipe would get the local code page, which lacks most scripts.
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     app = _application(next(iter(sys.argv[1:] if arguments is None else arguments), ""))
     try:
         with warnings.catch_warnings():

@@ -36,7 +36,7 @@ class Layout(NamedTuple):
     has_probabilities: bool
 
     def line(self, answer: Answer) -> str:
-        fields = list(map(str, answer.kept))
+        fields = list(map(_as_text, answer.kept))
         for index in answer.chosen:
             fields.append(str(self.classes[index]))
             if self.has_probabilities:
@@ -49,7 +49,9 @@ class Layout(NamedTuple):
         names = self._with_kept(["labels" if is_list else "label", "probabilities"])
         for kept, chosen, shares in answers:
             labels = [self.classes[index] for index in chosen]
-            values = [*kept, labels if is_list else next(iter(labels), None)]
+            # JSON has no NaN or infinity.
+            cells = json.loads(json.dumps(kept), parse_constant=lambda _: None)
+            values = [*cells, labels if is_list else next(iter(labels), None)]
             if self.has_probabilities:
                 shown = chosen if self.top_k else range(len(self.classes))
                 pairs = zip(shown, shares[shown].tolist(), strict=True)
@@ -65,13 +67,14 @@ class Layout(NamedTuple):
         return self._with_kept([name + rank for rank in ranks for name in names])
 
     def row(self, answer: Answer) -> list[Any]:
+        kept = map(_as_text, answer.kept)
         columns = [[self.classes[index] for index in answer.chosen]]
         if self.has_probabilities:
             columns.append([round(float(answer.shares[index]), 6) for index in answer.chosen])
         if self.is_multilabel and not self.top_k:
-            return [*answer.kept, *(json.dumps(each, ensure_ascii=False) for each in columns)]
+            return [*kept, *(json.dumps(each, ensure_ascii=False) for each in columns)]
         cells = [cell for pair in zip(*columns, strict=True) for cell in pair]
-        return [*answer.kept, *cells, *[""] * ((self.top_k or 1) * len(columns) - len(cells))]
+        return [*kept, *cells, *[""] * ((self.top_k or 1) * len(columns) - len(cells))]
 
     def _with_kept(self, own: list[str]) -> list[str]:
         """A kept column gives way to one of the answer's own, as `label` must."""
@@ -81,6 +84,12 @@ class Layout(NamedTuple):
                 name = f"input_{name}"
             names.append(name)
         return names + own
+
+
+def _as_text(cell: Any) -> str:
+    if cell is None or cell != cell:
+        return ""
+    return cell if isinstance(cell, str) else json.dumps(cell, ensure_ascii=False)
 
 
 def check_suffix(output: str, as_json: bool) -> None:

@@ -114,7 +114,7 @@ def _compare(
 
 
 def _filled(cells: Sequence[object], column: str) -> list[str]:
-    values = [str(cell).strip() for cell in cells]
+    values = ["" if cell is None or cell != cell else str(cell).strip() for cell in cells]
     if "" in values:
         raise ValueError(f"The column {column!r} is empty in record {values.index('') + 1}.")
     return values

@@ -74,7 +74,9 @@ def file_options(
     encoding: Annotated[str | None, option("Such as latin-1. Default: utf-8.", "NAME")] = None,
     format: Annotated[
         str | None,
-        option("csv, tsv, jsonl, json, excel, fasttext, lines, parquet or folder.", "NAME"),
+        option(
+            "csv, tsv, jsonl, json, excel, fasttext, label-text, lines, parquet or folder.", "NAME"
+        ),
     ] = None,
     header: Annotated[
         bool | None, option("Whether a table has a header.", None, "--header/--no-header")

@@ -60,9 +60,9 @@ def search(
     folder, and the start of its text. A saved index holds no text.
 
     If QUERY is -, or neither it nor --output is given, each line of standard input is a query,
-    and each hit starts with its query's number from 0.
+    as plain text or JSON, and each hit starts with its query's number from 0.
     """
-    from termweight.io.corpus import open_corpus
+    from termweight.io.corpus import open_queries
     from termweight.io.models import save_model
     from termweight.io.models.container import is_model_file
 
@@ -99,7 +99,8 @@ def search(
             note("No document matches.")
 
     if reads_queries:
-        queries = open_corpus("-", format="lines", labelled=False)
+        if (queries := open_queries()).format != "lines":
+            note(queries.description)
         queries.deliver(answer, 100 * _HITS_PER_BATCH // min(k, n_documents) + 1)
     elif query is not None:
         answer([query])

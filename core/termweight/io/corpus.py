@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Sequence
-from pathlib import PurePath
 from typing import Any
 
 import attrs
@@ -12,7 +11,12 @@ from termweight._support.files import StrPath
 from termweight.io.readers.delimited import delimited_table
 from termweight.io.readers.folders import open_class_files, open_folder
 from termweight.io.readers.json_records import json_table
-from termweight.io.readers.lines import has_fasttext_label, open_fasttext, open_lines
+from termweight.io.readers.lines import (
+    LABEL_PATTERNS,
+    has_fasttext_label,
+    open_labelled_lines,
+    open_lines,
+)
 from termweight.io.readers.parquet import parquet_table
 from termweight.io.readers.records import Batch, Columns, CorpusFile, Label, Labelled, Request
 from termweight.io.readers.source import NO_DOCUMENTS, Source, open_source
@@ -21,7 +25,18 @@ from termweight.io.readers.workbooks import workbook_table
 
 __all__ = ["FORMATS", "Columns", "CorpusFile", "Label", "open_corpus", "read_corpus"]
 
-FORMATS = ("csv", "tsv", "jsonl", "fasttext", "lines", "parquet", "folder", "json", "excel")
+FORMATS = (
+    "csv",
+    "tsv",
+    "jsonl",
+    "fasttext",
+    "lines",
+    "parquet",
+    "folder",
+    "json",
+    "excel",
+    "label-text",
+)
 type ColumnNames = str | int | Sequence[str | int] | None
 
 _SUFFIXES = {name: name for name in ("csv", "tsv", "jsonl", "json", "parquet")}
@@ -66,7 +81,7 @@ def open_corpus(
     sheet : str or int, default=None
         A sheet of a workbook, or an array in a JSON object, by name or by number from 1.
     extra : str, int or list of them, default=None
-        More columns, which `read_columns` gives.
+        More columns, which `read_columns` gives with the file's own types. Times are strings.
     default_text, default_label : str, int or list of them, default=None
         Columns to prefer to the obvious ones, if the file has them.
     keep_empty_rows : bool, default=False
@@ -93,7 +108,7 @@ def open_corpus(
         live = not labelled and format not in ("excel", "parquet")
         source = open_source(path, encoding, live=live)
         corpus = _open_file(source, request, format)
-    if request.describes_table and corpus.format in ("fasttext", "folder", "lines"):
+    if request.describes_table and corpus.format in (*LABEL_PATTERNS, "folder", "lines"):
         raise source.error(
             f"it is read as {corpus.description}, which has no columns. Leave out the options "
             "that name columns or a header, or name another format with --format."
@@ -102,6 +117,17 @@ def open_corpus(
         raise source.error("it is not a workbook. Leave out --sheet.")
     if labelled and next(iter(corpus), None) is None:
         raise source.error(NO_DOCUMENTS)
+    return _described(corpus, source)
+
+
+def open_queries() -> CorpusFile:
+    """Open standard input as lines or JSON. A comma or a tab in a query makes no table."""
+    source = open_source("-", "utf-8", live=True)
+    format = "json" if _JSON_START.match(source.first_line()) else "lines"
+    return _described(_open_file(source, Request(), format), source)
+
+
+def _described(corpus: CorpusFile, source: Source) -> CorpusFile:
     several = "; several labels a document" if corpus.multilabel else ""
     description = f"{source.name}: {corpus.description}{several}"
     return attrs.evolve(corpus, description=description, source=source)
@@ -139,22 +165,28 @@ def _open_file(source: Source, request: Request, format: str | None) -> CorpusFi
     if not (first := source.first_line().strip()) or (taken == "json" and first == "[]"):
         if request.labelled:
             raise source.error(NO_DOCUMENTS)
-        if taken not in (None, "lines", "fasttext") or request.describes_table:
+        if taken not in (None, "lines", *LABEL_PATTERNS) or request.describes_table:
             names = request.text or request.default_text
             return CorpusFile(lambda: iter(()), taken or "csv", "empty", text_names=names)
-    if taken == "fasttext":
-        return open_fasttext(source, request)
+    if taken in LABEL_PATTERNS:
+        return open_labelled_lines(source, request, taken)
     if taken in ("json", "jsonl"):
         return open_table(source, json_table(source, request, taken), request)
     if taken != "lines" and (table := delimited_table(source, request, format, taken)):
         return open_table(source, table, request)
+    # A collection such as TREC's has many lines to a document, and nothing else tells it apart.
+    is_plain = taken or not first or source.is_pipe or source.suffix == "txt"
+    if not is_plain and request.labelled is not True:
+        raise source.error(
+            "its format is not clear. If each line is a document, pass --format lines. "
+            "Otherwise name its format with --format, or save it as CSV or JSON Lines."
+        )
     return open_lines(source, request)
 
 
 def _evident_format(source: Source) -> str | None:
     """The format that the name or the first line shows. None for a table or plain lines."""
-    suffix = PurePath(source.name.lower().removesuffix(".gz")).suffix[1:]
-    if suffix in ("7z", "bz2", "tar", "tgz", "xz", "zip", "zst"):
+    if (suffix := source.suffix) in ("7z", "bz2", "tar", "tgz", "xz", "zip", "zst"):
         raise source.error(f".{suffix} files are not read. Unpack it first.")
     named = source.binary_format() or _SUFFIXES.get(suffix)
     if named not in (None, "csv", "tsv"):

@@ -15,14 +15,20 @@ _PART = re.compile(r"(19|20)\d\d([\W_]\d\d)*|(fold|part|batch|split)[\W_]?\d+", 
 
 def open_folder(root: Source, request: Request) -> CorpusFile:
     folders, loose = _entries(Path(root.path))
-    if request.labelled:
+    inside = [(file, folder.name) for folder in folders for file in _files(folder)]
+    # A file outside the folders has no class, and is left out only if labels are required.
+    by_class = request.labelled is True or bool(request.labelled and not loose)
+    found = inside if by_class and inside else [(file, "") for file in loose] + inside
+    if parts := [file for file, _ in found if file.suffix.lower() == ".parquet"]:
+        fix = f"Name one file, such as {str(parts[0])!r}, or join them into one."
+        raise root.error(f"a folder of Parquet files is not read. {fix}")
+    if by_class:
         _check_classes(root, folders, request)
-    found = [(file, folder.name) for folder in folders for file in _files(folder)]
-    labelled = bool(request.labelled and found)
-    description = "a folder per class" if found else "one document a file"
-    if loose and found:
+        found = inside
+    labelled = by_class and bool(found)
+    description = "a folder per class" if labelled else "one document a file"
+    if loose and labelled:
         description += f"; not read: {len(loose)} outside them, such as {loose[0].name!r}"
-    found = found or [(file, "") for file in loose if request.labelled is not True]
 
     def records() -> Iterator[Record]:
         for file, name in found:
@@ -32,7 +38,7 @@ def open_folder(root: Source, request: Request) -> CorpusFile:
 
 
 def open_class_files(root: Source, request: Request) -> CorpusFile:
-    files = _entries(Path(root.path))[1]
+    files = _entries(Path(root.path))[1] if request.labelled is True else _files(Path(root.path))
     stems_differ = len({file.stem for file in files}) == len(files)
 
     def records() -> Iterator[Record]:

@@ -65,8 +65,8 @@ def grid_table(
             if n_filled < width and any(map(str.strip, row[n_filled:])):
                 raise source.error(_wrong_width(width, n_filled), number, unit)
             while n_blank:
+                yield number - n_blank, [""] * len(used)
                 n_blank -= 1
-                yield number, [""] * len(used)
             yield number, pick(row)
 
     start = "no header" if position is None else f"header on {unit} {numbers[position]}"
@@ -77,19 +77,23 @@ def typed_grid(
     source: Source, request: Request, cells: list[Any], format: str, title: str
 ) -> Table:
     """A table from rows of any values, which are spelled as a CSV file would have them."""
+    grid = [row if isinstance(row, list) else [row] for row in cells]
 
     def rows() -> NumberedRows:
-        for number, row in enumerate(cells, 1):
-            yield number, list(map(_spelled, row if isinstance(row, list) else [row]))
+        return enumerate((list(map(_spelled, row)) for row in grid), 1)
+
+    def value(number: int, column: Column) -> Any:
+        return next(iter(grid[number - 1][column.index :]), None)
 
     first = take_sample((each for each in rows() if any(map(str.strip, each[1]))), len)
-    return grid_table(source, request, dict(first), rows, (format, title, "row"))
+    table = grid_table(source, request, dict(first), rows, (format, title, "row"))
+    return table._replace(value=value)
 
 
 def _spelled(cell: Any) -> str:
-    if isinstance(cell, bool | float):
-        return str(cell).lower().removesuffix(".0")
-    return "" if cell is None else str(cell)
+    if cell is None or cell != cell:
+        return ""
+    return str(cell).lower().removesuffix(".0") if isinstance(cell, bool | float) else str(cell)
 
 
 def _width(header: Row, rows: list[Row]) -> int:

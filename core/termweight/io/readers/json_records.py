@@ -1,12 +1,12 @@
 """JSON Lines, and a JSON array of objects or of rows, which an object may wrap."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 from typing import Any
 
-from termweight.io.readers.columns import Column, as_columns, role
+from termweight.io.readers.columns import Column, as_columns, plain, role
 from termweight.io.readers.grids import typed_grid
 from termweight.io.readers.records import SAMPLE_RECORDS, Request, take_sample
 from termweight.io.readers.source import Source
@@ -19,7 +19,7 @@ _FIX = 'A record is an object such as {"text": "...", "label": "..."}, on a line
 
 
 def json_table(source: Source, request: Request, format: str) -> Table:
-    array = None if _has_lines(source, format) else _array(source, request)
+    array = None if _has_lines(source, request, format) else _array(source, request)
     if array and isinstance(array[0], str):
         array = [{"text": each} for each in array]
     if array and isinstance(array[0], list):
@@ -53,35 +53,57 @@ def json_table(source: Source, request: Request, format: str) -> Table:
     return Table(*kind, columns, cells, unit)
 
 
-def _has_lines(source: Source, format: str) -> bool:
+def _has_lines(source: Source, request: Request, format: str) -> bool:
     """Whether the first line is a whole record, and not the start of an array or its wrapper."""
     first = source.first_line().lstrip()
     if format == "jsonl" or not first.startswith("{"):
         return not first.startswith("[")
     with suppress(ValueError, RecursionError):
         n_lines = len(list(islice(filter(str.strip, source.preview(cut=True)), 2)))
-        return not _wrapped(json.loads(first)) or n_lines > 1
+        return not _wrapped(json.loads(first), request) or n_lines > 1
     return False
 
 
-def _wrapped(value: dict[str, Any]) -> dict[str, list[Any]]:
+def _wrapped(value: dict[str, Any], request: Request) -> dict[str, list[Any]]:
     """The arrays of records in an object that has no text of its own."""
     if any(role(k) == "text" and k != "description" and type(v) is str for k, v in value.items()):
         return {}
-    columns = [each for each in value.values() if isinstance(each, dict) and each]
-    if len(columns) == len(value) > 0 and all(row.isdecimal() for c in columns for row in c):
-        rows = dict.fromkeys(row for each in columns for row in each)  # As pandas writes a frame.
-        return {"rows": [{name: each.get(row) for name, each in value.items()} for row in rows]}
+    names, rows = value.get("columns"), value.get("data")
+    if isinstance(names, list) and isinstance(rows, list):  # pandas' orient="split"
+        names = [str(name) for name in names if not isinstance(name, dict)]
+        if all(isinstance(row, list) and len(row) == len(names) for row in rows):
+            if len(set(names)) < len(names):
+                return {"data": [names, *rows]}  # An object could not hold a name twice.
+            return {"data": [dict(zip(names, row, strict=True)) for row in rows]}
     lists = {k: v for k, v in value.items() if isinstance(v, list) and v}
     arrays = {k: v for k, v in lists.items() if isinstance(v[0], dict | list)}
-    inner = (_wrapped(each) for each in value.values() if isinstance(each, dict))
-    return arrays or next(filter(None, inner), {})
+    parts = [each for each in value.values() if isinstance(each, dict) and each]
+    arrays = arrays or next(filter(None, (_wrapped(each, request) for each in parts)), {})
+    if not 0 < len(parts) == len(value):
+        return arrays
+    keys = dict.fromkeys(key for each in parts for key in each)
+    outer, inner = _signs_of_names(value, request), _signs_of_names(keys, request)
+    if outer[0] and inner[0] and (arrays or outer == inner):
+        return arrays
+    if inner > outer:  # pandas' orient="index"
+        return {"rows": parts}
+    return {"rows": [{name: each.get(key) for name, each in value.items()} for key in keys]}
+
+
+def _signs_of_names(keys: Collection[str], request: Request) -> tuple[bool, bool, bool]:
+    """Whether keys name columns and not rows, strongest sign first."""
+    known = "text", "label", *request.text, *request.label, *request.default_text
+    return (
+        not all(map(str.isdecimal, keys)),
+        not {plain(name) for name in known if not name.isdecimal()}.isdisjoint(map(plain, keys)),
+        any(role(key) == "text" and not key[-1].isdecimal() for key in keys),
+    )
 
 
 def _array(source: Source, request: Request) -> list[Any]:
     limit = f"at most {MAX_JSON_CHARACTERS:,} characters. Save it as JSON Lines."
     value = _parse(source, source.read(MAX_JSON_CHARACTERS, f"a JSON array may have {limit}"), 1)
-    if not isinstance(value, dict) or not (arrays := _wrapped(value)):
+    if not isinstance(value, dict) or not (arrays := _wrapped(value, request)):
         return value if isinstance(value, list) else [value]
     return arrays[choose_sheet(source, list(arrays), request.sheet)]
 

@@ -60,7 +60,7 @@ def _unbracketed(cell: str) -> str:
 
 def as_label(separator: str | None, multilabel: bool, where: object, cell: Any) -> Label:
     """The label in a cell that holds one name, a list, or a mapping from class to 0 or 1."""
-    cell = decode(cell, separator)
+    cell = [] if multilabel and cell is None else decode(cell, separator)
     if isinstance(cell, dict) and not any(isinstance(v, list | dict) for v in cell.values()):
         if wrong := [name for name, flag in cell.items() if flag is not None and not is_flag(flag)]:
             raise ValueError(f"{wrong[0]!r} must be 0 or 1 in {str(cell)[:80]}.")

@@ -1,4 +1,4 @@
-"""One document a line: plain, or with fastText's `__label__` words."""
+"""One document a line: plain, after its label, or with fastText's `__label__` words."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -11,6 +11,7 @@ from termweight.io.readers.source import MAX_RECORD_CHARACTERS, TOO_LONG, Source
 
 # The literal comes first, and the check that it starts a word second, because that is faster.
 _LABEL = re.compile(rf"{PREFIX}(?<![^\s\ufeff]{PREFIX})(\S*)\s*", re.ASCII)
+LABEL_PATTERNS = {"fasttext": _LABEL, "label-text": re.compile(r"\A\s*(\S+)\s*", re.ASCII)}
 
 
 def has_fasttext_label(line: str) -> bool:
@@ -36,7 +37,7 @@ def open_lines(source: Source, request: Request) -> CorpusFile:
     if request.labelled is True:
         raise source.error(
             "found no labels. Give a table with a text and a label column, fastText lines or a "
-            "folder per class; --format names the format."
+            "folder per class. If each line starts with its label, pass --format label-text."
         )
     return CorpusFile(
         lambda: ((line, None, ()) for line in whole_lines(source, source.lines)),
@@ -45,26 +46,26 @@ def open_lines(source: Source, request: Request) -> CorpusFile:
     )
 
 
-def open_fasttext(source: Source, request: Request) -> CorpusFile:
-    separator = request.label_separator
+def open_labelled_lines(source: Source, request: Request, format: str) -> CorpusFile:
+    pattern, separator = LABEL_PATTERNS[format], request.label_separator
 
     def classes(*words: str) -> frozenset[str]:
         return frozenset([n for w in words for n in split(w, separator)] if separator else words)
 
     labelled = request.labelled is True or (
-        bool(request.labelled) and any(map(_LABEL.search, source.preview()))
+        bool(request.labelled) and any(map(pattern.search, source.preview()))
     )
     suspects = (line.count(PREFIX) > 1 or line[-1] == "\r" for line in source.preview())
     may_have_several = labelled and (bool(separator) or any(suspects))
     lines = whole_lines(source, source.preview)
-    multilabel = may_have_several and any(len(classes(*_LABEL.findall(x))) > 1 for x in lines)
+    multilabel = may_have_several and any(len(classes(*pattern.findall(x))) > 1 for x in lines)
 
     def records() -> Iterator[Record]:
         known: dict[tuple[str, ...], Label] = {}
         for number, line in enumerate(whole_lines(source, source.lines), 1):
             if not line.strip() and not request.keep_empty_rows:
                 continue
-            parts = _LABEL.split(line)
+            parts = pattern.split(line)
             label = known.get(words := tuple(parts[1::2]))
             if label is None and labelled:
                 if "" in (names := classes(*words)) or not (names or multilabel):
@@ -77,4 +78,5 @@ def open_fasttext(source: Source, request: Request) -> CorpusFile:
         if problem := find_problem(known.values(), separator):
             raise source.error(problem)
 
-    return CorpusFile(records, "fasttext", "fastText lines", labelled, multilabel)
+    description = "fastText lines" if format == "fasttext" else "lines of a label and a text"
+    return CorpusFile(records, format, description, labelled, multilabel)

@@ -32,9 +32,22 @@ def parquet_table(source: Source) -> Table:
 
 def _values(array: Any, *, sampled: bool = False) -> list[Any]:
     """Python has no type for some of Arrow's times, so they are read as strings, when needed."""
-    if any(kind in str(array.type) for kind in ("timestamp[", "time64[", "duration[", "date32[")):
-        return [None] * len(array) if sampled else list(array.cast("string").to_pylist())
+    if (kind := _without_times(array.type)) != array.type:
+        return [None] * len(array) if sampled else list(array.cast(kind).to_pylist())
     return list(array.to_pylist())
+
+
+def _without_times(kind: Any) -> Any:
+    import pyarrow as pa
+
+    if pa.types.is_temporal(kind):
+        return pa.string()
+    fields = [kind.field(k) for k in range(kind.num_fields)]
+    if (changed := [each.with_type(_without_times(each.type)) for each in fields]) == fields:
+        return kind
+    if pa.types.is_map(kind):
+        return pa.map_(*changed[0].type)
+    return pa.struct(changed) if pa.types.is_struct(kind) else pa.large_list(changed[0])
 
 
 @contextmanager

@@ -22,16 +22,16 @@ _BATCH_CHARACTERS = 4_000_000
 class Request(NamedTuple):
     """The caller's choices; see `open_corpus`."""
 
-    text: tuple[str, ...]
-    label: tuple[str, ...]
-    extra: tuple[str, ...]
-    default_text: tuple[str, ...]
-    default_label: tuple[str, ...]
-    labelled: Labelled
-    header: bool | None
-    label_separator: str | None
-    sheet: str | None
-    keep_empty_rows: bool
+    text: tuple[str, ...] = ()
+    label: tuple[str, ...] = ()
+    extra: tuple[str, ...] = ()
+    default_text: tuple[str, ...] = ()
+    default_label: tuple[str, ...] = ()
+    labelled: Labelled = False
+    header: bool | None = None
+    label_separator: str | None = None
+    sheet: str | None = None
+    keep_empty_rows: bool = False
 
     @property
     def describes_table(self) -> bool:
@@ -44,7 +44,7 @@ class Columns(NamedTuple):
     texts: list[str]
     labels: list[Label] | None
     text_columns: dict[str, list[str]]
-    extra: dict[str, list[str | float]]
+    extra: dict[str, list[Any]]
 
 
 @attrs.frozen(eq=False)

@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from itertools import chain, islice
+from pathlib import PurePath
 from typing import Any
 
 MAX_RECORD_CHARACTERS = 20_000_000
@@ -29,6 +30,8 @@ class Source:
 
     def __init__(self, path: str, encoding: str, name: str | None = None) -> None:
         self.path, self.encoding, self.name = path, encoding, name or path
+        self.is_pipe = self.name != path
+        self.suffix = PurePath(self.name.lower().removesuffix(".gz")).suffix[1:]
         # Called whenever reading on might wait, which only a pipe does.
         self.before_waiting: Callable[[], None] = lambda: None
 
@@ -82,6 +85,9 @@ class Source:
                         raise self.error(TOO_LONG, number)
                     yield line
         except UnicodeError as error:
+            if kind := self.binary_format():
+                what = "Parquet" if kind == "parquet" else "a workbook or an archive"
+                raise self.error(f"this is {what}, not text. Read it by itself.") from None
             if isinstance(error, UnicodeDecodeError):
                 number += error.object.count(b"\n", 0, error.start)
             problem = f"this is not {self.encoding.upper()} text. {_ENCODINGS}"

@@ -1,7 +1,9 @@
 """Records from a table of any format."""
 
+import json
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from decimal import Decimal
 from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
@@ -17,13 +19,17 @@ _TOTAL = "this row has no text, and no other has its label. It looks like a titl
 
 
 class Table(NamedTuple):
-    """`rows(columns)` gives each record's line or row number, and its cells in those columns."""
+    """`rows(columns)` gives each record's line or row number, and its cells in those columns.
+
+    If `rows` spells every cell as a string, `value(number, column)` gives one with its own type.
+    """
 
     format: str
     description: str
     columns: list[Column]
     rows: Callable[[list[Column]], Rows]
     unit: str = "line"
+    value: Callable[[int, Column], Any] | None = None
 
 
 def open_table(source: Source, table: Table, request: Request) -> CorpusFile:
@@ -50,6 +56,8 @@ def open_table(source: Source, table: Table, request: Request) -> CorpusFile:
                     label = read_label(dict(zip(classes, cells[label_at:], strict=True)))
                 elif labels:
                     label = read_string(cell) if type(cell) is str else read_label(cell)
+                if extra and table.value:
+                    cells = [*cells[: len(texts)], *(table.value(number, c) for c in extra)]
                 if label_at > 1 or type(text) is not str or len(text) > MAX_RECORD_CHARACTERS:
                     text, cells = _join_texts(texts, cells[:label_at])
             except ValueError as error:
@@ -102,13 +110,20 @@ def _join_texts(texts: list[Column], cells: Sequence[Any]) -> tuple[str, list[An
             raise ValueError(f"the text in {column} {is_not('a string', part)}")
     if len(text := "\n".join(parts)) > MAX_RECORD_CHARACTERS:
         raise ValueError(TOO_LONG)
-    return text, parts + list(map(_scalar, cells[len(texts) :]))
+    return text, parts + list(map(_plain, cells[len(texts) :]))
 
 
-def _scalar(cell: Any) -> str | float:
-    if cell is None or cell != cell:
-        return ""
-    return cell if isinstance(cell, str | int | float) else str(cell)
+def _plain(cell: Any) -> Any:
+    """The cell in JSON's types."""
+    if cell is None or isinstance(cell, str | int | float):
+        return cell
+    return json.loads(json.dumps(cell, default=_number_or_string))
+
+
+def _number_or_string(value: object) -> Any:
+    if isinstance(value, Decimal):
+        return json.loads(str(value))
+    return value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value)
 
 
 def _phrase(columns: list[Column], most: int = 3, show: Callable[[Column], str] = str) -> str:
