@@ -12,6 +12,7 @@ class ModifiedIdf(tw.TermFactor):
     """
 
     reads = ("tokens",)
+    homonyms = (("mIDF", "missing_idf"),)
 
     def score(self, t: tw.Terms) -> tw.FloatArray:
         return t.df / t.ctf

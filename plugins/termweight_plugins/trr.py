@@ -15,6 +15,8 @@ class TermRelevanceRatio(tw.PerClassFactor):
     Checked: yes.
     """
 
+    homonyms = (("logTF*TRR", "sublinear_tf*trr"),)
+
     alpha: float = attrs.field(default=2.0, validator=between(1, LARGEST))
 
     def score(self, t: tw.Contingency) -> tw.FloatArray:

@@ -35,16 +35,18 @@ ESTIMATORS = {
 
 
 def assert_matches(result, model, splits, y=LABELS):
-    expected = {"accuracy": [], "micro_f1": [], "macro_f1": []}
-    for train, test in splits:
-        predicted = clone(model).fit(TEXTS[train], y[train]).predict(TEXTS[test])
-        expected["accuracy"].append(accuracy_score(y[test], predicted))
-        for average in ("micro", "macro"):
-            score = f1_score(y[test], predicted, average=average, zero_division=0)
-            expected[f"{average}_f1"].append(score)
-    for metric, scores in expected.items():
-        assert result.fold_scores[metric] == pytest.approx(scores, abs=1e-12)
-        assert getattr(result, metric) == pytest.approx(np.mean(scores), abs=1e-12)
+    pairs = [
+        (y[test], clone(model).fit(TEXTS[train], y[train]).predict(TEXTS[test]))
+        for train, test in splits
+    ]
+    accuracies = [accuracy_score(*pair) for pair in pairs]
+    assert result.fold_scores["accuracy"] == pytest.approx(accuracies, abs=1e-12)
+    assert result.accuracy == pytest.approx(np.mean(accuracies), abs=1e-12)
+    pooled = [np.concatenate(side) for side in zip(*pairs, strict=True)]
+    for average in ("micro", "macro"):
+        *folds, whole = (f1_score(*each, average=average) for each in (*pairs, pooled))
+        assert result.fold_scores[f"{average}_f1"] == pytest.approx(folds, abs=1e-12)
+        assert getattr(result, f"{average}_f1") == pytest.approx(whole, abs=1e-12)
 
 
 @pytest.mark.parametrize("name", ESTIMATORS)

@@ -29,7 +29,7 @@ def test_repeated_texts_with_random_labels_score_at_chance(edit):
     comparison = tw.compare(*repeated_with_random_labels(edit), [])
     assert comparison.best.accuracy == pytest.approx(0.5, abs=0.07)
     assert comparison.summary()["overlap"] == 0
-    assert "stay on one side" in str(comparison)
+    assert "each kept on one side" in str(comparison)
 
 
 def test_the_overlap_of_given_splits_is_noted():

@@ -136,3 +136,17 @@ def test_any_string_gives_a_scheme_or_a_printable_scheme_error(string):
 def test_order_is_immaterial_and_the_canonical_form_reads_back(factors):
     scheme = tw.parse("*".join(factors))
     assert tw.parse("*".join(reversed(factors))) == scheme == tw.parse(str(scheme))
+
+
+@pytest.mark.parametrize(
+    ("printed", "meanings"),
+    [
+        ("mTF·mIDF", "'missing_idf'.*'midf'"),
+        ("TFmIDF", "'missing_idf'.*'midf'"),
+        ("logTF · TRR", r"'sublinear_tf\*trr'.*'logtf\*trr'"),
+    ],
+)
+def test_a_papers_name_for_another_formula_names_both(printed, meanings):
+    with pytest.raises(tw.SchemeError, match=meanings):
+        tw.parse(printed)
+    assert str(tw.parse("TF·MIDF")) == "tf*midf"

@@ -29,7 +29,7 @@ from termweight.evaluation.splitting import (
 )
 from termweight.evaluation.sweeps import find_sweeps
 from termweight.evaluation.trial import Setting, Trial
-from termweight.evaluation.tuning import grids_of, read_tune
+from termweight.evaluation.tuning import plan_tuning, read_tune
 from termweight.fitting.config import VectorizerConfig, parameters_of
 from termweight.fitting.counted import CountedCorpus
 from termweight.fitting.pruning import Pruning
@@ -90,8 +90,8 @@ def compare(
         The names are "svm", "logistic", "knn", "centroid", "naive_bayes" and "lsi". They take
         parameters, as in "knn(k=5)".
     cv : int, splitter or iterable of (train, test) rows, default=5 folds
-        A number gives shuffled folds, stratified if each document has one label. Duplicates
-        and near-duplicates stay on one side.
+        A number gives shuffled folds, stratified if each document has one label. The
+        duplicates and near-duplicates that are found stay on one side.
     test : (texts, labels), default=None
         A test set, in place of `cv`.
     groups : array-like of shape (n_documents,), default=None
@@ -108,6 +108,7 @@ def compare(
     tune : dict of str to list, default=None
         Values to choose among, on inner folds of each training set. A key is a parameter of the
         classifier, of a factor or of a competitor, such as "C", "k" or "lam".
+        It can't also be given a value. Of the baseline, only the classifier is tuned.
     inner_cv : int, default=3
         The number of those inner folds.
     baseline : str or Scheme, default="tf*idf"
@@ -141,7 +142,10 @@ def compare(
     rows = competitors_of(baseline, schemes, competitors, vectorizer, n_features is not None)
     choices = read_tune(tune)
     learners = learners_of(classifiers, not choices.keys().isdisjoint({"rank", "classifier__rank"}))
-    grids = grids_of(choices, rows, learners)
+    if n_features is not None and any(key.endswith("max_features") for key in choices):
+        raise ValueError("max_features is both given by n_features and tuned. Pass one or other.")
+    plan = plan_tuning(choices, rows, learners)
+    rows, grids = list(plan), list(plan.values())
     candidates = [model for own in grids for grid in own for _, model in grid.models]
     read = list(dict.fromkeys(each for each in candidates if isinstance(each, Scheme)))
     config = _config(vectorizer, read, n_jobs)
@@ -166,7 +170,7 @@ def compare(
     batches = Parallel(n_jobs or 1, backend="loky", return_as="generator")(
         delayed((weighed if row.is_scheme else raw).trials)(row, own)
         for weighed, raw in tasks
-        for row, own in zip(rows, grids, strict=True)
+        for row, own in plan.items()
     )
     trials: dict[tuple[str, Setting], Trial] = {}
     for done, batch in enumerate(batches, 1):
@@ -184,10 +188,8 @@ def compare(
         "tuned": list(choices),
         "own_classifier": [row.name for row in rows if row.is_classifier],
     }
-    sweeps = find_sweeps(rows, learners)
-    experiment = Experiment(
-        tuple(trials.values()), data.labels, splits, sweeps, builder.n_terms, facts
-    )
+    sweeps = find_sweeps(rows, [grid.learner for grid in grids[0]])
+    experiment = Experiment(tuple(trials.values()), data.labels, splits, sweeps, facts)
     return Comparison(experiment, rows[0].name, metric, confidence)
 
 

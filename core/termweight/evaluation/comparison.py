@@ -13,8 +13,8 @@ from termweight.evaluation import layout
 from termweight.evaluation.paper_tables import class_table, marks_note, score_table
 from termweight.evaluation.result import Result, best_first, results_of
 from termweight.evaluation.splitting import Split
-from termweight.evaluation.sweeps import Sweep, place, quantities, resolve
-from termweight.evaluation.trial import Trial, name_of_test
+from termweight.evaluation.sweeps import Sweep, place, quantities, resolve, unreached_limits
+from termweight.evaluation.trial import Trial, name_of_test, untuned_name
 from termweight.reports.report import Report, TableReport
 from termweight.reports.scores import METRICS
 from termweight.reports.tables import Table
@@ -32,7 +32,6 @@ class Experiment:
 
     Attributes
     ----------
-    n_terms : the size of a training set's vocabulary, where no number of features limits it.
     facts : what the summary says of duplicates, groups, tuning and competitors.
     """
 
@@ -40,7 +39,6 @@ class Experiment:
     labels: Labels
     splits: tuple[Split, ...]
     sweeps: Mapping[str, Sweep]
-    n_terms: int
     facts: Mapping[str, Any]
 
 
@@ -83,7 +81,7 @@ class Comparison(Report):
         Parameters
         ----------
         scheme : str or Scheme
-            A scheme in any spelling, or a competitor's name.
+            A scheme in any spelling, or a competitor's name. "[tuned ...]" may be left off.
         classifier : str, optional
         n_features : int or None, optional
         train_size : int, optional
@@ -93,12 +91,14 @@ class Comparison(Report):
         -------
         Result
         """
-        name, wanted = self._name_of(scheme), (classifier, n_features, train_size)
+        name = self._name_of(scheme)
         own = [each for each in self.results if each.scheme == name]
         found = [
             each
             for each in own
-            if all(given in (..., value) for given, value in zip(wanted, each.setting, strict=True))
+            if classifier in (..., each.classifier, untuned_name(each.classifier))
+            and n_features in (..., each.n_features)
+            and train_size in (..., each.train_size)
         ]
         if len(found) != 1:
             choices = "; ".join(str(each.setting) for each in own)
@@ -153,6 +153,8 @@ class Comparison(Report):
             "metric": self.metric,
             "confidence": self.confidence,
             "test": name_of_test(self.splits, self.metric),
+            "n_tests": [each.n_tests for each in self.results if each.is_baseline],
+            "unreached_limits": list(unreached_limits(self.results).values()),
         }
 
     def to_records(self) -> list[dict[str, Any]]:
@@ -188,7 +190,7 @@ class Comparison(Report):
         placed = place({"": self.in_given_order()}, along, sweeps)
         subject, notes = layout.corpus_title(facts), layout.design_notes(facts)
         if along == "class":
-            return TableReport(class_table(placed, subject, notes))
+            return TableReport(class_table(placed, self.experiment.labels.classes, subject, notes))
         notes.insert(0, marks_note([facts]))
         return TableReport(score_table(placed, along, METRICS[self.metric], subject, notes))
 
@@ -237,10 +239,8 @@ class Comparison(Report):
         kind = choose_plot(kind, x, "curves" if self._default_quantity() else "differences")
         if resolve(kind, ["curves", "differences"], "kind") == "differences":
             label = f"{metric} gain, {layout.level(self.confidence)} CI\n(points)"
-            return plotting.intervals(self.results, label)
-        return plotting.curves(
-            {"": self.in_given_order()}, x, sweeps, {"": self.experiment.n_terms}, metric
-        )
+            return plotting.intervals(self.results, label, layout.correction([self.summary()]))
+        return plotting.curves({"": self.in_given_order()}, x, sweeps, metric)
 
     def _default_quantity(self) -> str | None:
         """Not a parameter of competitors, whose names its curves would hide."""
@@ -249,15 +249,17 @@ class Comparison(Report):
 
     def _name_of(self, scheme: str | Scheme) -> str:
         names = list(dict.fromkeys(each.scheme for each in self.results))
-        if scheme in names:
-            return str(scheme)
+        # A tuned row also answers to its plain name, unless an untuned one has that.
+        rows = {untuned_name(name): name for name in names} | {name: name for name in names}
+        if isinstance(scheme, str) and scheme in rows:
+            return rows[scheme]
         try:
             name = str(parse(scheme))
         except SchemeError as error:
             raise SchemeError(f"{error}\nThe rows here are {', '.join(names)}.") from None
-        if name not in names:
+        if name not in rows:
             raise ValueError(f"{name!r} was not compared. The schemes are {', '.join(names)}.")
-        return name
+        return rows[name]
 
     def _untrained_classes(self) -> list[str]:
         """Those that some split tests without having trained on them."""

@@ -8,6 +8,7 @@ from sklearn.base import clone
 
 from termweight.estimators.classifier import TermClassifier
 from termweight.estimators.vectorizer import TermVectorizer
+from termweight.evaluation.learners import changed_parameters, estimator_parameters, with_parameters
 from termweight.models.config import is_auto
 from termweight.schemes.grammar import parse
 from termweight.schemes.scheme import DEFAULT_SCHEME, Part, Scheme
@@ -15,10 +16,14 @@ from termweight.schemes.scheme import DEFAULT_SCHEME, Part, Scheme
 
 @attrs.frozen(eq=False)
 class Competitor:
-    """`model` is a `Scheme`, a `TermClassifier`, or a scikit-learn transformer of text."""
+    """`model` is a `Scheme`, a `TermClassifier`, or a scikit-learn transformer of text.
+
+    `tuned` holds the keys of `tune` that apply to it.
+    """
 
     name: str
     model: Any
+    tuned: tuple[str, ...] = ()
 
     @property
     def is_scheme(self) -> bool:
@@ -33,17 +38,28 @@ class Competitor:
     def parameters(self) -> dict[str, Any]:
         """A scheme's are named by their factor, as in `igm__lam`."""
         if not self.is_scheme:
-            return dict(self.model.get_params())
+            return estimator_parameters(self.model)
         return {
             f"{part.entry.name}__{key}": value
             for part in self.model.parts
             for key, value in {**part.entry.defaults, **dict(part.arguments)}.items()
         }
 
+    @property
+    def given(self) -> frozenset[str]:
+        """The parameters that the user set."""
+        if not self.is_scheme:
+            return changed_parameters(self.model)
+        return frozenset(
+            f"{part.entry.name}__{key}"
+            for part in self.model.parts
+            for key in (*part.written, *dict(part.arguments))
+        )
+
     def with_parameters(self, parameters: Mapping[str, Any]) -> Any:
         """A changed copy of the model."""
         if not self.is_scheme:
-            return clone(self.model).set_params(**parameters)
+            return with_parameters(self.model, parameters)
         if not parameters:
             return self.model
         parts = [_with_arguments(part, parameters) for part in self.model.parts]
@@ -58,7 +74,7 @@ def competitors_of(
     vectorizer: TermVectorizer | None,
     sets_n_features: bool,
 ) -> list[Competitor]:
-    """The baseline comes first. Spellings of one scheme are one row."""
+    """The baseline comes first. It comes again if it is listed, and so may a scheme's spellings."""
 
     def read(value: Any) -> Competitor:
         if is_auto(value):
@@ -86,8 +102,7 @@ def competitors_of(
     for each in unnamed:
         if each.name in named and repr(named[each.name].model) != repr(each.model):
             raise ValueError(f"The competitor {each.name!r} has the name of a scheme. Rename it.")
-    rows = [*([named[baseline]] if is_named else []), *unnamed, *named.values()]
-    return list({each.name: each for each in rows}.values())
+    return [*([named[baseline]] if is_named else []), *unnamed, *named.values()]
 
 
 def _checked(name: Any, model: Any) -> Any:

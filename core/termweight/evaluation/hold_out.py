@@ -41,6 +41,8 @@ from termweight.statistics.labels import Labels, as_labels, label_array
 from termweight.statistics.sparse import SparseRows
 
 type Variants = Sequence[Mapping[str, Any]]
+# Each variant's predictions, and the model's number of terms if it tells.
+type Predicted = tuple[list[Array], int | None]
 # The fitted estimators, and a function that gives their predictions.
 type Fitted = tuple[Sequence[Any], Callable[[], Array]]
 
@@ -54,28 +56,31 @@ class HoldOut(ABC):
     seed: int
     n_jobs: int | None
 
-    def outcomes(self, model: Any, estimator: Any, variants: Variants) -> list[ConfusionCounts]:
-        """How the competitor's model does with the estimator, under each set of its parameters."""
+    def outcomes(
+        self, model: Any, estimator: Any, variants: Variants
+    ) -> tuple[list[ConfusionCounts], int | None]:
+        """How the model does with each variant of the estimator, and its number of terms."""
         labels = self.train_labels
         present = np.flatnonzero(labels.class_sizes)
         if len(present) == 1 and not labels.is_multilabel:
             warnings.warn("A training set had one class, which was predicted.", stacklevel=1)
             predictions = [np.full(len(self.test_labels), present[0])] * len(variants)
+            n_terms = None
         else:
             if isinstance(estimator, CosineNeighbours) and estimator.n_jobs is None:
                 estimator = with_parameters(estimator, {"n_jobs": self.n_jobs})
             with one_blas_thread():
-                predictions = self._predictions(model, estimator, variants)
+                predictions, n_terms = self._predictions(model, estimator, variants)
         truth = sp.csr_array(self.test_labels.membership.T)
         return [
             ConfusionCounts(truth, sp.csr_array(each.astype(bool)), True)
             if labels.is_multilabel
             else ConfusionCounts(truth, one_hot(each, len(labels.classes)), False)
             for each in predictions
-        ]
+        ], n_terms
 
     @abstractmethod
-    def _predictions(self, model: Any, estimator: Any, variants: Variants) -> list[Array]:
+    def _predictions(self, model: Any, estimator: Any, variants: Variants) -> Predicted:
         """Class indices of shape (rows,), or for multi-label data a matrix of (rows, classes)."""
 
     def _each_variant(
@@ -133,18 +138,18 @@ class CountedHoldOut(HoldOut):
     fold: Fold
     test_counts: SparseRows
 
-    def _predictions(self, model: Any, estimator: Any, variants: Variants) -> list[Array]:
+    def _predictions(self, model: Any, estimator: Any, variants: Variants) -> Predicted:
         config, counts = self.fold.counted.config, self.fold.train_counts
         problem = Problem.from_fold(self.fold, self.train_labels, model, self.seed, self.n_jobs)
         # Neighbours are the same for every label, so one search serves them all.
         per_label = self.train_labels.is_multilabel and not isinstance(estimator, NeighbourVote)
         if isinstance(estimator, Svm) or problem.weighting.table is not None or per_label:
-            return self._as_term_classifier(problem, estimator, variants)
+            return self._as_term_classifier(problem, estimator, variants), len(self.fold.columns)
         weighting = problem.weighting.shared
         train = weighted_matrix(weighting, counts, config.dtype, self.n_jobs)
         test = weighted_matrix(weighting, self.test_counts, config.dtype, self.n_jobs)
         warn_if_emptied(weighting, counts, train)
-        return self._on_matrix(estimator, variants, train, test)
+        return self._on_matrix(estimator, variants, train, test), len(self.fold.columns)
 
     def _as_term_classifier(
         self, problem: Problem, estimator: Any, variants: Variants
@@ -173,7 +178,7 @@ class TextHoldOut(HoldOut):
     test_texts: list[Any]
     n_features: int | None
 
-    def _predictions(self, model: Any, estimator: Any, variants: Variants) -> list[Array]:
+    def _predictions(self, model: Any, estimator: Any, variants: Variants) -> Predicted:
         model, labels = self._prepared(model), self.train_labels
         if labels.is_multilabel:
             y = target_of(labels)
@@ -182,12 +187,13 @@ class TextHoldOut(HoldOut):
         if isinstance(model, TermClassifier):
             predicted = model.fit(self.train_texts, y).predict(self.test_texts)
             if labels.is_multilabel:
-                return [np.asarray(predicted)]
-            return [sp.csr_array(as_labels(predicted).among(labels.classes).T).indices]
+                return [np.asarray(predicted)], None
+            return [sp.csr_array(as_labels(predicted).among(labels.classes).T).indices], None
         train, test = model.fit_transform(self.train_texts, y), model.transform(self.test_texts)
-        if isinstance(estimator, Svm):
-            return self._svm_on_matrix(estimator, variants, train, test)
-        return self._on_matrix(estimator, variants, train, test)
+        fit = self._svm_on_matrix if isinstance(estimator, Svm) else self._on_matrix
+        steps = [model, *model.get_params().values()]
+        sizes = [len(each.vocabulary_) for each in steps if hasattr(each, "vocabulary_")]
+        return fit(estimator, variants, train, test), sizes[0] if len(sizes) == 1 else None
 
     def _svm_on_matrix(self, svm: Svm, variants: Variants, train: Any, test: Any) -> list[Array]:
         train, test = (check_array(each, accept_sparse="csr") for each in (train, test))

@@ -18,6 +18,15 @@ def level(confidence: float) -> str:
     return f"{100 * confidence:g}%"
 
 
+def correction(summaries: Sequence[Mapping[str, Any]]) -> str:
+    """Holm's correction, and how many tests it covers. Failed rows make that number vary."""
+    counts = [count for each in summaries for count in each["n_tests"]]
+    least, most = min(counts), max(counts)
+    tests = f"{least} to " * (least < most) + f"{most} test" + "s" * (most != 1)
+    scopes = ["corpus"] * (len(summaries) > 1) + ["setting"] * (len(counts) > len(summaries))
+    return f"Holm's correction for {tests}" + f" per {' and '.join(scopes)}" * bool(scopes)
+
+
 def comparison_table(results: Sequence[Result], summary: Mapping[str, Any]) -> Table:
     """`summary` is that of a `Comparison`."""
     metric, interval = summary["metric"], f"{level(summary['confidence'])} CI"
@@ -33,11 +42,14 @@ def comparison_table(results: Sequence[Result], summary: Mapping[str, Any]) -> T
     ]
     if not summary["multi_label"] and metric != "micro_f1":
         del columns[2]  # It is the accuracy.
+    if any(each.is_below_limit for each in results):
+        columns.insert(0, ("terms", lambda row: str(row.n_terms or "")))
     for key in dict.fromkeys(key for each in results for choice in each.tuned for key in choice):
         columns.append((key, _choices_of(key)))
     notes = [
         f"Scores are in percent. gain: {METRICS[metric]} minus that of {summary['baseline']}.",
-        f"p: {summary['test']}, with Holm's correction; * below {1 - summary['confidence']:.3g}.",
+        f"p: {summary['test']}, with {correction([summary])}; "
+        f"* below {1 - summary['confidence']:.3g}.",
         *design_notes(summary),
         *failure_notes((f"{each.scheme} with {each.setting}", each) for each in results),
     ]
@@ -56,6 +68,8 @@ def design_notes(summary: Mapping[str, Any]) -> list[str]:
     notes = []
     if summary["tuned"]:
         notes.append(f"{', '.join(summary['tuned'])}: chosen on inner folds of each training set.")
+    if limits := summary["unreached_limits"]:
+        notes.append(f"There are fewer terms than the limit on features: {', '.join(limits)}.")
     if summary["own_classifier"]:
         notes.append(f"With a classifier of its own: {', '.join(summary['own_classifier'])}.")
     if summary["overlap"]:
@@ -64,7 +78,11 @@ def design_notes(summary: Mapping[str, Any]) -> list[str]:
             "duplicate or near-duplicate in training, so the scores may be too high for new text."
         )
     elif summary["n_duplicates"] and len(summary["split_sizes"]) > 1:
-        notes.append("Duplicates and near-duplicates stay on one side of each split.")
+        notes.append(
+            f"Copies found: {summary['n_duplicates']:,} of {summary['n_documents']:,} documents, "
+            "each kept on one side with its original. Copies with more changes can be missed, "
+            "and would raise the scores."
+        )
     if summary["repeated_tests"] >= _REPEATED_SHARE_TO_NOTE * summary["n_tested"]:
         notes.append(
             f"{summary['repeated_tests']:,} of {summary['n_tested']:,} tested documents repeat "

@@ -1,7 +1,10 @@
 """Reading the `classifiers` of a comparison."""
 
 import ast
+import inspect
+import math
 from collections.abc import Callable, Iterable, Mapping
+from numbers import Real
 from typing import Any
 
 import attrs
@@ -39,15 +42,19 @@ class ClassifierSpec:
     ----------
     kind : its name in `CLASSIFIERS`, or else the name of its class.
     variants : each row's name, and the parameters to set for it.
+    given : the parameters that the user set.
+    tuned : the keys of `tune` that apply to it.
     """
 
     kind: str
     estimator: Any
     variants: Mapping[str, Mapping[str, Any]]
+    given: frozenset[str] = frozenset()
+    tuned: tuple[str, ...] = ()
 
     @property
     def parameters(self) -> dict[str, Any]:
-        return _parameters_of(self.estimator)
+        return estimator_parameters(self.estimator)
 
     @property
     def for_tuning(self) -> Any:
@@ -76,16 +83,72 @@ def learners_of(classifiers: Any, tunes_rank: bool = False) -> list[ClassifierSp
 
 def with_parameters(estimator: Any, parameters: Mapping[str, Any]) -> Any:
     """A changed copy."""
-    if not isinstance(estimator, Svm):
-        return clone(estimator).set_params(**parameters)
-    cost = parameters.get("C", estimator.C)
-    if not (isinstance(cost, int | float) and 0 < cost < float("inf")):
+    if isinstance(estimator, Svm):
+        return attrs.evolve(estimator, C=_checked_cost(parameters.get("C", estimator.C)))
+    parameters = dict(parameters)
+    for cost, alpha in logistic_penalties(estimator).items():
+        if cost in parameters:
+            if alpha in parameters:
+                raise ValueError("Logistic regression takes C or alpha, which is 1 / C, not both.")
+            value = parameters.pop(cost)
+            parameters[alpha] = 0.0 if value == math.inf else 1 / _checked_cost(value)
+    return clone(estimator).set_params(**parameters)
+
+
+def estimator_parameters(estimator: Any) -> dict[str, Any]:
+    if isinstance(estimator, Svm):
+        return {"C": estimator.C}
+    parameters = dict(estimator.get_params())
+    for cost, alpha in logistic_penalties(estimator).items():
+        strength = parameters[alpha]
+        if isinstance(strength, Real) and not isinstance(parameters.get(cost), Real):
+            parameters[cost] = float(f"{1 / float(strength):.12g}") if strength else math.inf
+    return parameters
+
+
+def logistic_penalties(estimator: Any) -> dict[str, str]:
+    """From the name of each logistic regression's C to that of its alpha, which is 1 / C.
+
+    scikit-learn is dropping C, but papers give it, and it lets one grid serve the SVM too.
+    """
+    return {
+        f"{prefix}C": f"{prefix}alpha"
+        for prefix, step in _steps(estimator).items()
+        if isinstance(step, LogisticRegression) and "alpha" in step.get_params()
+    }
+
+
+def changed_parameters(estimator: Any) -> frozenset[str]:
+    """Those that are not at their default."""
+    return frozenset(
+        prefix + name
+        for prefix, step in _steps(estimator).items()
+        for name, each in inspect.signature(type(step)).parameters.items()
+        if each.default is not each.empty
+        and _differ(getattr(step, name, each.default), each.default)
+    )
+
+
+def _differ(one: object, other: object) -> bool:
+    return one != other if isinstance(one, Real) else repr(one) != repr(other)
+
+
+def _steps(estimator: Any) -> dict[str, Any]:
+    """The estimator and those inside it, by the prefix of their parameters' names."""
+    if not hasattr(estimator, "get_params"):
+        return {}
+    inside = estimator.get_params().items()
+    return {"": estimator} | {
+        f"{name}__": each
+        for name, each in inside
+        if hasattr(each, "get_params") and not isinstance(each, type)
+    }
+
+
+def _checked_cost(cost: object) -> float:
+    if not (isinstance(cost, int | float) and 0 < cost < math.inf):
         raise ValueError(f"C must be a number above 0, not {cost!r}.")
-    return attrs.evolve(estimator, C=float(cost))
-
-
-def _parameters_of(estimator: Any) -> dict[str, Any]:
-    return {"C": estimator.C} if isinstance(estimator, Svm) else dict(estimator.get_params())
+    return float(cost)
 
 
 def _named(classifiers: Iterable[Any]) -> dict[str, Any]:
@@ -103,15 +166,19 @@ def _learner(name: str, classifier: Any, tunes_rank: bool) -> ClassifierSpec:
         classifier = RankSweep()
     if isinstance(classifier, RankSweep):
         variants = {f"{name}(rank={rank})": {"rank": rank} for rank in classifier.ranks}
-        return ClassifierSpec("lsi", LsiNeighbour(), {name: {}} if tunes_rank else variants)
+        given = frozenset(["rank"] * (tuple(classifier.ranks) != tuple(RankSweep().ranks)))
+        return ClassifierSpec("lsi", LsiNeighbour(), {name: {}} if tunes_rank else variants, given)
     if isinstance(classifier, str):
-        return ClassifierSpec(*_from_string(classifier), {name: {}})
+        kind, estimator, given = _from_string(classifier)
+        return ClassifierSpec(kind, estimator, {name: {}}, given)
     check_estimator(classifier)
-    return ClassifierSpec(type(classifier).__name__, classifier, {name: {}})
+    return ClassifierSpec(
+        type(classifier).__name__, classifier, {name: {}}, changed_parameters(classifier)
+    )
 
 
-def _from_string(text: str) -> tuple[str, Any]:
-    """The name and the estimator of such as "svm" or "knn(k=5)"."""
+def _from_string(text: str) -> tuple[str, Any, frozenset[str]]:
+    """The name, the estimator and the given parameters of such as "svm" or "knn(k=5)"."""
     name, bracket, rest = text.partition("(")
     if name not in CLASSIFIERS:
         raise ValueError(f"Unknown classifier {text!r}. Choose from {', '.join(CLASSIFIERS)}.")
@@ -125,8 +192,8 @@ def _from_string(text: str) -> tuple[str, Any]:
         raise ValueError(f"Cannot read {text!r}. Give parameters as in 'knn(k=5)'.") from None
     parameters, known = (
         {ALIASES.get(key, key): given[key] for key in given},
-        _parameters_of(estimator),
+        estimator_parameters(estimator),
     )
     if unknown := parameters.keys() - known.keys():
         raise ValueError(f"{name} has no {min(unknown)!r}. It takes {', '.join(known) or 'none'}.")
-    return name, with_parameters(estimator, parameters)
+    return name, with_parameters(estimator, parameters), frozenset(parameters)

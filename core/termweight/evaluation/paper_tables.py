@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from termweight.evaluation.layout import HEADINGS, level, value_text
+from termweight.evaluation.layout import HEADINGS, correction, level, value_text
 from termweight.evaluation.sweeps import QUANTITIES, PlacedResult, describe, varying
 from termweight.reports.report import percent
 from termweight.reports.tables import ABOVE, BELOW, Table
@@ -43,11 +43,13 @@ def score_table(
     return _pivot(placed, cells, header, title, subject, notes)
 
 
-def class_table(placed: Sequence[PlacedResult], subject: str, notes: Sequence[str]) -> Table:
+def class_table(
+    placed: Sequence[PlacedResult], classes: Sequence[Any], subject: str, notes: Sequence[str]
+) -> Table:
     scores = [each.result.by_class for each in placed]
-    classes = max(scores, key=len)
+    classes = [label for label in classes if any(label in own for own in scores)]
     cells = [
-        {k: _score(own[label].f1 if own else None) for k, label in enumerate(classes)}
+        {k: _score(own[label].f1 if label in own else None) for k, label in enumerate(classes)}
         for own in scores
     ]
     header, notes = list(map(str, classes)), ["The best are in bold.", *notes]
@@ -59,7 +61,8 @@ def marks_note(summaries: Sequence[Mapping[str, Any]]) -> str:
     levels = " or ".join(dict.fromkeys(level(each["confidence"]) for each in summaries))
     return (
         f"The best are in bold. {ABOVE} and {BELOW} mark scores significantly above and below "
-        f"{summaries[0]['baseline']} ({tests}, Holm's correction, {levels} confidence)."
+        f"{summaries[0]['baseline']} ({tests}, {correction(summaries)}, {levels} "
+        "confidence)."
     )
 
 

@@ -14,9 +14,9 @@ from termweight.fitting.pruning import Pruning
 from termweight.schemes.scheme import Scheme
 
 
-@attrs.define(eq=False)
+@attrs.frozen(eq=False)
 class TaskBuilder:
-    """`schemes` are all that will be fitted. `n_terms` is the largest vocabulary met so far."""
+    """`schemes` are all that will be fitted."""
 
     data: Dataset
     counted: CountedCorpus | None
@@ -25,7 +25,6 @@ class TaskBuilder:
     n_inner_folds: int
     metric: str
     n_jobs: int | None
-    n_terms: int = 0
 
     def tasks(
         self,
@@ -78,5 +77,4 @@ class TaskBuilder:
         labels = self.data.labels.take(train), self.data.labels.take(test)
         pruned = attrs.evolve(counted, config=attrs.evolve(counted.config, pruning=pruning))
         fold = pruned.fold(train, labels[0], self.schemes)
-        self.n_terms = max(self.n_terms, len(fold.columns))
         return CountedHoldOut(*labels, self.splitter.seed, self.n_jobs, fold, fold.counts(test))

@@ -1,7 +1,7 @@
 """Turning results into the plain records that the plots take. It imports matplotlib."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from termweight.evaluation.layout import value_text
 from termweight.evaluation.result import Result
@@ -13,6 +13,7 @@ from termweight.evaluation.sweeps import (
     place,
     quantities,
     resolve,
+    unreached_limits,
     varying,
 )
 from termweight.reports.curves import Point, plot_curves
@@ -27,33 +28,36 @@ def curves(
     results: Mapping[str, Sequence[Result]],
     x: str | None,
     sweeps: Mapping[str, Sweep],
-    n_terms: Mapping[str, int],
     metric: str,
 ) -> Figure:
-    """`results` and `n_terms` are by corpus. The latter says where "all" features are drawn."""
+    """`results` are by corpus."""
     choices = quantities(next(iter(results.values())), sweeps)
     x = resolve(x or next(iter(choices), "n_features"), choices, "x")
     placed = place(results, x, sweeps)
     shown = [key for key in placed[0].others if key == "classifier" or key in varying(placed)]
     largest = max(each.value for each in placed if each.value not in (None, "all"))
+    most_terms = max(each.result.n_terms or 0 for each in placed)
 
     def point(each: PlacedResult) -> Point:
         position, score = each.value, each.result.score
         if position == "all":
-            position = max(n_terms[each.others["corpus"]], 1.25 * largest)
+            position = each.result.n_terms or max(most_terms, 1.25 * largest)
         title = describe({key: each.others[key] for key in shown})
         y = None if score is None else 100 * score
         return Point(title, each.scheme, position, y, value_text(each.value))
 
     baseline = next(each.scheme for each in placed if each.result.is_baseline)
-    return plot_curves(list(map(point, placed)), baseline, QUANTITIES.get(x, x), f"{metric} (%)")
+    points = list(dict.fromkeys(map(point, placed)))
+    return plot_curves(points, baseline, QUANTITIES.get(x, x), f"{metric} (%)")
 
 
-def intervals(results: Sequence[Result], label: str) -> Figure:
+def intervals(results: Sequence[Result], label: str, correction: str) -> Figure:
     panels: dict[str, dict[str, Difference]] = {}
+    limits = unreached_limits(results)
     for each in results:
-        panels.setdefault(_title(each, results), {})[each.scheme] = _difference(each)
-    return plot_intervals(panels, label)
+        title = _title(each, results, limits.get(each.n_features))
+        panels.setdefault(title, {})[each.scheme] = _difference(each)
+    return plot_intervals(panels, label, correction)
 
 
 def heat_map(rows: Sequence[Sequence[Result]], corpora: Sequence[str], label: str) -> Figure:
@@ -65,9 +69,10 @@ def heat_map(rows: Sequence[Sequence[Result]], corpora: Sequence[str], label: st
     return plot_heat_map(panels, corpora, label)
 
 
-def _title(result: Result, results: Sequence[Result]) -> str:
+def _title(result: Result, results: Sequence[Result], features: Any = None) -> str:
     has_all = result.n_features is None and any(each.n_features for each in results)
-    return str(result.setting) + ", all features" * has_all
+    setting = result.setting._replace(n_features=features or result.n_features)
+    return str(setting) + ", all features" * has_all
 
 
 def _difference(result: Result) -> Difference:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import combinations
+from math import comb
 from typing import TYPE_CHECKING, Any
 
 import attrs
@@ -151,7 +152,8 @@ class Ranking(Report):
         ]
         notes = [
             f"Scores are {self.metric_names}, in percent.",
-            f"wins, losses: corpora on which it is significantly above or below {self.baseline}.",
+            f"wins, losses: corpora on which it is significantly above or below {self.baseline} "
+            f"({layout.correction(self._summaries)}).",
             *map(self._tests_note, self._grid),
             *self._design_notes(),
             *layout.failure_notes(
@@ -182,7 +184,7 @@ class Ranking(Report):
         along = resolve(columns or "corpus", choices, "columns")
         placed = place(self._by_corpus(), along, sweeps)
         ranks = [each.mean_rank for each in self.standings] * len(self.comparisons)
-        notes = [marks_note([each.summary() for each in self.comparisons.values()])]
+        notes = [marks_note(self._summaries)]
         notes += self._design_notes()
         ranks = ranks if along == "corpus" else []
         return TableReport(
@@ -233,12 +235,12 @@ class Ranking(Report):
             return self._plot_critical_difference()
         if kind == "heat_map":
             rows = list(zip(*self._by_corpus().values(), strict=True))
-            label = f"{self.metric_names} minus baseline (points)\nbold: significant"
+            label = f"{self.metric_names} minus baseline (points)\nbold: significant, with"
+            label += f"\n{layout.correction(self._summaries)}"
             return plotting.heat_map(rows, list(self.comparisons), label)
         sweeps = self._first.experiment.sweeps
         results = {name: each.in_given_order() for name, each in self.comparisons.items()}
-        n_terms = {name: each.experiment.n_terms for name, each in self.comparisons.items()}
-        return plotting.curves(results, x, sweeps, n_terms, self.metric_names)
+        return plotting.curves(results, x, sweeps, self.metric_names)
 
     def _plot_critical_difference(self) -> Figure:
         from termweight.reports.critical_difference import Diagram, plot_critical_difference
@@ -248,7 +250,9 @@ class Ranking(Report):
             ranked = [each for each in self.standings if each.setting == setting and each.mean_rank]
             ranks = {each.scheme: each.mean_rank or 0 for each in ranked}
             bars = [(ranks[a], ranks[b]) for a, b in _cliques(ranked, 1 - self.confidence)]
-            test = f"{self.post_hoc.title()}{'-Holm' * (self.post_hoc == 'wilcoxon')}"
+            test = self.post_hoc.title()
+            if self.post_hoc == "wilcoxon":
+                test += f"-Holm, {comb(len(ranked), 2)} tests,"
             title = f"{setting}: {test} at {1 - self.confidence:.3g}"
             if overall := self.friedman[setting.key]:
                 title += f" (Friedman p {p_text(overall.p_value)})"
@@ -283,6 +287,10 @@ class Ranking(Report):
         return sorted(standings, key=lambda each: each.mean_rank or np.inf)
 
     @property
+    def _summaries(self) -> list[dict[str, Any]]:
+        return [each.summary() for each in self.comparisons.values()]
+
+    @property
     def _subject(self) -> str:
         return f"{len(self.comparisons)} {'corpus' if len(self.comparisons) == 1 else 'corpora'}"
 
@@ -312,7 +320,9 @@ class Ranking(Report):
         best = next(each for each in self.standings if each.setting == setting)
         worse = [name for name, p_value in best.p_values.items() if p_value < 1 - self.confidence]
         others = ", ".join(worse) or "no other"
-        return f"{note} By {POST_HOC_TESTS[self.post_hoc]}, {best.scheme} differs from {others}."
+        pairs = f" over {comb(len(best.p_values) + 1, 2)} pairs" * (self.post_hoc == "wilcoxon")
+        name = POST_HOC_TESTS[self.post_hoc] + pairs
+        return f"{note} By {name}, {best.scheme} differs from {others}."
 
 
 def _check_alike(comparisons: Any) -> None:

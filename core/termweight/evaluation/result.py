@@ -5,7 +5,6 @@ from typing import Any
 
 import attrs
 import numpy as np
-import scipy.sparse as sp
 
 from termweight._support.arrays import Array
 from termweight.evaluation.significance import holm
@@ -17,19 +16,22 @@ from termweight.statistics.labels import Labels, label_array
 
 @attrs.frozen
 class Result:
-    """How one scheme did with one classifier. Scores are shares from 0 to 1, as means of folds.
+    """How one scheme did with one classifier. Scores are shares from 0 to 1.
 
     Attributes
     ----------
-    scheme : the canonical string, or a competitor's name.
-    classifier : its name.
+    scheme : the canonical string, or a competitor's name. If tuned, it ends as in "[tuned lam]".
+    classifier : its name, which says in the same way what was tuned.
     n_features : the limit on the number of terms, if any.
     train_size : the number of training documents, if `train_sizes` was given.
-    accuracy, micro_f1, macro_f1 : None if the pair could not run.
+    n_terms : how many terms it had, in the training set with most. None if the model doesn't tell.
+    accuracy : the mean of the folds'. Like the other scores, None if the pair could not run.
+    micro_f1, macro_f1 : of the pooled predictions of all the folds.
     accuracy_interval : Wilson's.
     score : the one of the three that is the comparison's `metric`.
     difference, difference_interval : the score minus the baseline's in the same setting.
-    p_value, p_holm : of that difference, before and after Holm's correction over all the rows.
+    p_value, p_holm : of that difference, before and after Holm's correction.
+    n_tests : how many tests that correction covers: those of the same setting.
     significant : whether `p_holm` is below 1 − confidence.
     seconds : spent weighting, training and predicting, over all folds.
     failure : why the pair could not run.
@@ -43,6 +45,7 @@ class Result:
     n_features: int | None
     train_size: int | None
     is_baseline: bool
+    n_terms: int | None = None
     accuracy: float | None = None
     accuracy_interval: Interval | None = None
     micro_f1: float | None = None
@@ -52,6 +55,7 @@ class Result:
     difference_interval: Interval | None = None
     p_value: float | None = None
     p_holm: float | None = None
+    n_tests: int = 0
     significant: bool = False
     seconds: float | None = attrs.field(default=None, eq=False)
     failure: str | None = None
@@ -65,6 +69,11 @@ class Result:
     def setting(self) -> Setting:
         """The classifier, number of features and training size."""
         return Setting(self.classifier, self.n_features, self.train_size)
+
+    @property
+    def is_below_limit(self) -> bool:
+        """Whether it had fewer terms than `n_features` allows."""
+        return 0 < (self.n_terms or 0) < (self.n_features or 0)
 
     @property
     def predictions(self) -> list[Array]:
@@ -81,13 +90,10 @@ class Result:
 
     @property
     def by_class(self) -> dict[Hashable, ClassScores]:
-        """Each class's precision, recall, F1 and support, over all the splits' test rows."""
+        """Precision, recall, F1 and support of each class tested or predicted, over all splits."""
         if self._labels is None:
             return {}
-        truth = sp.vstack([each.truth for each in self._counts], "csr")
-        predicted = sp.vstack([each.predicted for each in self._counts], "csr")
-        pooled = ConfusionCounts(truth, predicted, self._labels.is_multilabel)
-        return dict(zip(self._labels.classes, pooled.by_class(), strict=True))
+        return ConfusionCounts.pooled(self._counts).by_class(self._labels.classes)
 
     def as_record(self) -> dict[str, Any]:
         """The fields as flat values, without the scores of the folds and the classes."""
@@ -146,18 +152,32 @@ def results_of(
         result = _scored(trial, labels, trial is base, metric, n_tested, confidence)
         if trial.counts and base.counts and trial is not base:
             interval, p_value = trial.contrast(base, splits, metric, confidence)
-            difference = float(trial.scores(metric).mean() - base.scores(metric).mean())
+            difference = trial.score(metric) - base.score(metric)
             result = attrs.evolve(
                 result, difference=difference, difference_interval=interval, p_value=p_value
             )
         results.append(result)
-    tested = {row: each.p_value for row, each in enumerate(results) if each.p_value is not None}
-    for row, p_holm in zip(tested, holm(list(tested.values())), strict=True):
-        results[row] = attrs.evolve(
-            results[row], p_holm=p_holm, significant=p_holm < 1 - confidence
+    families = ([each for each in results if each.setting == setting] for setting in baselines)
+    return tuple(
+        each
+        for family in families
+        for each in sorted(_corrected(family, confidence), key=best_first)
+    )
+
+
+def _corrected(family: Sequence[Result], confidence: float) -> list[Result]:
+    """With Holm's correction among these results."""
+    tested = {each.scheme: each.p_value for each in family if each.p_value is not None}
+    p_holm = dict(zip(tested, holm(list(tested.values())), strict=True))
+    return [
+        attrs.evolve(
+            each,
+            p_holm=p_holm.get(each.scheme),
+            n_tests=len(tested),
+            significant=p_holm.get(each.scheme, 1) < 1 - confidence,
         )
-    settings = list(baselines)
-    return tuple(sorted(results, key=lambda each: (settings.index(each.setting), best_first(each))))
+        for each in family
+    ]
 
 
 def best_first(result: Result) -> tuple[float, bool]:
@@ -168,18 +188,20 @@ def best_first(result: Result) -> tuple[float, bool]:
 def _scored(
     trial: Trial, labels: Labels, is_baseline: bool, metric: str, n_tested: int, confidence: float
 ) -> Result:
-    result = Result(trial.scheme, *trial.setting, is_baseline, warnings=trial.warnings)
+    result = Result(
+        trial.scheme, *trial.setting, is_baseline, trial.n_terms, warnings=trial.warnings
+    )
     if trial.failure:
         return attrs.evolve(result, failure=trial.failure)
-    folds = {name: tuple(trial.scores(name).tolist()) for name in METRICS}
-    means = {name: float(np.mean(scores)) for name, scores in folds.items()}
+    folds = {name: tuple(trial.fold_scores(name).tolist()) for name in METRICS}
+    scores = {name: trial.score(name) for name in METRICS}
     return attrs.evolve(
         result,
-        accuracy=means["accuracy"],
-        accuracy_interval=wilson(round(means["accuracy"] * n_tested), n_tested, confidence),
-        micro_f1=means["micro_f1"],
-        macro_f1=means["macro_f1"],
-        score=means[metric],
+        accuracy=scores["accuracy"],
+        accuracy_interval=wilson(round(scores["accuracy"] * n_tested), n_tested, confidence),
+        micro_f1=scores["micro_f1"],
+        macro_f1=scores["macro_f1"],
+        score=scores[metric],
         seconds=trial.seconds,
         fold_scores=folds,
         tuned=[dict(choice) for choice in trial.tuned],

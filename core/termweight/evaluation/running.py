@@ -12,6 +12,7 @@ from termweight.evaluation.competitors import Competitor
 from termweight.evaluation.hold_out import HoldOut
 from termweight.evaluation.trial import Setting, Trial
 from termweight.evaluation.tuning import Grid
+from termweight.reports.scores import cross_validated_score
 
 _LONGEST_MESSAGE = 600
 
@@ -63,13 +64,11 @@ class Task:
             if not variants:
                 continue
             start = perf_counter()
-            outcomes = list(self.hold_out.outcomes(model, grid.learner.estimator, variants))
+            outcomes, n_terms = self.hold_out.outcomes(model, grid.learner.estimator, variants)
             seconds = tuning + perf_counter() - start
             for (row, own), counts in zip(rows.items(), outcomes, strict=True):
-                tuned = choice.values | own.values
-                yield Trial(
-                    name, self._setting(row), (counts,), (tuned,) if self.inner else (), seconds
-                )
+                tuned = (choice.values | own.values,) if self.inner else ()
+                yield Trial(name, self._setting(row), (counts,), tuned, seconds, n_terms)
 
     def _choose(self, grid: Grid) -> dict[str, tuple[int, int]]:
         """For each row, the model and the learner's choice that do best on the inner folds."""
@@ -78,11 +77,11 @@ class Task:
         variants: list[dict[str, Any]] = [
             {**fixed, **each.parameters} for fixed in rows.values() for each in grid.learner_choices
         ]
-        for hold_out in self.inner if grid.size > 1 else ():
-            for index, (_, model) in enumerate(grid.models):
-                outcomes = hold_out.outcomes(model, grid.learner.for_tuning, variants)
-                own = [counts.score(self.metric) for counts in outcomes]
-                scores[:, index] += np.reshape(own, (len(rows), -1))
+        estimator = grid.learner.for_tuning
+        for index, (_, model) in enumerate(grid.models if grid.size > 1 else ()):
+            folds = [each.outcomes(model, estimator, variants)[0] for each in self.inner]
+            own = [cross_validated_score(each, self.metric) for each in zip(*folds, strict=True)]
+            scores[:, index] = np.reshape(own, (len(rows), -1))
         # Of equally good choices, the first that was listed wins.
         best = scores.reshape(len(rows), -1).round(12).argmax(axis=1).tolist()
         return {

@@ -6,8 +6,9 @@ from numbers import Real
 from typing import Any, NamedTuple
 
 from termweight.evaluation.competitors import Competitor
-from termweight.evaluation.learners import ALIASES, ClassifierSpec
+from termweight.evaluation.learners import ALIASES, ClassifierSpec, logistic_penalties
 from termweight.evaluation.result import Result
+from termweight.evaluation.trial import tuned_name, untuned_name
 
 QUANTITIES = {"n_features": "number of features", "train_size": "training size", "n_neighbors": "k"}
 
@@ -38,18 +39,15 @@ def find_sweeps(
 ) -> dict[str, Sweep]:
     """By the parameter's name."""
     classifiers = {
-        name: (learner.kind, learner.parameters | dict(parameters))
+        name: (tuned_name(learner.kind, learner.tuned), _as_spelt(learner) | dict(parameters))
         for learner in learners
         for name, parameters in learner.variants.items()
     }
     sweeps = {key: Sweep("classifier", each) for key, each in _varying(classifiers).items()}
     models = {
-        each.name: (re.sub(r"\([^)]*\)", "", str(each.model)), each.parameters)
-        if each.is_scheme
-        else (type(each.model).__name__, each.parameters)
-        for each in competitors
+        each.name: (tuned_name(_kind(each), each.tuned), each.parameters) for each in competitors
     }
-    named = {each.name for each in competitors if each.name != str(each.model)}
+    named = {each.name for each in competitors if untuned_name(each.name) != str(each.model)}
     for key, members in _varying(models).items():
         short = key.rpartition("__")[2]
         is_named = not named.isdisjoint(members)
@@ -60,6 +58,18 @@ def find_sweeps(
             short = key
         sweeps[short] = Sweep("scheme", members, is_named)
     return sweeps
+
+
+def _kind(competitor: Competitor) -> str:
+    model = competitor.model
+    return re.sub(r"\([^)]*\)", "", str(model)) if competitor.is_scheme else type(model).__name__
+
+
+def _as_spelt(learner: ClassifierSpec) -> dict[str, Any]:
+    """Its parameters, with only one of C and alpha where they are the same one."""
+    pairs = logistic_penalties(learner.estimator).items()
+    hidden = {cost if alpha in learner.given else alpha for cost, alpha in pairs}
+    return {key: value for key, value in learner.parameters.items() if key not in hidden}
 
 
 def _varying(
@@ -112,10 +122,16 @@ def place(
     """The results of each corpus, along a parameter, "corpus" or a field of their setting."""
     placed = []
     for corpus, own in results.items():
+        # Corpora share their blocks and panels, so only the limit can name those.
+        limits = unreached_limits(own) if len(results) == 1 else {}
         for result in own:
             where: dict[str, Any] = {"corpus": corpus, "scheme": result.scheme}
             where |= result.setting._asdict()
             where["n_features"] = result.n_features or "all"
+            if along != "n_features":
+                where["n_features"] = limits.get(result.n_features, where["n_features"])
+            elif result.is_below_limit:
+                where["n_features"] = result.n_terms
             if sweep := sweeps.get(along):
                 name = where[sweep.field]
                 where[sweep.field], value = sweep.members.get(name, (name, None))
@@ -126,6 +142,13 @@ def place(
                 PlacedResult(result, scheme, value, {k: str(v) for k, v in where.items()})
             )
     return placed
+
+
+def unreached_limits(results: Sequence[Result]) -> dict[int | None, str]:
+    """For each limit above the baseline's number of terms, words such as "1395 of 5000"."""
+    baselines = sorted((r for r in results if r.is_baseline), key=lambda r: r.n_terms or 0)
+    largest = {each.n_features: each for each in baselines}
+    return {limit: f"{r.n_terms} of {limit}" for limit, r in largest.items() if r.is_below_limit}
 
 
 def varying(placed: Sequence[PlacedResult]) -> list[str]:

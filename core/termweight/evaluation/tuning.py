@@ -8,7 +8,15 @@ import attrs
 import numpy as np
 
 from termweight.evaluation.competitors import Competitor
-from termweight.evaluation.learners import ALIASES, ClassifierSpec, with_parameters
+from termweight.evaluation.learners import (
+    ALIASES,
+    ClassifierSpec,
+    logistic_penalties,
+    with_parameters,
+)
+from termweight.evaluation.trial import tuned_name
+
+_CLASSIFIER = "classifier__"
 
 
 class Choice(NamedTuple):
@@ -48,41 +56,52 @@ def read_tune(tune: Any) -> dict[str, list[Any]]:
     return lists
 
 
-def grids_of(
+def plan_tuning(
     tune: Mapping[str, list[Any]],
     competitors: Sequence[Competitor],
     learners: Sequence[ClassifierSpec],
-) -> list[list[Grid]]:
-    """For each competitor, a grid for each learner."""
-    grids = [[_grid(tune, each, learner) for learner in learners] for each in competitors]
-    used = {
-        key
-        for row in grids
-        for grid in row
-        for key in (*grid.models[0][0].values, *grid.learner_choices[0].values)
-    }
+) -> dict[Competitor, list[Grid]]:
+    """Each distinct row, named for what is tuned in it, with a grid for each learner.
+
+    The first competitor is the baseline. Its classifier is tuned, but not its own parameters.
+    """
+    targets = [{}, *(_targets(tune, each) for each in competitors[1:])]
+    rows = {}
+    for each, names in zip(competitors, targets, strict=True):
+        row = attrs.evolve(each, name=tuned_name(each.name, names), tuned=tuple(names))
+        rows[row.name] = row, [_grid(tune, row, names, learner) for learner in learners]
+    used = {key for names in targets for key in names}
+    used.update(
+        key for _, own in rows.values() for grid in own for key in grid.learner_choices[0].values
+    )
     if unused := [key for key in tune if key not in used]:
-        owners: list[ClassifierSpec | Competitor] = [*learners, *competitors]
+        if _matches(unused[0], list(competitors[0].parameters)):
+            raise ValueError(
+                f"tune names {unused[0]!r}, which only the baseline has, and that is not tuned. "
+                f"List {competitors[0].name} among the schemes to get a tuned row of it."
+            )
+        owners: list[ClassifierSpec | Competitor] = [*learners, *competitors[1:]]
         known = {name.rpartition("__")[2] for each in owners for name in each.parameters}
         raise ValueError(
-            f"tune names {unused[0]!r}, which no classifier, factor or competitor here has. "
+            f"tune names {unused[0]!r}, which no classifier, factor or competitor here takes. "
             f"They have: {', '.join(sorted(known)) or 'no parameters'}."
         )
-    return grids
+    return dict(rows.values())
 
 
-def _grid(tune: Mapping[str, list[Any]], competitor: Competitor, learner: ClassifierSpec) -> Grid:
-    own = [] if competitor.is_classifier else [f"classifier__{key}" for key in learner.parameters]
-    for_model, for_learner = {}, {}
-    for key in tune:
-        names = _matches(key, [*own, *competitor.parameters])
-        if len(names) > 1:
-            raise ValueError(f"In tune, {key!r} is ambiguous. Write {' or '.join(names)}.")
-        for name in names:
-            if name in own:
-                for_learner[key] = name.removeprefix("classifier__")
-            else:
-                for_model[key] = name
+def _grid(
+    tune: Mapping[str, list[Any]],
+    competitor: Competitor,
+    for_model: Mapping[str, str],
+    learner: ClassifierSpec,
+) -> Grid:
+    for_learner = _targets(tune, learner)
+    variants = {tuned_name(name, for_learner): each for name, each in learner.variants.items()}
+    learner = attrs.evolve(learner, variants=variants, tuned=tuple(for_learner))
+    if competitor.is_classifier:
+        for_learner = {}
+    for key in for_model.keys() & for_learner.keys():
+        raise _ambiguous(key, [_CLASSIFIER + for_learner[key], for_model[key]])
     models = [
         (each, competitor.with_parameters(each.parameters)) for each in _choices(tune, for_model)
     ]
@@ -90,6 +109,40 @@ def _grid(tune: Mapping[str, list[Any]], competitor: Competitor, learner: Classi
     for each in learner_choices:
         with_parameters(learner.estimator, each.parameters)  # refuses a bad C before any work
     return Grid(learner, models, learner_choices)
+
+
+def _targets(tune: Iterable[str], owner: Competitor | ClassifierSpec) -> dict[str, str]:
+    """From each key that applies to a competitor or a classifier, to the parameter that it sets."""
+    if isinstance(owner, Competitor):
+        prefix, title, model = "", owner.name, owner.model
+    else:
+        prefix, title, model = _CLASSIFIER, next(iter(owner.variants)), owner.estimator
+    targets: dict[str, str] = {}
+    given = set(owner.given)
+    for key in tune:
+        names = _matches(key, [prefix + name for name in owner.parameters])
+        if len(names) > 1:
+            raise _ambiguous(key, names)
+        for name in (each.removeprefix(prefix) for each in names):
+            if name in targets.values():
+                raise ValueError(f"Two keys of tune name {name!r} of {title}. Leave one out.")
+            targets[key] = name
+    for cost, alpha in logistic_penalties(model).items():
+        # The two are one parameter. Beside C, alpha is meant for another classifier.
+        if cost in given or cost in targets.values():
+            targets = {key: name for key, name in targets.items() if name != alpha}
+        if alpha in given:
+            given.add(cost)
+    for key, name in targets.items():
+        if name in given:
+            raise ValueError(
+                f"{key!r} is both given in {title} and tuned. Leave it out of one of them."
+            )
+    return targets
+
+
+def _ambiguous(key: str, names: Sequence[str]) -> ValueError:
+    return ValueError(f"In tune, {key!r} is ambiguous. Write {' or '.join(names)}.")
 
 
 def _matches(key: str, names: Sequence[str]) -> list[str]:

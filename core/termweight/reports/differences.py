@@ -33,15 +33,17 @@ class Difference(NamedTuple):
     remark: str = ""
 
 
-def plot_intervals(panels: Mapping[str, Mapping[str, Difference]], x_label: str) -> Figure:
-    """From each panel's title to each scheme's difference."""
+def plot_intervals(
+    panels: Mapping[str, Mapping[str, Difference]], x_label: str, note: str
+) -> Figure:
+    """From each panel's title to each scheme's difference. The note heads the legend."""
     from matplotlib.lines import Line2D
 
     schemes = list(next(iter(panels.values())))
     shape = figures.grid_shape(len(panels))
     least = figures.COLUMN_WIDTH if len(panels) == 1 else figures.PAGE_WIDTH
     width = max(least, figures.code_width(schemes) + 0.2 + 1.5 * shape[1])
-    figure = figures.new_figure(width, 0.25 + shape[0] * (0.75 + _ROW_HEIGHT * len(schemes)))
+    figure = figures.new_figure(width, 0.4 + shape[0] * (0.75 + _ROW_HEIGHT * len(schemes)))
     all_axes = figures.add_panels(figure, len(panels), shape)
     figures.name_rows(all_axes, shape[1], schemes)
     for axes, (title, differences) in zip(all_axes, panels.items(), strict=True):
@@ -55,6 +57,8 @@ def plot_intervals(panels: Mapping[str, Mapping[str, Difference]], x_label: str)
         axes.set_xlabel(x_label, **_SMALL_TEXT)
     keys = {name: Line2D([], [], markersize=4, **style) for name, style in _STYLES.items()}
     figures.add_legend(figure, keys, len(keys), is_code=False)
+    figure.legends[0].set_title(note)
+    figure.legends[0].get_title().set(**_SMALL_TEXT)
     for axes, differences in zip(all_axes, panels.values(), strict=True):
         _write_remarks(axes, [differences[scheme].remark for scheme in schemes])
     return figure
@@ -100,7 +104,7 @@ def plot_heat_map(
     names_height = 0.7 * figures.code_width(corpora) * is_slanted
     figure = figures.new_figure(
         max(figures.COLUMN_WIDTH, margin + n_columns * (panel_width + 0.1)),
-        0.65 + n_rows * (0.5 + names_height + _ROW_HEIGHT * len(schemes)),
+        0.8 + n_rows * (0.5 + names_height + _ROW_HEIGHT * len(schemes)),
     )
     all_axes = figures.add_panels(figure, len(panels), (n_rows, n_columns))
     grids = [[rows[scheme] for scheme in schemes] for rows in panels.values()]

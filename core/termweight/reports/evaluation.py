@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import compress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import attrs
@@ -82,8 +81,8 @@ class Evaluation(Report):
         }
 
     def to_records(self) -> list[dict[str, Any]]:
-        """The scores of each class."""
-        scores = zip(self.classes, self.counts.by_class(), strict=True)
+        """The scores of each class that is present or predicted."""
+        scores = self.counts.by_class(self.classes).items()
         return [{"label": name, **each._asdict()} for name, each in scores]
 
     def tables(self) -> list[Table]:
@@ -111,11 +110,9 @@ class Evaluation(Report):
         return Table(header, rows, title=f"Scores on {values['n_documents']:,} documents")
 
     def _by_class(self) -> Table:
-        scores = zip(self.classes, self.counts.by_class(), strict=True)
-        is_used = (self.counts.truth + self.counts.predicted).sum(axis=0) > 0
         rows = [
             [name, *map(percent, each[:3]), f"{each.support:,}"]
-            for name, each in compress(scores, is_used)
+            for name, each in self.counts.by_class(self.classes).items()
         ]
         header = ["class", "precision", "recall", "F1", "documents"]
         return Table(header, rows, title="Scores by class, in percent")

@@ -1,6 +1,8 @@
-"""Accuracy, precision, recall and F1 as scikit-learn defines them, and Wilson's interval."""
+"""Accuracy, precision, recall and F1, and Wilson's interval."""
 
 import math
+from collections.abc import Sequence
+from itertools import compress
 from statistics import NormalDist
 from typing import Any, NamedTuple
 
@@ -72,6 +74,13 @@ class ConfusionCounts:
         halves = [self.truth.multiply(self.predicted), self.truth != self.predicted]
         return sp.csr_array(sp.hstack(halves, "csr", np.int32))
 
+    @staticmethod
+    def pooled(parts: Sequence[ConfusionCounts]) -> ConfusionCounts:
+        """The documents of all the parts, such as folds."""
+        truth = sp.vstack([each.truth for each in parts], "csr")
+        predicted = sp.vstack([each.predicted for each in parts], "csr")
+        return ConfusionCounts(truth, predicted, parts[0].multi_label)
+
     @property
     def is_right(self) -> Array:
         """Whether each document got exactly its labels."""
@@ -89,16 +98,25 @@ class ConfusionCounts:
         hits, misses = np.split(totals, 2, axis=-1)
         if metric == "micro_f1":
             return _f1(hits.sum(axis=-1), misses.sum(axis=-1))
-        # With one label per document, a class that is neither present nor predicted is left out.
-        classes = hits.shape[-1] if self.multi_label else np.count_nonzero(hits + misses, axis=-1)
-        return np.asarray(_f1(hits, misses).sum(axis=-1) / classes)
+        # A class that is neither present nor predicted has no F1, and is left out.
+        classes = np.count_nonzero(hits + misses, axis=-1)
+        return np.asarray(_f1(hits, misses).sum(axis=-1) / np.maximum(classes, 1))
 
-    def by_class(self) -> list[ClassScores]:
-        """In the order of the columns. A share of no documents is 0."""
+    def by_class[T](self, classes: Sequence[T]) -> dict[T, ClassScores]:
+        """For the classes that macro-F1 averages. A share of no documents is 0."""
         hits, misses = np.split(self.cells.sum(axis=0), 2)
         given, support = self.predicted.sum(axis=0), self.truth.sum(axis=0)
         columns = hits / np.maximum(given, 1), hits / np.maximum(support, 1), _f1(hits, misses)
-        return list(map(ClassScores, *(each.tolist() for each in (*columns, support)), strict=True))
+        scores = map(ClassScores, *(each.tolist() for each in (*columns, support)), strict=True)
+        return dict(compress(zip(classes, scores, strict=True), hits + misses))
+
+
+def cross_validated_score(folds: Sequence[ConfusionCounts], metric: str) -> float:
+    """Accuracy is the mean of the folds'. F1 comes from their pooled predictions, since a mean
+    would depend on how rare classes fall among the folds (Forman and Scholz 2010)."""
+    if metric == "accuracy":
+        return float(np.mean([each.score(metric) for each in folds]))
+    return float(folds[0].f1(metric, np.sum([each.cells.sum(axis=0) for each in folds], axis=0)))
 
 
 def _f1(hits: Array, misses: Array) -> Array:

@@ -111,6 +111,7 @@ class _Parser:
     def _part(self, normaliser: bool) -> Part:
         name = self._expect("name", f"the name of a {'normaliser' if normaliser else 'factor'}")
         entry, pooling = self._resolve(name)
+        self._refuse_homonyms(name, [entry])
         if normaliser and entry.traits.kind != "normaliser":
             raise self._error(name, f"{entry.name!r} is a factor, so it goes before the '|'.")
         if not normaliser and entry.traits.kind == "normaliser":
@@ -124,7 +125,7 @@ class _Parser:
             if given.get(key, default) != default
         )
         try:
-            return Part(entry, arguments, pooling, power)
+            return Part(entry, arguments, pooling, power, tuple(given))
         except (TypeError, ValueError, ArithmeticError) as error:
             reason = error.args[0] if error.args else error
             raise self._error(name, f"Bad parameters for {entry.name!r}: {reason}.") from None
@@ -138,12 +139,25 @@ class _Parser:
                 raise contested(name.text, [entry, pooled])
             return entry, None
         if pooled is None:
+            self._refuse_homonyms(name, self._registry.entries())
             message = unknown_name(name.text, self._registry)
             raise self._error(name, message, nearest_factor(name.text, self._registry))
         if not pooled.traits.per_class:
             message = f"{stem!r} has no score per class, so it takes no pooling suffix."
             raise self._error(name, message, stem)
         return pooled, suffix
+
+    def _refuse_homonyms(self, name: _Token, entries: list[Entry]) -> None:
+        """A factor's `homonyms` pair a name as papers print it with the other thing it means."""
+        written = "".join(_SYNONYMS.get(each, each) for each in self._source[: name.end])
+        for entry in entries:
+            for printed, meant in getattr(entry.cls, "homonyms", ()):
+                if "".join(written.split()).endswith(printed):
+                    raise self._error(
+                        name,
+                        f"What papers print as {printed!r} is {meant!r} here, and "
+                        f"{printed.lower()!r} is something else. Write the one that you mean.",
+                    )
 
     def _arguments(self, entry: Entry) -> dict[str, Value]:
         keys = {key.lower(): key for key in entry.defaults}

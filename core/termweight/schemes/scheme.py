@@ -45,6 +45,8 @@ class Part:
         The suffix that pools a per-class factor, such as "max".
     power : float
         The exponent.
+    written : tuple of str
+        The parameters that the string gave, even at their default.
     factor : object
         The instance of the factor's class.
     """
@@ -53,6 +55,7 @@ class Part:
     arguments: tuple[tuple[str, Value], ...] = ()
     pooling: str | None = None
     power: float = 1.0
+    written: tuple[str, ...] = attrs.field(default=(), eq=False)
     factor: Any = attrs.field(init=False, eq=False)
 
     @factor.default
