@@ -1,5 +1,8 @@
 """Sums, means and extremes over the vocabulary."""
 
+import os
+import sys
+import threading
 from functools import partial
 
 import numpy as np
@@ -82,3 +85,51 @@ def test_batches_give_the_weights_of_one_fit(scheme):
     for rows in np.array_split(np.arange(30), 4):
         weighter.partial_fit(COUNTS[rows], labels[rows])
     assert_allclose(weighter.global_weights_, tw.scorer(scheme)(COUNTS, labels), rtol=1e-12)
+
+
+POWER = 1
+
+
+class Settings:
+    __slots__ = ("own", "seen")
+    shared = 1
+
+    @property
+    def power(self):
+        return self.shared
+
+    def weigh(self, v):
+        return v.df**self.own
+
+
+@pytest.mark.parametrize(
+    "source", ["global", "module", "attribute", "method", "property", "set", "environment", "lock"]
+)
+def test_a_function_runs_again_when_what_it_reads_has_changed(view, monkeypatch, source):
+    settings, module, lock = Settings(), sys.modules[__name__], threading.Lock()
+    settings.seen = set()
+    formula = {
+        "global": lambda v: v.df**POWER,
+        "module": lambda v: v.df**module.POWER,
+        "attribute": lambda v: v.df**settings.own,
+        "method": settings.weigh,
+        "property": lambda v: v.df ** Settings().power,
+        "set": lambda v: v.df ** len(settings.seen),
+        "environment": lambda v: v.df ** int(os.environ["POWER"]),
+        "lock": lambda v: v.df ** (1 + lock.locked()),
+    }[source]
+    changes = {
+        "global": lambda power: monkeypatch.setattr(module, "POWER", power),
+        "module": lambda power: monkeypatch.setattr(module, "POWER", power),
+        "property": lambda power: monkeypatch.setattr(Settings, "shared", power),
+        "set": settings.seen.add,
+        "environment": lambda power: monkeypatch.setenv("POWER", str(power)),
+        "lock": lambda power: power == 2 and lock.acquire(),
+    }
+    for power in (1, 2):
+        changes.get(source, partial(setattr, settings, "own"))(power)
+        assert view.vocabulary.sum(formula) == ((SEEN > 0).sum(axis=0) ** power).sum()
+        if source != "lock":
+            with pytest.MonkeyPatch.context() as patch:
+                patch.setattr(tw.AllTerms, "_reduce", None)
+                view.vocabulary.sum(formula)

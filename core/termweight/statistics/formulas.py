@@ -1,68 +1,99 @@
 """The functions that factors hand to a view, remembered so that each runs once for a corpus."""
 
+import hashlib
+import pickle
+import sys
 from collections.abc import Callable
-from functools import partial
-from types import FunctionType, MethodType
-
-import numpy as np
+from types import CodeType, FunctionType, ModuleType, SimpleNamespace
+from typing import Any
 
 from termweight._support.arrays import FloatArray, read_only
+from termweight._support.functions import names_in, resolve_globals
 
 # A function that holds something of its block is a new one each time, and must not fill memory.
 _MOST_RESULTS = 32
-_DEEPEST_NESTING = 6
+# Packages whose functions and classes are taken not to change.
+_LIBRARIES = {"termweight", "numpy", "scipy", *sys.stdlib_module_names}
+# Other special attributes of a class are Python's bookkeeping.
+_SPECIAL_METHODS = ("__call__", "__getattr__", "__getitem__")
 
 
 class FormulaCache:
     """Results by function. A lambda is made anew for each block, so identity can't be the key."""
 
     def __init__(self) -> None:
-        self._results: dict[object, FloatArray] = {}
+        self._results: dict[object, tuple[FloatArray, list[object]]] = {}
 
     def get(self, use: object, formula: object, compute: Callable[[], FloatArray]) -> FloatArray:
         """What `compute` gave for this `use` of an equal `formula`, or else what it gives now."""
-        key = use, _fingerprint(formula, _DEEPEST_NESTING)
-        result = self._results.get(key)
-        if result is None:
-            result = read_only(compute())
+        fingerprint = _Fingerprint()
+        try:
+            fingerprint.dump(formula)
+        except pickle.PicklingError, TypeError, ValueError, RecursionError:
+            return read_only(compute())  # it reads something whose changes can't be seen
+        key = use, fingerprint.hash.digest()
+        entry = self._results.get(key)
+        if entry is None:
+            entry = read_only(compute()), fingerprint.constants
             if len(self._results) >= _MOST_RESULTS:
                 self._results.clear()
-            self._results[key] = result
-        return result
+            self._results[key] = entry
+        return entry[0]
 
 
-class _Identity:
-    """Equal only for the same object, which it keeps alive so that its id is not used again."""
+class _Fingerprint(pickle.Pickler):
+    """Hashes a function's code and every value that it can reach, by pickling them.
 
-    def __init__(self, value: object) -> None:
-        self.value = value
+    `constants` went in by id, and must be kept alive so that their ids are not used again.
+    """
 
-    def __hash__(self) -> int:
-        return id(self.value)
+    def __init__(self) -> None:
+        self.hash = hashlib.sha256()
+        self.constants: list[object] = []
+        super().__init__(SimpleNamespace(write=self.hash.update))
 
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Identity) and other.value is self.value
+    def reducer_override(self, value: Any) -> Any:
+        """A stand-in that is never loaded. The parts are its state, which may hold cycles."""
+        if value is int:
+            return NotImplemented
+        parts: object
+        is_definition = isinstance(value, FunctionType | type)
+        package = str((value if is_definition else type(value)).__module__).partition(".")[0]
+        if (
+            package == "termweight"
+            or (is_definition and package in _LIBRARIES and not getattr(value, "__closure__", None))
+            or isinstance(value, CodeType)
+        ):
+            self.constants.append(value)
+            return int, (id(value),)
+        match value:
+            case FunctionType():
+                held = [cell.cell_contents for cell in value.__closure__ or ()]
+                held += resolve_globals(value).values()
+                read = [_as_read(each, tuple(names_in(value.__code__))) for each in held]
+                parts = value.__code__, value.__defaults__, value.__kwdefaults__, vars(value), read
+            case type():
+                own = {
+                    name: each
+                    for name, each in vars(value).items()
+                    if name in _SPECIAL_METHODS or not name.startswith(("__", "_abc_"))
+                }
+                parts = value.__qualname__, value.__bases__, own
+            case property():
+                parts = value.fget
+            case staticmethod() | classmethod():
+                parts = value.__func__
+            case _:
+                return NotImplemented
+        return int, (), parts
 
 
-def _fingerprint(value: object, depth: int) -> object:
-    """Equal for functions with the same code that hold the same values."""
-    parts: list[object]
-    match value:
-        case float() | int() | str() | np.generic() | None:
-            return type(value), value
-        case np.ndarray():
-            return value.shape, value.dtype, value.tobytes()
-        case FunctionType() if depth:
-            held = [cell.cell_contents for cell in value.__closure__ or ()]
-            parts = [value.__code__, value.__defaults__, value.__kwdefaults__, *held]
-        case MethodType() if depth:
-            parts = [value.__func__, value.__self__]
-        case partial() if depth:
-            parts = [value.func, value.args, value.keywords]
-        case tuple() | list() if depth:
-            parts = list(value)
-        case dict() if depth:
-            parts = [*value, *value.values()]
-        case _:
-            return _Identity(value)
-    return type(value), *(_fingerprint(part, depth - 1) for part in parts)
+def _as_read(value: object, names: tuple[str, ...]) -> object:
+    """A module as its name and those of its attributes that a function names."""
+    if not isinstance(value, ModuleType):
+        return value
+    return value.__name__, [
+        _as_read(getattr(value, name), tuple(other for other in names if other != name))
+        for name in names
+        if name in vars(value)
+    ]
