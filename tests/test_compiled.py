@@ -2,6 +2,8 @@
 
 import gc
 import importlib
+import os
+import subprocess
 import sys
 from pathlib import Path
 
@@ -116,3 +118,14 @@ def test_summing_rows(dtype):
     values, out = np.arange(-20, 40, dtype=dtype), np.zeros(LANES + 2)
     add(values, np.array([7, 0, 9]), np.array([0.5, 3, 9]), out)
     assert out.tolist() == [0, *(0.5 * values[8 : 8 + LANES] + 3 * values[1 : 1 + LANES]), 0]
+
+
+@pytest.mark.skipif(sys.version_info < (3, 15), reason="Lazy imports came with Python 3.15.")
+def test_kernels_compile_when_every_import_is_lazy(tmp_path):
+    program = (
+        "import termweight as tw\n"
+        "model = tw.TermClassifier('tf*rf').fit(['cat', 'a cat', 'dog', 'a dog'], [0, 0, 1, 1])\n"
+        "assert model.predict(['dog', 'cat']).tolist() == [1, 0]"
+    )
+    command = [sys.executable, "-X", "lazy_imports=all", "-c", program]
+    subprocess.run(command, check=True, env=os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)})

@@ -6,6 +6,7 @@ compiles as functions of their own.
 """
 
 import gc
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -24,6 +25,7 @@ from numba.core.serialize import dumps
 from numba.extending import intrinsic
 from numba.misc.appdirs import user_cache_dir
 
+from termweight._support.functions import resolve_globals
 from termweight._support.kernel_cache import CacheFile, fingerprint
 
 type Kernel = Callable[..., Any]
@@ -44,6 +46,7 @@ _OPTIONS = {
 
 def kernel(function: Kernel) -> Kernel:
     """Compile on first call, and keep the result on disk if any cache folder is writable."""
+    resolve_globals(function)  # numba can't see through a lazy import
     compiled = numba.njit(pipeline_class=_Compiler, **_OPTIONS)(function)
     if not numba.config.DISABLE_JIT:
         compiled._cache = _Cache(function)
@@ -62,6 +65,16 @@ def _without_collecting() -> Iterator[None]:
         finally:
             if was_enabled:
                 gc.enable()
+
+
+def _resolve_numbas_imports() -> None:
+    """numba registers implementations as it is imported, so none of its imports may stay lazy."""
+    done: set[str] = set()
+    while names := {name for name in [*sys.modules] if name.partition(".")[0] == "numba"} - done:
+        for module in map(sys.modules.__getitem__, sorted(names)):
+            for name in list(vars(module)):
+                getattr(module, name)
+        done |= names
 
 
 class _Compiler(Compiler):  # type: ignore[misc]
@@ -86,6 +99,9 @@ class _Cache(NullCache):  # type: ignore[misc]
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         parts = self._file(signature, context.codegen()).read()
+        if not parts:
+            context.refresh()  # imports the rest of numba
+            _resolve_numbas_imports()
         return parts and CompileResult._rebuild(context, *parts)
 
     def save_overload(self, signature: Any, result: Any) -> None:
