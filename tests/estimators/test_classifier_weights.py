@@ -3,8 +3,10 @@
 import numpy as np
 import pytest
 from corpora import labelled_texts
+from sklearn import clone, config_context
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
+from sklearn.model_selection import GridSearchCV, RandomizedSearchCV
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
@@ -170,3 +172,25 @@ def test_batches_give_what_one_pass_gives(monkeypatch):
     assert model.top_k(NEW) == whole[2]
     with pytest.raises(ValueError, match="row 30"):
         model.predict([*NEW, None])
+
+
+@pytest.mark.parametrize("routing", [False, True])
+@pytest.mark.parametrize(
+    "wrap",
+    [
+        make_pipeline,
+        OneVsRestClassifier,
+        lambda inner: RandomizedSearchCV(inner, {"tol": [1e-4]}, n_iter=1, cv=2),
+        lambda inner: GridSearchCV(make_pipeline(inner), {"linearsvc__tol": [1e-4]}, cv=2),
+    ],
+    ids=["pipeline", "one vs rest", "search", "search of a pipeline"],
+)
+def test_weights_reach_a_wrapped_estimator(wrap, routing):
+    weights, inner = np.linspace(0.1, 3, len(TEXTS)), LinearSVC()
+    bare = tw.TermClassifier("tf*idf", estimator=inner).fit(TEXTS, LABELS, weights)
+    with config_context(enable_metadata_routing=routing):
+        if routing:
+            inner = clone(inner).set_fit_request(sample_weight=True)
+        wrapped = tw.TermClassifier("tf*idf", estimator=wrap(inner)).fit(TEXTS, LABELS, weights)
+    expected = bare.decision_function(NEW)
+    np.testing.assert_allclose(wrapped.decision_function(NEW), expected, atol=1e-3)

@@ -1,5 +1,6 @@
 """A scikit-learn classifier as a learner. If it is linear, it is read as plain arrays."""
 
+import inspect
 from collections.abc import Iterable
 from functools import cache
 from typing import Any, ClassVar
@@ -8,6 +9,7 @@ import attrs
 import numpy as np
 import scipy.sparse as sp
 from scipy.special import logit
+from sklearn import config_context, get_config
 from sklearn.base import BaseEstimator, clone, is_classifier
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
@@ -196,7 +198,9 @@ def _fit(
 ) -> tuple[Any, list[tuple[FloatArray, float]] | None]:
     estimator = clone(estimator).set_params(**parameters)
     options = {} if weights is None else {_weight_parameter(estimator): weights}
-    with one_blas_thread():
+    # Some wrappers pass weights on only by routing.
+    is_routed = "sample_weight" in options and not has_fit_parameter(estimator, "sample_weight")
+    with one_blas_thread(), config_context(enable_metadata_routing=is_routed or None):
         try:
             estimator.fit(matrix, target, **options)
         except ValueError as error:
@@ -205,15 +209,22 @@ def _fit(
 
 
 def _weight_parameter(estimator: Any) -> str:
-    if isinstance(estimator, Pipeline):
-        name, last = estimator.steps[-1]
-        return f"{name}__{_weight_parameter(last)}"
-    if not has_fit_parameter(estimator, "sample_weight") and not hasattr(estimator, "param_grid"):
+    """The name under which its `fit` takes the weights."""
+    if has_fit_parameter(estimator, "sample_weight"):
+        return "sample_weight"
+    if inspect.getfullargspec(inspect.unwrap(estimator.fit)).varkw is None:
         raise TypeError(
             f"{type(estimator).__name__} takes no sample_weight, so it can't be given "
             "sample_weight or class_weight."
         )
-    return "sample_weight"
+    if get_config()["enable_metadata_routing"]:
+        return "sample_weight"
+    # Without routing, a pipeline wants the step's name, and a wrapper passes on what it is given.
+    if isinstance(estimator, Pipeline):
+        name, last = estimator.steps[-1]
+        return f"{name}__{_weight_parameter(last)}"
+    wrapped = getattr(estimator, "estimator", None)
+    return "sample_weight" if wrapped is None else _weight_parameter(wrapped)
 
 
 def _hyperplanes(estimator: Any, sample: Any) -> list[tuple[FloatArray, float]] | None:
