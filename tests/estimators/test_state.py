@@ -1,7 +1,9 @@
 """The fitted state is one record, which is used throughout and holds no lock, cache or text."""
 
+import copy
 import io
 import pickle
+import shlex
 
 import numpy as np
 import pandas as pd
@@ -10,6 +12,7 @@ import skops.io
 from corpora import assert_same_model, labelled_texts
 from sklearn.base import clone
 from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.neighbors import KNeighborsClassifier
 from stemmer import with_stemmer
 
 import termweight as tw
@@ -88,10 +91,11 @@ def test_skops_and_pickle_restore_a_model_that_has_been_used(make):
     assert len(pickle.dumps(model)) < 1.02 * unused
     content = skops.io.dumps(model)
     types = skops.io.get_untrusted_types(data=content)
-    for copy in (skops.io.loads(content, trusted=types), pickle.loads(pickle.dumps(model))):
-        assert np.array_equal(use(copy)[0], values)
-        assert use(copy)[1] == explanation
-        assert np.array_equal(use(reloaded(copy))[0], values)
+    assert types == [f"{type(model).__module__}.{type(model).__name__}"]
+    for restored in (skops.io.loads(content, trusted=types), pickle.loads(pickle.dumps(model))):
+        assert np.array_equal(use(restored)[0], values)
+        assert use(restored)[1] == explanation
+        assert np.array_equal(use(reloaded(restored))[0], values)
 
 
 @pytest.mark.parametrize(
@@ -135,3 +139,43 @@ def test_matrices_of_one_row_are_sound_and_share_nothing():
     empty.indptr[1] = 7
     assert np.array_equal(model.transform(["c"]).toarray(), [[0, 0, 1]])
     assert model.transform([""]).nnz == 0
+
+
+def through_skops(model):
+    content = skops.io.dumps(model)
+    return skops.io.loads(content, trusted=skops.io.get_untrusted_types(data=content))
+
+
+def test_skops_keeps_what_a_file_leaves_out_and_hides_the_parameters_classes():
+    model = tw.TermClassifier(tw.parse("tf*rf"), vectorizer=tw.TermVectorizer(n_jobs=2), n_jobs=1)
+    model.fit(TEXTS, LABELS).note = "mine"
+    assert len(skops.io.get_untrusted_types(data=skops.io.dumps(model))) == 1
+    restored = through_skops(model)
+    assert (restored.n_jobs, restored.vectorizer.n_jobs, restored.note) == (1, 2, "mine")
+    assert vars(restored).keys() == vars(model).keys()
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"estimator": KNeighborsClassifier()},
+        {"vectorizer": tw.TermVectorizer(tokenizer=shlex.split)},
+    ],
+)
+def test_a_model_that_save_refuses_is_still_copied(options):
+    model = tw.TermClassifier("tf*idf", **options).fit(TEXTS, LABELS)
+    for restored in (pickle.loads(pickle.dumps(model)), copy.deepcopy(model), through_skops(model)):
+        assert np.array_equal(restored.predict_proba(TEXTS), model.predict_proba(TEXTS))
+
+
+class Twice(tw.TermFactor):
+    def score(self, t):
+        return 2 * t.df
+
+
+def test_a_pickle_needs_no_factor_to_be_registered(monkeypatch):
+    monkeypatch.setattr("termweight.schemes.registry._default", None)
+    tw.register("twice", Twice)
+    content = pickle.dumps(tw.TermWeighter("tf*twice|none").fit([[1], [1]]))
+    monkeypatch.setattr("termweight.schemes.registry._default", None)
+    assert pickle.loads(content).transform([[3]]).toarray().tolist() == [[12]]

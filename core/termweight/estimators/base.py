@@ -1,6 +1,9 @@
 """What the estimators share: a scikit-learn interface over a fitted state."""
 
-from typing import Any, Self
+import copyreg
+import io
+import math
+from typing import Any, Self, SupportsIndex
 
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.exceptions import NotFittedError
@@ -12,12 +15,6 @@ from termweight.schemes.grammar import parse
 from termweight.schemes.scheme import Scheme
 from termweight.schemes.weighting import Weighting
 from termweight.statistics.gathering import Statistics
-
-
-def not_fitted(estimator: object) -> Exception:
-    name = type(estimator).__name__
-    error: Exception = NotFittedError(f"This {name} instance is not fitted yet. Call 'fit' first.")
-    return error
 
 
 class StatefulEstimator[State](BaseEstimator):  # type: ignore[misc]
@@ -50,8 +47,38 @@ class StatefulEstimator[State](BaseEstimator):  # type: ignore[misc]
     @property
     def _state(self) -> State:
         if not self.__sklearn_is_fitted__():
-            raise not_fitted(self)
+            name = type(self).__name__
+            raise NotFittedError(f"This {name} instance is not fitted yet. Call 'fit' first.")
         return self.state_
+
+    def __getstate__(self) -> dict[str, Any]:
+        """For skops, which wants each class trusted: the bytes of `save`, if it takes the model."""
+        from termweight.estimators.parameters import as_saved
+        from termweight.io.models import save_model
+
+        try:
+            save_model(as_saved(self), file := io.BytesIO())
+        except TypeError, ValueError:
+            return dict(vars(self))
+        parameters = self.get_params()
+        n_jobs = {name: value for name, value in parameters.items() if name.endswith("n_jobs")}
+        others = {k: v for k, v in vars(self).items() if k not in parameters and k != "state_"}
+        return others | {"_saved": (file.getvalue(), n_jobs)}
+
+    def __setstate__(self, attributes: dict[str, Any]) -> None:
+        self.__dict__.update(attributes)
+        if "_saved" in attributes:
+            from termweight.estimators.parameters import read_estimator
+
+            content, n_jobs = self.__dict__.pop("_saved")
+            model = read_estimator(io.BytesIO(content), math.inf).set_params(**n_jobs)
+            self.__dict__.update(vars(model))
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
+        """Pickles and copies hold the objects: that is faster, and needs no factor registered."""
+        if type(self).__getstate__ is not StatefulEstimator.__getstate__:
+            return super().__reduce_ex__(protocol)
+        return copyreg.__newobj__, (type(self),), dict(vars(self))  # type: ignore[attr-defined]
 
 
 class SchemeTransformer[Weights: TransformerState](

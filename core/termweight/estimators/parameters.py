@@ -1,4 +1,4 @@
-"""From an estimator's parameters to the plain data that a model file holds, and back."""
+"""From an estimator and its parameters to the plain data that a model file holds, and back."""
 
 import inspect
 import warnings
@@ -7,10 +7,34 @@ from functools import cache
 from importlib import import_module
 from typing import Any
 
-from termweight.io.models import KINDS
+from sklearn.utils.validation import check_is_fitted
+
+from termweight.io.models import KINDS, SavedModel, load_model, naming_file
+from termweight.io.models.container import File
 from termweight.io.models.parameters import NESTED, EstimatorSpec
 
 _MODULES = dict.fromkeys(KINDS, "termweight") | NESTED["estimator"]
+
+
+def as_saved(model: Any) -> SavedModel:
+    if (kind := name_of(type(model))) not in KINDS:
+        raise TypeError(
+            f"save(model, path) takes one of {', '.join(KINDS)} itself, not a "
+            f"{type(model).__name__}. From a Pipeline or a search, pass the step or the "
+            "best_estimator_."
+        )
+    check_is_fitted(model)
+    return SavedModel(kind, plain_parameters(model), model.state_, getattr(model, "reading_", {}))
+
+
+def read_estimator(file: File, max_bytes: float) -> Any:
+    saved = load_model(file, max_bytes=max_bytes)
+    with naming_file(file):
+        arguments = constructor_arguments(saved.kind, saved.parameters)
+    model = class_named(saved.kind).from_state(saved.state, **arguments)
+    if saved.reading:
+        model.reading_ = saved.reading
+    return model
 
 
 def plain_parameters(estimator: object) -> dict[str, Any]:

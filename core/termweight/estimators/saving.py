@@ -2,21 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from termweight.estimators.base import not_fitted
-from termweight.estimators.parameters import (
-    class_named,
-    constructor_arguments,
-    name_of,
-    plain_parameters,
-)
-from termweight.io.models import (
-    DEFAULT_MAX_BYTES,
-    KINDS,
-    SavedModel,
-    load_model,
-    naming_file,
-    save_model,
-)
+from termweight.estimators.parameters import as_saved, read_estimator
+from termweight.io.models import DEFAULT_MAX_BYTES, save_model
 from termweight.io.models.container import File
 
 if TYPE_CHECKING:
@@ -47,16 +34,7 @@ def save(model: Model, path: File) -> None:
     ValueError
         If it is not fitted, or has a factor that is neither installed nor registered.
     """
-    if (kind := name_of(type(model))) not in KINDS:
-        raise TypeError(
-            f"save(model, path) takes one of {', '.join(KINDS)} itself, not a "
-            f"{type(model).__name__}. From a Pipeline or a search, pass the step or the "
-            "best_estimator_."
-        )
-    if not model.__sklearn_is_fitted__():
-        raise not_fitted(model)
-    reading = getattr(model, "reading_", {})
-    save_model(SavedModel(kind, plain_parameters(model), model.state_, reading), path)
+    save_model(as_saved(model), path)
 
 
 def load(path: File, *, max_bytes: float = DEFAULT_MAX_BYTES) -> Model:
@@ -80,10 +58,5 @@ def load(path: File, *, max_bytes: float = DEFAULT_MAX_BYTES) -> Model:
     ImportError
         If it needs an extra that is not installed.
     """
-    saved = load_model(path, max_bytes=max_bytes)
-    with naming_file(path):
-        arguments = constructor_arguments(saved.kind, saved.parameters)
-    model: Model = class_named(saved.kind).from_state(saved.state, **arguments)
-    if saved.reading:
-        model.reading_ = saved.reading
+    model: Model = read_estimator(path, max_bytes)
     return model
