@@ -15,6 +15,16 @@ type FloatArray = NDArray[np.float64]
 np.empty(6 << 20, np.uint8)
 
 
+def to_numpy(values: Any) -> Any:
+    """Another library's column or table as an array, nulls included. A list stays as it is."""
+    if hasattr(type(values), "column_names") and values.num_columns:
+        return np.column_stack([to_numpy(column) for column in values.columns])
+    # pyarrow's own conversion gives the nulls of a dictionary column another row's value.
+    if hasattr(type(values), "null_count") and hasattr(getattr(values, "type", None), "index_type"):
+        values = values.cast(values.type.value_type)
+    return np.asanyarray(values) if hasattr(values, "__array__") else values
+
+
 def read_only(array: Array) -> Array:
     """A view that can't be written to."""
     view = array.view()

@@ -1,6 +1,8 @@
 """Documents in, ranked hits out."""
 
-from typing import Any, Self
+from typing import Any, ClassVar, Self
+
+from sklearn.utils.metadata_routing import UNUSED
 
 from termweight.estimators.base import StatefulEstimator
 from termweight.estimators.inputs import Documents, Targets
@@ -42,6 +44,8 @@ class TermIndex(StatefulEstimator[IndexState]):
     >>> index.search(["cat"], k=3).indices
     array([[ 2,  0, -1]])
     """
+
+    __metadata_request__fit: ClassVar = {"documents": UNUSED}
 
     def __init__(
         self,

@@ -11,7 +11,7 @@ import scipy.sparse as sp
 from scipy.sparse.csgraph import connected_components
 from sklearn.model_selection import KFold, StratifiedKFold
 
-from termweight._support.arrays import Array
+from termweight._support.arrays import Array, to_numpy
 from termweight.evaluation.dataset import Dataset, target_of
 from termweight.fitting.counted import CountedCorpus
 from termweight.fitting.duplicates import duplicate_groups
@@ -173,6 +173,7 @@ def training_sizes(train_sizes: Any, splits: Sequence[Split]) -> dict[int | None
 
 
 def _group_numbers(groups: Any, size: int) -> Array:
+    groups = to_numpy(groups)
     if np.shape(groups) != (size,):
         raise ValueError(f"groups must hold one value for each of the {size} documents.")
     numbers: dict[Any, int] = {}

@@ -15,14 +15,19 @@ from termweight.statistics.sparse import Stacked, parts_of, stacked_indptr
 _TOLERATED_SHARE_OF_EMPTIED_ROWS = 0.05
 
 
+def csr_type() -> Any:
+    """The class that scikit-learn's `sparse_interface` asks for."""
+    # The setting can only have been changed if scikit-learn is loaded.
+    settings = sys.modules["sklearn"].get_config() if "sklearn" in sys.modules else {}
+    return sp.csr_array if settings.get("sparse_interface") == "sparray" else sp.csr_matrix
+
+
 def weighted_matrix(
     weighting: Weighting, counts: Stacked, dtype: Any = np.float64, n_jobs: int | None = None
 ) -> Any:
     """CSR with sorted rows and no stored zeros, of the type that scikit-learn is set to give."""
     data, indices, indptr, has_zeros = weighting.apply(counts, dtype, n_jobs)
-    # The setting can only have been changed if scikit-learn is loaded.
-    settings = sys.modules["sklearn"].get_config() if "sklearn" in sys.modules else {}
-    kind = sp.csr_array if settings.get("sparse_interface") == "sparray" else sp.csr_matrix
+    kind = csr_type()
     index_type = np.int32 if len(data) < 2**31 else np.int64
     n_rows, n_columns = len(indptr) - 1, len(weighting.global_weights)
     # SciPy's constructor takes longer than all our work on one short document.

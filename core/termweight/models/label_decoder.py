@@ -8,7 +8,14 @@ import numpy as np
 import scipy.sparse as sp
 
 from termweight._support.arrays import Array
-from termweight.statistics.labels import Labels, as_labels, label_array, sorted_classes
+from termweight.fitting.matrix import csr_type
+from termweight.statistics.labels import (
+    Labels,
+    as_labels,
+    label_array,
+    plain_labels,
+    sorted_classes,
+)
 
 _COLLECTIONS = {"set": set, "tuple": tuple, "list": list}
 OUTPUTS = ("single", "dense", "sparse", *_COLLECTIONS)
@@ -30,7 +37,7 @@ class LabelDecoder:
     @staticmethod
     def from_labels(y: Any, labels: Labels) -> LabelDecoder:
         """`labels` were read from `y`, which is not an iterator."""
-        y = np.asarray(y) if hasattr(y, "__array__") and not sp.issparse(y) else y
+        y = plain_labels(y)
         classes = label_array(labels.classes)
         index = {label: k for k, label in enumerate(labels.classes)}
         order = np.array([index[label] for label in labels.columns or labels.classes])
@@ -58,7 +65,7 @@ class LabelDecoder:
             return [_COLLECTIONS[self.output](self.classes[row].tolist()) for row in decisions]
         indicator = decisions.take(self.order, axis=1)
         if self.output == "sparse":
-            return sp.csr_matrix(indicator, dtype=self.indicator_dtype)
+            return csr_type()(indicator, dtype=self.indicator_dtype)
         return indicator.astype(self.indicator_dtype)
 
     def are_right(self, decisions: Array, y: Any) -> Array:

@@ -8,7 +8,7 @@ from typing import Any
 import attrs
 import numpy as np
 
-from termweight._support.arrays import Array, FloatArray
+from termweight._support.arrays import Array, FloatArray, to_numpy
 from termweight.statistics.labels import Labels
 
 _LEAST_WEIGHT, _LARGEST_WEIGHT = 1e-12, 1e100
@@ -78,7 +78,7 @@ def to_effective_size(weights: FloatArray) -> FloatArray:
 def check_sample_weight(sample_weight: Any, n_documents: int) -> FloatArray | None:
     if sample_weight is None:
         return None
-    given = np.asarray(sample_weight)
+    given = np.asarray(to_numpy(sample_weight))
     if given.ndim == 0:
         given = np.full(n_documents, given)
     if given.shape != (n_documents,):

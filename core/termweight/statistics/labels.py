@@ -10,7 +10,7 @@ import attrs
 import numpy as np
 import scipy.sparse as sp
 
-from termweight._support.arrays import Array
+from termweight._support.arrays import Array, to_numpy
 
 _COLLECTIONS = (list, tuple, set, frozenset, np.ndarray)
 
@@ -121,9 +121,7 @@ def as_labels(y: Any, first_row: int = 0) -> Labels:
     """Read one label per document, collections of labels, or an indicator matrix."""
     if isinstance(y, Labels):
         return y
-    columns = _column_names(y)
-    if hasattr(y, "__array__") and not sp.issparse(y):
-        y = np.asarray(y)
+    columns, y = _column_names(y), plain_labels(y)
     is_sequence = isinstance(y, Iterable) and not isinstance(y, str | bytes | Mapping | Set)
     if not is_sequence:
         raise TypeError(f"Labels must be a sequence, one per document, not a {type(y).__name__}.")
@@ -138,6 +136,16 @@ def as_labels(y: Any, first_row: int = 0) -> Labels:
     if any(issubclass(kind, _COLLECTIONS) for kind in set(map(type, values))):
         return _from_collections(values, first_row)
     return _from_pairs(values, np.arange(len(values)), len(values), LabelForm.SINGLE, first_row)
+
+
+def plain_labels(y: Any) -> Any:
+    """Another library's column or frame as a NumPy array or a list. Others stay as they are."""
+    if not hasattr(y, "__array__") or sp.issparse(y):
+        return y
+    array = np.asarray(to_numpy(y))
+    # Polars gives a column of equally long collections a second dimension.
+    holds_rows = array.ndim == 2 and len(getattr(y, "shape", ())) == 1 and array.shape[1] != 1
+    return array.tolist() if holds_rows and not np.isin(array, (0, 1)).all() else array
 
 
 def sorted_classes(classes: Iterable[Any]) -> tuple[Any, ...]:
@@ -175,7 +183,11 @@ def is_missing(value: Any) -> bool:
 
 def _column_names(y: Any) -> list[Any]:
     """A frame's, if they could be labels."""
-    names = [n.item() if isinstance(n, np.generic) else n for n in getattr(y, "columns", ())]
+    # The type is asked, since pandas gives any column or row as an attribute of its name.
+    given = next(
+        (getattr(y, key) for key in ("column_names", "columns") if hasattr(type(y), key)), ()
+    )
+    names = [n.item() if isinstance(n, np.generic) else n for n in given]
     are_labels = any(all(isinstance(name, kind) for name in names) for kind in (str, int))
     return names if are_labels else []
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from termweight._support.arrays import Array, blocks
+from termweight._support.arrays import Array, blocks, to_numpy
 from termweight.statistics.labels import is_missing
 
 # What a document costs besides its characters, so that a batch of empty ones is bounded too.
@@ -30,7 +30,7 @@ def as_documents(collection: Any) -> list[Any] | Iterator[Any]:
         )
     if not hasattr(collection, "__array__"):
         return list(collection) if isinstance(collection, list | tuple) else iter(collection)
-    array = np.asanyarray(collection)
+    array = to_numpy(collection)
     if array.ndim not in (1, 2) or array.shape[1:] not in ((), (1,)):
         raise ValueError(
             f"Documents must be one column of text, not a table of shape {array.shape}. "
