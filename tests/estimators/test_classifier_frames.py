@@ -137,8 +137,8 @@ def test_one_column_is_plain_documents_that_a_wider_frame_can_supply():
     assert np.array_equal(model.predict(TEST), model.predict(TEST.subject.tolist()))
     with pytest.raises(ValueError, match="lacks 'subject'"):
         model.predict(TEST[["body"]])
-    with pytest.raises(ValueError, match="row 1 is missing"):
-        model.predict(pd.DataFrame({"subject": ["a", None]}))
+    blank = model.predict_proba(pd.DataFrame({"subject": ["a", None]}))
+    assert np.array_equal(blank, model.predict_proba(["a", ""]))
 
 
 @pytest.mark.parametrize(
@@ -149,8 +149,11 @@ def test_one_column_is_plain_documents_that_a_wider_frame_can_supply():
         (["a text"], "needs a frame"),
         (pl.LazyFrame({"subject": ["a"]}), "collect"),
         (TEST.assign(vector=[["a"] * 40] * 200), r"row 0 has \['a'"),
-        (TEST.assign(body=3), "'body' is text, but row 0 has the int"),
-        (TEST.assign(amount="12"), "'amount' needs a number a row, but row 0 has '12'"),
+        (TEST.assign(body=b"a"), "'body' needs a text or a number a row, but row 0 has b'a'"),
+        ({"subject": "a"}, r"such as \[record\]"),
+        ([{"subject": "a", "bdoy": "b", "amount": 1, "vector": None}], "lacks 'body'"),
+        ([{"subject": "a"}, "b"], "row 1 is a str"),
+        (TEST.assign(amount="1,200"), "'amount' needs a number a row, but row 0 has '1,200'"),
         (TEST.assign(amount=np.inf), "'amount' has an infinite"),
         (TEST.assign(vector=[[1, 2]] * 200), "a vector of 40 numbers"),
         (TEST[["body", "body", "subject"]], "Two columns"),
@@ -167,7 +170,10 @@ def test_a_wrong_frame_is_named(model, frame, message):
         (TRAIN[["amount", "vector"]], "no column of text"),
         (TRAIN.assign(day=pd.Timestamp(0)), "'day' holds"),
         (TRAIN.assign(wait=pd.Timedelta(1)), "'wait' holds"),
-        (TRAIN.assign(code=[404, *["x"] * 299]), "'code' is text, but row 0"),
+        (
+            TRAIN.assign(amount=["$5", *TRAIN.amount[1:]]),
+            "'amount' needs a number a row, but row 0",
+        ),
     ],
 )
 def test_a_frame_that_cannot_be_learnt_is_named(frame, message):

@@ -130,7 +130,7 @@ def change_the_document(parts, chance):
 
 def uses_of(model):
     if isinstance(model, tw.TermClassifier):
-        data = pd.DataFrame(make["FRAME"]) if model.state_.columns.numeric else TEXTS
+        data = pd.DataFrame(make["FRAME"]) if model.state_.schema.widths else TEXTS
         first = data[0] if data is TEXTS else data.iloc[0].to_dict()
         yield lambda: (model.predict(data), model.predict_proba(data), model.top_k(data))
         yield lambda: model.predict(data[:1])

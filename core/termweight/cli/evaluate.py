@@ -59,7 +59,7 @@ def evaluate(
 
     def add(batch: Columns) -> None:
         start = 0
-        for scores in scores_of(state, batch):
+        for scores in scores_of(saved, batch):
             rows = slice(start, start := start + len(scores))
             decided = state.targets.decide(scores)
             decided = decided.take(state.decoder.order, axis=1) if decided.ndim == 2 else decided

@@ -44,17 +44,15 @@ def explain(
 
 
 def _explain_decision(state: ClassifierState, texts: list[str], label: str | None) -> Report:
-    from termweight.cli.models import numbers_in
     from termweight.models import explaining, top_terms
 
     if not texts:
         return top_terms.top_terms(state)
-    names = state.columns.names
+    names = state.schema.names
     if len(texts) != max(len(names), 1):
         columns = f" for each of {', '.join(map(repr, names))}" if len(names) > 1 else ""
         raise ValueError(f"Give one TEXT{columns}, in quotes.")
     row = dict(zip(names, texts, strict=False))
-    row |= {name: numbers_in(row[name], name) for name in state.columns.numeric}
     by_name = {str(each): each for each in state.classes.tolist()}
     chosen = None if label is None else by_name.get(label, label)
     return explaining.explain(state, row if len(row) > 1 else texts[0], chosen)

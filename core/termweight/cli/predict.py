@@ -73,7 +73,7 @@ def predict(
     def answers(batch: Columns) -> Iterator[list[Answer]]:
         kept: Iterator[Any] = zip(*(batch.extra[name] for name in keep), strict=True)
         kept = zip(files) if corpus.files else kept
-        for scores in scores_of(state, batch):
+        for scores in scores_of(saved, batch):
             needs_shares = probabilities or top_k or threshold is not None
             shares: Any = state.probabilities_of(scores) if needs_shares else [None] * len(scores)
             chosen = _choose(state, scores, shares, top_k, threshold)

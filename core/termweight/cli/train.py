@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Any
 
 from termweight.cli.files import check_outputs, open_reported, reading_to_remember
-from termweight.cli.models import as_number
 from termweight.cli.options import (
     FILE_HELP,
     AsJson,
@@ -43,6 +42,12 @@ def train(
     class_weight: Annotated[
         list[str] | None, option("balanced, or one like spam=5 for each class.", "WEIGHT")
     ] = None,
+    columns: Annotated[
+        list[str] | None,
+        option(
+            "Also read a column of categories, numbers or vectors. Repeatable.", "NAME", "--column"
+        ),
+    ] = None,
     weight: Annotated[str | None, option("How much each row counts.", "COLUMN")] = None,
     max_size: Annotated[str | None, option("Limit the model's file, as in 1MB.", "SIZE")] = None,
     seed: Seed = None,
@@ -66,17 +71,19 @@ def train(
     )
     config = ClassifierConfig.from_parameters(vectorizer=options, **parameters)
     parameters["vectorizer"] = EstimatorSpec("TermVectorizer", options)
-    corpus = open_reported(file, reading, extra=[] if weight is None else [weight])
+    columns = columns or []
+    corpus = open_reported(file, reading, extra=columns if weight is None else [*columns, weight])
 
     def saved(state: object) -> SavedModel:
         return SavedModel("TermClassifier", parameters, state, reading_to_remember(corpus, reading))
 
     with progress("Training") as advance:
-        texts, labels, columns, extra = corpus.read_columns()
+        texts, labels, text_columns, extra = corpus.read_columns()
+        cells: dict[str, Any] = {**text_columns, **{name: extra[name] for name in columns}}
         weights = None if weight is None else _weights(extra[weight], weight)
         state = fit_classifier(
             config,
-            Frame(columns) if len(columns) > 1 else texts,
+            Frame(cells) if len(cells) > 1 else texts,
             labels,
             weights,
             file_size=lambda state: saved_size(saved(state)),
@@ -91,6 +98,7 @@ def train(
             "n_documents": len(used),
             "classes": state.classes.tolist(),
             "class_sizes": dict(sizes),
+            "columns": {column.name: column.role for column in state.schema.columns},
             "held_out": state.held_out and state.held_out._asdict(),
             "members": [dict(zip(fields, each, strict=True)) for each in state.members],
         }
@@ -98,6 +106,8 @@ def train(
         return
     echo(f"Trained on {len(used):,} documents in {len(sizes):,} classes.")
     echo(f"Class sizes: {_listed(sizes)}")
+    if len(cells) > 1:
+        echo(f"Columns: {', '.join(f'{c.name} ({c.role})' for c in state.schema.columns)}")
     echo(_estimate(state.held_out))
     size = f"{n_bytes / 1e6:.1f} MB" if n_bytes >= 1e6 else f"{n_bytes / 1e3:.1f} kB"
     echo(f"Wrote {output} ({size})")
@@ -128,10 +138,10 @@ def _weights(cells: Sequence[Any], column: str) -> list[float | None]:
 
 
 def _as_weight(cell: Any) -> float | None:
-    try:
-        return value if 0 <= (value := as_number(cell)) < math.inf else None
-    except ValueError:
-        return None
+    from termweight.models.cells import as_number
+
+    value = as_number(cell)
+    return value if value is not None and 0 <= value < math.inf else None
 
 
 def _n_bytes(size: str) -> int:

@@ -316,7 +316,7 @@ class TermClassifier(ClassifierMixin, StatefulEstimator[ClassifierState]):  # ty
     @property
     def columns_(self) -> list[str]:
         """The frame's columns that it reads: those of text, then the numeric ones."""
-        return self._state.columns.names
+        return self._state.schema.names.copy()
 
     @property
     def _n_jobs(self) -> int | None:

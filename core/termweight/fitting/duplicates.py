@@ -58,6 +58,16 @@ def duplicate_groups(
     return np.unique(leaders, return_inverse=True)[1][groups]
 
 
+def merged_groups(one: Array, other: Array) -> Array:
+    """Rows are together if either grouping, or a chain of both, puts them together."""
+    from scipy.sparse import coo_array, csgraph
+
+    size = len(one)
+    links = coo_array((np.ones(size, bool), (one, size + other)), (2 * size, 2 * size))
+    components = csgraph.connected_components(links, directed=False)[1]
+    return np.unique(components[one], return_inverse=True)[1]
+
+
 def _leaders(texts: list[str], distinct: Array, counted: CountedCorpus | None) -> Array:
     """Among the distinct texts, the first of each one's near copies."""
     n_jobs = None if counted is None else counted.config.n_jobs

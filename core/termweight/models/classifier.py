@@ -11,8 +11,8 @@ from termweight._support.arrays import Array, FloatArray, blocks
 from termweight._support.threads import run, thread_count
 from termweight.models.base_model import BaseModel
 from termweight.models.calibration import Calibration
-from termweight.models.dense import NumericModel
-from termweight.models.frames import Columns, Inputs
+from termweight.models.dense import ColumnModel
+from termweight.models.frames import Inputs, Schema
 from termweight.models.label_decoder import LabelDecoder
 from termweight.models.linear import LinearModels
 from termweight.models.stacking import Stacker
@@ -23,7 +23,6 @@ from termweight.text.vocabulary import Vocabulary
 
 _SCORES_PER_BATCH, _DOCUMENTS_PER_BATCH = 1 << 20, 1 << 13
 _FEW_DOCUMENTS, _SMALLEST_CHUNK, _LARGEST_CHUNK = 16, 1 << 15, 1 << 18
-NUMERIC_COLUMNS = "numeric columns"
 
 
 class HeldOutScore(NamedTuple):
@@ -59,14 +58,14 @@ class FeatureGroup:
 
 @attrs.frozen(eq=False)
 class ClassifierState:
-    """`stacker` makes decision scores of the base models' scores, the numeric model's last.
+    """`stacker` makes decision scores of the base models' scores, the `column_models`' last.
 
     `threshold` is the probability from which one of several labels is given; otherwise None.
     """
 
-    columns: Columns
+    schema: Schema
     groups: tuple[FeatureGroup, ...]
-    numeric: NumericModel | None
+    column_models: tuple[ColumnModel, ...]
     stacker: Stacker
     calibration: Calibration
     targets: Targets
@@ -83,9 +82,12 @@ class ClassifierState:
     def members(self) -> list[tuple[str, str, float]]:
         """The terms, scheme and weight of each model whose scores are added."""
         members = [(str(group), str(model), weight) for group, model, weight in self.base_models()]
-        if self.numeric:
-            members.append((NUMERIC_COLUMNS, "standardised", float(self.stacker.weights[-1])))
-        return members
+        return members + [(*model.description, weight) for model, weight in self.weighed_columns()]
+
+    def weighed_columns(self) -> list[tuple[ColumnModel, float]]:
+        """Each of `column_models`, with its weight in the decision score."""
+        weights = self.stacker.weights[len(self.stacker.weights) - len(self.column_models) :]
+        return list(zip(self.column_models, weights.tolist(), strict=True))
 
     def base_models(self) -> list[tuple[FeatureGroup, BaseModel, float]]:
         """Each, with its group and its weight in the decision score."""
@@ -94,7 +96,7 @@ class ClassifierState:
 
     def read(self, X: Any) -> Inputs:
         """`X` holds documents, or is a frame."""
-        return self.columns.read(X, self.groups[0].extractor.analyzer.any_object)
+        return self.schema.read(X, self.groups[0].extractor.analyzer.any_object)
 
     def scores(self, inputs: Inputs, n_jobs: int | None = None) -> FloatArray:
         """Of shape (documents, classes), with the classes sorted. All are worked out at once."""
@@ -127,8 +129,7 @@ class ClassifierState:
         for group in self.groups:
             counts = group.extractor.count(inputs.column(group.column), group.terms, n_jobs)
             scores += [model.scores(counts, n_jobs) for model in group.models]
-        if self.numeric and inputs.numbers is not None:
-            scores.append(self.numeric.scores(inputs.numbers))
+        scores += [model.scores(inputs) for model in self.column_models]
         return self.stacker.combine(scores)
 
     def decisions(self, X: Any, n_jobs: int | None = None) -> Array:

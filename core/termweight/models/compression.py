@@ -15,8 +15,7 @@ import scipy.sparse as sp
 from termweight._support.arrays import FloatArray
 from termweight.models.base_model import BaseModel
 from termweight.models.classifier import ClassifierState, FeatureGroup
-from termweight.models.dense import NumericModel
-from termweight.models.training import Selection, TrainedGroup, Training
+from termweight.models.training import Selection, TrainedColumns, TrainedGroup, Training
 
 _LEVELS = 15
 # A model's settings alone take about a quarter of these bytes.
@@ -33,7 +32,7 @@ _NAIVE_BAYES_WORTH = 0.5
 def compress(
     training: Training,
     trained: Sequence[TrainedGroup],
-    numeric: tuple[NumericModel | None, list[FloatArray]],
+    columns: Sequence[TrainedColumns],
     full: ClassifierState,
     file_size: Callable[[ClassifierState], int],
     max_bytes: int,
@@ -61,7 +60,7 @@ def compress(
 
     budget = _largest_budget(lambda each: size_at(ranking.cutoff(each)), ranking.sizes, max_bytes)
     while True:
-        state = training.state(retrain(ranking.cutoff(budget), None), numeric)
+        state = training.state(retrain(ranking.cutoff(budget), None), columns)
         if (size := file_size(state)) <= max_bytes:
             return state
         if budget <= ranking.sizes[0]:

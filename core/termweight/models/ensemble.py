@@ -35,9 +35,6 @@ _SIZES_FOR_LONG = ((3, 4), (4, 4))
 _SIZES_FOR_SHORT = ((2, 4), *_SIZES_FOR_LONG)
 _MOST_NGRAMS = 32_000_000
 _COLUMN_SHARE = 0.25
-# So many numbers in a row are an embedding of the text, and likely to be as good as its terms.
-_EMBEDDING_WIDTH = 32
-_NUMERIC_SHARE, _EMBEDDING_SHARE = 0.25, 2.0
 
 
 class ModelSpec(NamedTuple):
@@ -72,12 +69,6 @@ def group_specs(
     share = _COLUMN_SHARE * _total_share(groups) / len(models)
     in_columns = [model._replace(share=share) for model in models]
     return groups + [GroupSpec(groups[0].extractor, in_columns, name) for name in inputs.texts]
-
-
-def numeric_share(groups: list[GroupSpec], width: int) -> float:
-    return _total_share(groups) * (
-        _EMBEDDING_SHARE if width >= _EMBEDDING_WIDTH else _NUMERIC_SHARE
-    )
 
 
 def _total_share(groups: list[GroupSpec]) -> float:

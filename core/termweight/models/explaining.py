@@ -8,10 +8,10 @@ import numpy as np
 from termweight._support.arrays import FloatArray
 from termweight.fitting.factor_values import by_name
 from termweight.models.base_model import BaseModel
-from termweight.models.classifier import NUMERIC_COLUMNS, ClassifierState, FeatureGroup
-from termweight.models.dense import NumericModel
+from termweight.models.classifier import ClassifierState, FeatureGroup
+from termweight.models.dense import ColumnModel, NumericModel
 from termweight.models.explanation import Contribution, Explanation
-from termweight.models.frames import Frame, Inputs
+from termweight.models.frames import Inputs, Schema
 from termweight.statistics.sparse import SparseRows
 
 
@@ -33,10 +33,9 @@ def explain(state: ClassifierState, document: Any, label: object = None) -> Expl
         intercept += weight * float(targets.class_scores(model.linear.intercepts[None])[0, index])
         if len(counts[group].data):
             terms += _of_terms(group, model, counts[group], classes.tolist(), index, weight)
-    if state.numeric and inputs.numbers is not None:
-        weight, intercepts = float(state.stacker.weights[-1]), state.numeric.model.intercepts
-        intercept += weight * float(targets.class_scores(intercepts[None])[0, index])
-        terms += _of_numbers(state.numeric, state.columns.numeric, inputs.numbers, index, weight)
+    for columns, weight in state.weighed_columns():
+        intercept += weight * float(targets.class_scores(columns.model.intercepts[None])[0, index])
+        terms += _of_columns(columns, state.schema, inputs, index, weight)
     terms.sort(key=lambda each: -abs(each.contribution))
     decision = targets.decide(scores)[0]
     return Explanation(
@@ -54,16 +53,16 @@ def _one_document(state: ClassifierState, document: Any) -> Inputs:
     is_row = isinstance(document, Mapping) or (
         hasattr(document, "items") and hasattr(document, "name")
     )
-    if state.columns.text and is_row:
-        return state.read(Frame({name: [cell] for name, cell in document.items()}))
+    if state.schema.text and is_row:
+        return state.read([dict(document.items())])
     if hasattr(document, "columns"):
         if len(inputs := state.read(document)) != 1:
             raise ValueError(f"explain takes one document, but the frame has {len(inputs)} rows.")
         return inputs
-    if len(state.columns.names) > 1:
+    if len(state.schema.names) > 1:
         raise TypeError(
             "explain takes one row, as a dict or a frame with the columns "
-            f"{', '.join(map(repr, state.columns.names[:12]))}, not a {type(document).__name__}."
+            f"{', '.join(map(repr, state.schema.names[:12]))}, not a {type(document).__name__}."
         )
     if not (isinstance(document, str) or state.groups[0].extractor.analyzer.any_object):
         raise TypeError(
@@ -75,7 +74,7 @@ def _one_document(state: ClassifierState, document: Any) -> Inputs:
 def _note(state: ClassifierState, counts: dict[FeatureGroup, SparseRows]) -> str:
     known = [group.extractor for group, row in counts.items() if len(row.data)]
     if not known:
-        rest = "rests on the numeric columns" if state.numeric else "is the intercept"
+        rest = "rests on the other columns" if state.column_models else "is the intercept"
         return f"No term of the text is known, so the score {rest} alone."
     if state.groups[0].extractor.reads_words and not any(each.reads_words for each in known):
         return "No word of the text is known: the score rests on its characters alone."
@@ -129,21 +128,25 @@ def _of_terms(
         yield from rows(f"{title} for {label!r}", factors | {name: own}, shared * own, divisor, net)
 
 
-def _of_numbers(
-    numeric: NumericModel,
-    widths: Mapping[str, int],
-    values: FloatArray,
-    class_index: int,
-    model_weight: float,
+def _of_columns(
+    columns: ColumnModel, schema: Schema, inputs: Inputs, class_index: int, model_weight: float
 ) -> Iterator[Contribution]:
     """A column of vectors is given as a whole, with the weight 1."""
-    coefficients, features = numeric.model.coefficients, numeric.features(values)[0]
-    shares = numeric.model.targets.shares(class_index, coefficients.shape[1])
+    coefficients, title = columns.model.coefficients, columns.description[0]
+    shares = columns.model.targets.shares(class_index, coefficients.shape[1])
     net = model_weight * coefficients[:, list(shares)] @ np.array(list(shares.values()))
-    for (name, width), stop in zip(widths.items(), np.cumsum([*widths.values()]), strict=True):
-        own = slice(stop - width, stop)
+    if not isinstance(columns, NumericModel):
+        for (number,) in inputs.categories:
+            if number >= 0:
+                (name, value), total = schema.categories[number], float(net[number])
+                term = f"{name} = {value}" if value else f"{name} is missing"
+                yield Contribution(term, title, 1, {}, 1.0, 1.0, total, total, name)
+        return
+    features, stop = columns.features(inputs)[0], 0
+    for name in columns.columns:
+        own = slice(stop, stop := stop + schema.widths[name])
         weight, total = float(features[stop - 1]), float(features[own] @ net[own])
         factors, coefficient = {"standardised": weight}, float(net[stop - 1])
-        if width > 1:
+        if schema.widths[name] > 1:
             factors, weight, coefficient = {}, 1.0, total
-        yield Contribution(name, NUMERIC_COLUMNS, 1, factors, 1.0, weight, coefficient, total, name)
+        yield Contribution(name, title, 1, factors, 1.0, weight, coefficient, total, name)

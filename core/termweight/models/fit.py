@@ -41,9 +41,9 @@ def fit_classifier(
         else:
             kept = group.by_split[: None if config.max_bytes else 1]
             trained.append(group._replace(by_split=kept))
-    numeric = training.train_numeric()
-    state = training.state(trained, numeric)
+    columns = training.train_columns()
+    state = training.state(trained, columns)
     if config.max_bytes and file_size(state) > config.max_bytes:
-        state = compress(training, trained, numeric, state, file_size, config.max_bytes)
+        state = compress(training, trained, columns, state, file_size, config.max_bytes)
     report(total, total)
     return state

@@ -1,18 +1,19 @@
-"""Reading a classifier's input: documents, or a frame of text columns and numeric ones."""
+"""Reading a classifier's input: documents, or a frame whose columns are read by their roles."""
 
-from collections.abc import Mapping, Sequence
-from decimal import Decimal
-from numbers import Real
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import attrs
 import numpy as np
 
 from termweight._support.arrays import Array, FloatArray
-from termweight.statistics.labels import is_missing
+from termweight._support.caching import Caching
+from termweight.models import cells
+from termweight.models.roles import Column, assign_roles, listed
 from termweight.text.documents import as_documents, check_documents
 
-_LARGEST_NUMBER = 1e100
 # What pandas calls the column of a frame that is made from a list.
 _UNNAMED = "0"
 
@@ -27,17 +28,27 @@ class Frame:
     def columns(self) -> list[Any]:
         return list(self.cells)
 
-    def __getitem__(self, name: Any) -> Array:
-        return np.fromiter(self.cells[name], object)
+    def __getitem__(self, name: Any) -> Sequence[Any]:
+        return self.cells[name]
 
 
-@attrs.frozen(eq=False)
+@attrs.define(eq=False)
 class Inputs:
-    """`documents` are the whole texts. `texts` has each text column, if there are several."""
+    """The rows that a classifier is given.
+
+    Attributes
+    ----------
+    documents : the whole texts.
+    texts : each text column, if there are several.
+    numbers : the columns of numbers and of vectors side by side, with NaN where one is missing.
+    categories : for each column that has any, the row's number among all the columns'
+        categories, or -1 for a value that the fit did not see.
+    """
 
     documents: list[Any]
     texts: Mapping[str, list[str]] = attrs.field(factory=dict)
     numbers: FloatArray | None = None
+    categories: Sequence[list[int]] = ()
 
     def __len__(self) -> int:
         return len(self.documents)
@@ -49,148 +60,176 @@ class Inputs:
         def some(values: list[Any]) -> list[Any]:
             return values[rows] if isinstance(rows, slice) else [values[i] for i in rows.tolist()]
 
-        texts = {name: some(column) for name, column in self.texts.items()}
         return Inputs(
-            some(self.documents), texts, None if self.numbers is None else self.numbers[rows]
+            some(self.documents),
+            {name: some(column) for name, column in self.texts.items()},
+            None if self.numbers is None else self.numbers[rows],
+            list(map(some, self.categories)),
         )
 
 
-@attrs.frozen(eq=False)
-class Columns:
+@attrs.frozen(eq=False, slots=False)
+class Schema(Caching):
     """The columns that a classifier reads. Without any, it was fitted on plain documents.
 
-    Attributes
-    ----------
-    text : their names, in the order in which they make the whole text.
-    numeric : how many numbers each holds in a row. That is 1, but for a column of vectors.
+    `whole_text` names the text columns that are joined, in order, to make each document.
     """
 
-    text: tuple[str, ...] = ()
-    numeric: Mapping[str, int] = attrs.field(factory=dict)
+    columns: Sequence[Column] = ()
+    whole_text: Sequence[str] = ()
 
     @staticmethod
-    def from_input(X: Any) -> Columns:
-        names = _names(X)
+    def from_input(X: Any, any_object: bool) -> Schema:
+        """With `any_object`, the user's code reads the documents, so a dict may be one."""
+        names, cells_of = _opened(X, takes_records=not any_object)
         if len(names) < 2:
-            return Columns(tuple(names))
-        widths = {name: _width(name, _cells(X, key)) for name, key in names.items()}
-        text = tuple(name for name, width in widths.items() if width == 0)
-        if not text:
-            raise ValueError(f"The frame has no column of text among {_listed(names)}.")
-        return Columns(text, {name: width for name, width in widths.items() if width})
+            return Schema([Column(name, "text") for name in names], list(names))
+        columns = assign_roles({name: cells_of(name) for name in names})
+        return Schema(columns, [each.name for each in columns if each.role == "text"])
 
-    @property
+    @cached_property
     def names(self) -> list[str]:
-        return [*self.text, *self.numeric]
+        return [column.name for column in self.columns]
+
+    @cached_property
+    def text(self) -> list[str]:
+        return [column.name for column in self.columns if column.role in ("text", "printed")]
+
+    @cached_property
+    def widths(self) -> dict[str, int]:
+        """Of the columns of numbers and of vectors."""
+        return {column.name: column.width for column in self.columns if column.width}
+
+    def positions(self, names: Sequence[str]) -> Array:
+        """Of these columns' numbers, among all of a row's."""
+        are_named = [name in names for name in self.widths]
+        return np.flatnonzero(np.repeat(are_named, list(self.widths.values())))
+
+    @cached_property
+    def categories(self) -> list[tuple[str, str]]:
+        """The column and the value of each."""
+        return [(column.name, value) for column in self.columns for value in column.categories]
+
+    @cached_property
+    def _category_numbers(self) -> dict[str, dict[str | None, int]]:
+        numbers: dict[str, dict[str | None, int]] = {}
+        for number, (name, value) in enumerate(self.categories):
+            numbers.setdefault(name, {})[value] = number
+        return numbers
 
     def read(self, X: Any, any_object: bool) -> Inputs:
         """With `any_object`, the user's code reads the documents, so they need not be strings."""
-        given = {} if type(X) is list else _names(X)
-        is_plain = len(self.text) + len(self.numeric) < 2 and (len(given) < 2 or not self.text)
-        if is_plain and (not self.text or len({*self.text, *given} - {_UNNAMED}) < 2):
-            only = X[X.columns[0]] if isinstance(X, Frame) and len(given) == 1 else X
-            documents = only if type(only) is list else list(as_documents(only))
+        own = self.names
+        given, cells_of = _opened(X, takes_records=bool(own) or not any_object)
+        if len(own) < 2 and not given:
+            documents = X if type(X) is list else list(as_documents(X))
             check_documents(documents, 0, any_object)
             return Inputs(documents)
-        if not given:
-            raise TypeError(
-                f"The classifier was fitted on the columns {_listed(self.names)}, so it needs a "
-                f"frame that has them, not a {type(X).__name__}."
-            )
-        if missing := [name for name in self.names if name not in given]:
+        if not own and len(given) > 1:
             raise ValueError(
-                f"The frame lacks {_listed(missing)}, which the classifier was fitted on. "
-                f"Its columns are {_listed(given)}."
+                "The classifier was fitted on one column of text, not a table. "
+                f"Choose one of {listed(given)}."
             )
-        texts = {name: _texts(name, _cells(X, given[name])) for name in self.text}
-        documents = list(map("\n".join, zip(*texts.values(), strict=True)))
-        numbers = [_numbers(name, _cells(X, given[name]), n) for name, n in self.numeric.items()]
-        return Inputs(
-            documents, texts if len(texts) > 1 else {}, np.hstack(numbers) if numbers else None
-        )
+        if len(own) < 2 and len(given) == 1 and len({*own, *given} - {_UNNAMED}) < 2:
+            (name,) = given
+            if any_object:
+                return self.read(cells_of(name), any_object)
+            return Inputs(cells.read_texts(name, cells_of(name)))
+        if not all(map(given.__contains__, own)):
+            self._check_absent(X, given)
+        return self._read_columns(cells_of)
+
+    def _check_absent(self, X: Any, given: Mapping[str, Any]) -> None:
+        are_records = isinstance(X, list | tuple) and all(isinstance(row, Mapping) for row in X)
+        if not (given or are_records):
+            raise TypeError(
+                f"The classifier was fitted on the columns {listed(self.names)}, so it needs a "
+                f"frame or a list of records that has them, not this {type(X).__name__}."
+            )
+        absent = [
+            column.name
+            for column in self.columns
+            if column.name not in given and not (are_records and (column.may_be_absent or not X))
+        ]
+        if absent:
+            raise ValueError(
+                f"The frame lacks {listed(absent)}, which the classifier was fitted on. "
+                f"Its columns are {listed(given)}."
+            )
+
+    def _read_columns(self, cells_of: Callable[[str], list[Any]]) -> Inputs:
+        texts, numbers, categories = {}, [], []
+        for name, role, width, known, _ in self.columns:
+            own = cells_of(name)
+            if role == "text":
+                texts[name] = cells.read_texts(name, own)
+            elif role == "printed":
+                texts[name] = cells.read_texts(name, own, _printed)
+            elif role == "number":
+                numbers.append(np.array(cells.read_numbers(name, own), np.float64)[:, None])
+            elif role == "vector":
+                numbers.append(cells.read_vectors(name, own, width))
+            if known:
+                number_of = self._category_numbers[name].get
+                values = cells.read_texts(name, own, cells.as_category)
+                categories.append([number_of(value, -1) for value in values])
+        inputs = Inputs(self.joined(texts), texts if len(texts) > 1 else {}, None, categories)
+        if numbers:
+            inputs.numbers = np.concatenate(numbers, axis=1)
+            cells.check_size(inputs.numbers, self.widths)
+        return inputs
+
+    def joined(self, texts: Mapping[str, list[str]]) -> list[str]:
+        return list(map("\n".join, zip(*map(texts.__getitem__, self.whole_text), strict=True)))
 
 
-def _names(X: Any) -> dict[str, Any]:
-    """Each column's name as a string, and as the frame has it."""
-    if hasattr(X, "collect_schema") and hasattr(X, "collect"):
+def _printed(cell: Any) -> str | None:
+    text = cells.as_text(cell)
+    return text and str(cell)
+
+
+def _opened(X: Any, takes_records: bool) -> tuple[dict[str, Any], Callable[[str], list[Any]]]:
+    """A frame's keys by their names as strings, and a function from a name to its cells.
+
+    Documents have no keys.
+    """
+    keys: Any = ()
+    if are_rows := isinstance(X, list | tuple):
+        if takes_records and X and type(X[0]) is not str and isinstance(X[0], dict | Mapping):
+            keys = X[0] if len(X) == 1 else _keys_of_records(X)
+    elif isinstance(X, Mapping):
+        raise TypeError("A dict is one record. Pass a list of records, such as [record].")
+    elif hasattr(type(X), "collect_schema") and hasattr(type(X), "collect"):
         raise TypeError("A lazy frame can't be read. Call collect() on it first.")
-    keys = list(getattr(X, "column_names", None) or ()) if hasattr(X, "num_rows") else None
-    keys = list(getattr(X, "columns", ())) if keys is None else keys
-    names = [str(key) for key in keys]
-    if len(set(names)) < len(names):
-        raise ValueError(f"Two columns of the frame are called {max(names, key=names.count)!r}.")
-    return dict(zip(names, keys, strict=True))
-
-
-def _cells(X: Any, key: Any) -> Array:
-    column = X[key]
-    if str(getattr(column, "dtype", "")) == "category":  # numbers as categories have no order
-        return np.array([each if is_missing(each) else str(each) for each in column], object)
-    return np.asarray(column)
-
-
-def _width(name: str, cells: Array) -> int | None:
-    """0 for text, and None for a column without any value, which tells nothing."""
-    if cells.dtype.kind in "biuf":
-        return None if np.isnan(cells).all() else int(np.prod(cells.shape[1:]))
-    known = (each for each in cells if _is_vector(each) or not is_missing(each))
-    if (first := next(known, None)) is None:
-        return None
-    if isinstance(first, str):
-        return 0
-    if _is_vector(first) and len(first):
-        return len(first)
-    if isinstance(first, Real | Decimal | np.bool_) and cells.dtype == object:
-        # A spreadsheet makes a number of a text such as 404, which must not turn a whole column.
-        return int(not any(isinstance(each, str) for each in known))
-    raise TypeError(
-        f"The column {name!r} holds {type(first).__name__}, which is not text, a number or a "
-        "vector of numbers. Convert it, or leave it out."
-    )
-
-
-def _is_vector(cell: object) -> bool:
-    return isinstance(cell, list | tuple | np.ndarray)
-
-
-def _texts(name: str, cells: Array) -> list[str]:
-    texts: list[Any] = cells.tolist()
-    if set(map(type, texts)) <= {str}:
-        return texts
-    for row, cell in enumerate(texts):
-        if not isinstance(cell, str):
-            if _is_vector(cell) or not is_missing(cell):
-                raise TypeError(
-                    f"The column {name!r} is text, but row {row} has the {type(cell).__name__} "
-                    f"{cell!r:.40}. Convert the column to strings."
-                )
-            texts[row] = ""
-    return texts
-
-
-def _numbers(name: str, cells: Array, width: int) -> FloatArray:
-    """Of shape (rows, width), with NaN where a cell is missing."""
-    if cells.dtype.kind in "biuf" and np.prod(cells.shape[1:]) == width:
-        numbers = cells.astype(np.float64).reshape(len(cells), width)
     else:
-        numbers = np.full((len(cells), width), np.nan)
-        for row, cell in enumerate(cells):
-            if _is_vector(cell) or not is_missing(cell):
-                values = np.asarray(float(cell) if isinstance(cell, Decimal) else cell)
-                if values.dtype.kind not in "biuf" or values.size != width:
-                    wanted = "a number" if width == 1 else f"a vector of {width} numbers"
-                    found = f"{values.size} values" if values.size != width else f"{cell!r:.40}"
-                    raise ValueError(
-                        f"The column {name!r} needs {wanted} a row, but row {row} has {found}."
-                    )
-                numbers[row] = values.ravel()
-    if len(rows := np.flatnonzero((np.abs(numbers) > _LARGEST_NUMBER).any(axis=1))):
-        raise ValueError(
-            f"The column {name!r} has an infinite or too large number in row {rows[0]}."
-        )
-    return numbers
+        # Asked of the type, since pandas makes an attribute of each column and of each index.
+        names = next((n for n in ("column_names", "columns") if hasattr(type(X), n)), None)
+        keys = list(getattr(X, names)) if names else ()
+    by_name = {str(key): key for key in keys}
+    if len(by_name) < len(keys):
+        repeated = max(by_name, key=list(map(str, keys)).count)
+        raise ValueError(f"Two columns of the frame are called {repeated!r}.")
+
+    def cells_of(name: str) -> list[Any]:
+        key = by_name.get(name, name)
+        return [record.get(key) for record in X] if are_rows else _as_list(X[key])
+
+    return by_name, cells_of
 
 
-def _listed(names: Any) -> str:
-    shown = list(names)
-    return ", ".join(map(repr, shown[:12])) + (", ..." if len(shown) > 12 else "")
+def _keys_of_records(records: Sequence[Any]) -> dict[Any, None]:
+    for row, record in enumerate(records):
+        if not isinstance(record, dict | Mapping):
+            raise TypeError(f"Row 0 is a record, but row {row} is a {type(record).__name__}.")
+    return dict.fromkeys(chain.from_iterable(records))
+
+
+def _as_list(column: Any) -> list[Any]:
+    """Vectors stay arrays, which take a quarter of the memory of lists."""
+    kind = str(getattr(column, "dtype", None) or getattr(column, "type", "")).lower()
+    if kind.startswith(("list", "array", "fixed_size_list", "large_list")):
+        return list(np.asarray(column))
+    for method in ("to_pylist", "to_list"):
+        if hasattr(type(column), method):
+            return list(getattr(column, method)())
+    return list(column)

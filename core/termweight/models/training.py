@@ -2,6 +2,8 @@
 
 import warnings
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
 from typing import Any, NamedTuple
 
 import attrs
@@ -15,21 +17,27 @@ from termweight.models.base_model import BaseModel
 from termweight.models.classifier import ClassifierState, FeatureGroup
 from termweight.models.combining import combine
 from termweight.models.config import ClassifierConfig
-from termweight.models.dense import NumericModel
-from termweight.models.ensemble import GroupSpec, group_specs, numeric_share
-from termweight.models.frames import Columns, Inputs
+from termweight.models.dense import CategoryModel, ColumnModel, NumericModel
+from termweight.models.ensemble import GroupSpec, ModelSpec, group_specs
+from termweight.models.frames import Inputs, Schema
 from termweight.models.label_decoder import LabelDecoder
 from termweight.models.loss_weights import LossWeights, check_sample_weight
 from termweight.models.problem import LearnerError, Problem
 from termweight.models.stacking import length_biases
 from termweight.models.svm import APPROXIMATE, Svm
 from termweight.models.targets import Targets
-from termweight.models.validation import Split, Validation, record_groups
+from termweight.models.validation import Split, Validation, record_groups, significance, text_groups
+from termweight.schemes.grammar import parse
+from termweight.schemes.scheme import DEFAULT_SCHEME
 from termweight.statistics.labels import Labels, as_labels
 from termweight.text.documents import running_sizes
 
 _MOST_TERMS_WITH_SINGLETONS = 200_000
 _LEAST_CHARACTERS_FOR_THREADS = 10_000
+# Noise seldom has a t statistic above this.
+_SIGNIFICANT = 2.5
+# The least and the most that a column's model is expected to count, beside all those of the text.
+_COLUMN_SHARES = 0.01, 4
 
 
 class Selection(NamedTuple):
@@ -47,6 +55,13 @@ class TrainedGroup(NamedTuple):
     scores: list[FloatArray]
 
 
+class TrainedColumns(NamedTuple):
+    """A column model that was trained on all rows, and (1, rows, classes) scores of each split."""
+
+    model: ColumnModel
+    scores: list[FloatArray]
+
+
 @attrs.frozen(eq=False)
 class Training:
     """Each split refits the pruning and the statistics, so no held-out label reaches a weight.
@@ -55,7 +70,7 @@ class Training:
     """
 
     config: ClassifierConfig
-    columns: Columns
+    schema: Schema
     inputs: Inputs
     counted: CountedCorpus
     labels: Labels
@@ -67,8 +82,10 @@ class Training:
     def from_input(config: ClassifierConfig, X: Any, y: Any, sample_weight: Any) -> Training:
         if y is None:
             raise ValueError("TermClassifier requires y to be passed, but the target y is None.")
-        columns = Columns.from_input(X)
-        inputs = columns.read(X, config.vectorizer.extractor.analyzer.any_object)
+        any_object = config.vectorizer.extractor.analyzer.any_object
+        X = list(X) if isinstance(X, Iterator) else X
+        schema = Schema.from_input(X, any_object)
+        inputs = schema.read(X, any_object)
         y = list(y) if isinstance(y, Iterator) else y
         labels = as_labels(y)
         labels.check_length(len(inputs))
@@ -86,16 +103,40 @@ class Training:
             )
         weights = LossWeights.from_class_weight(config.class_weight, labels, given)
         counted = CountedCorpus.from_documents(config.vectorizer, inputs.documents)
+        groups = text_groups(inputs, counted, labels)
         validation = Validation.from_groups(
             labels,
-            record_groups(inputs, counted, labels),
+            groups,
+            record_groups(inputs, groups),
             weights.of_documents(len(labels)),
             config.vectorizer.pos_label,
             config.seed,
-            only_calibrates=len(config.schemes) == 1 and len(columns.names) < 2,
+            only_calibrates=len(config.schemes) == 1 and len(schema.names) < 2,
         )
         decoder = LabelDecoder.from_labels(y, labels)
-        return Training(config, columns, inputs, counted, labels, decoder, weights, validation)
+        training = Training(config, schema, inputs, counted, labels, decoder, weights, validation)
+        return training._without_noise_in_text() if inputs.texts else training
+
+    def _without_noise_in_text(self) -> Training:
+        """A text column that predicts nothing would dilute the whole text, so it stays apart."""
+        plain = [ModelSpec(parse(DEFAULT_SCHEME), Svm(tolerance=APPROXIMATE), 1)]
+        statistics = dict.fromkeys(self.inputs.texts, 0.0)
+        for name in statistics:
+            spec = GroupSpec(self.config.vectorizer.extractor, plain, name)
+            with suppress(EmptyVocabularyError):
+                scores = self.train_group(spec, self.count(spec), None).scores
+                statistics[name] = float(self._significance(scores)[0])
+        least = min(_SIGNIFICANT, max(statistics.values()) - _SIGNIFICANT)
+        whole = [name for name, t in statistics.items() if t >= least]
+        if len(whole) == len(statistics):
+            return self
+        schema = attrs.evolve(self.schema, whole_text=whole)
+        inputs = attrs.evolve(self.inputs, documents=schema.joined(self.inputs.texts))
+        counted = CountedCorpus.from_documents(self.config.vectorizer, inputs.documents)
+        return attrs.evolve(self, schema=schema, inputs=inputs, counted=counted)
+
+    def _significance(self, scores: Sequence[FloatArray]) -> FloatArray:
+        return significance(self.validation.scored_documents(np.hstack(scores))[1])
 
     def specs(self) -> list[GroupSpec]:
         n_distinct = int(self.validation.groups.max()) + 1
@@ -136,40 +177,61 @@ class Training:
         groups, scores = zip(*run(train, range(len(splits)), outer), strict=True)
         return TrainedGroup(spec, list(groups), list(scores))
 
-    def train_numeric(self) -> tuple[NumericModel | None, list[FloatArray]]:
-        """The model of a frame's numbers, and its scores on each split."""
-        values, models, scores = self.inputs.numbers, [], []
-        if values is None:
-            return None, []
+    def train_columns(self) -> list[TrainedColumns]:
+        """A model of all the frame's numbers, one of each vector, and one of the categories."""
+        schema, trained = self.schema, []
+        numbers = tuple(each.name for each in schema.columns if each.role == "number")
+        vectors = [(each.name,) for each in schema.columns if each.role == "vector"]
+        for names in filter(None, [numbers, *vectors]):
+            positions = schema.positions(names)
+            scalings = [False, True][: len(positions)]
+            fits = (partial(NumericModel.fit, names, positions, each) for each in scalings)
+            choices = map(self._train_columns, fits)
+            trained.append(max(choices, key=lambda each: self._significance(each.scores)[0]))
+        if schema.categories:
+            owners = np.unique([name for name, _ in schema.categories], return_inverse=True)[1]
+            trained.append(self._train_columns(partial(CategoryModel.fit, owners)))
+        return trained
+
+    def _train_columns(self, fit: Callable[..., ColumnModel]) -> TrainedColumns:
+        models, scores = [], []
         for split in self.validation.splits:
-            rows, settings = split.train, (self.config.seed, self.config.vectorizer.n_jobs)
-            own = values if rows is None else values[rows]
-            models.append(NumericModel.fit(own, *self._labels_and_weights(split), *settings))
-            scores.append(models[-1].scores(values[split.scored])[None])
-        return models[0], scores
+            inputs = self.inputs if split.train is None else self.inputs.take(split.train)
+            settings = self.config.seed, self.config.vectorizer.n_jobs
+            models.append(fit(inputs, *self._labels_and_weights(split), *settings))
+            scores.append(models[-1].scores(self.inputs.take(split.scored))[None])
+        return TrainedColumns(models[0], scores)
+
+    def _shares(self, specs: Sequence[GroupSpec], n_columns: int, scores: FloatArray) -> FloatArray:
+        """A column's model counts by its held-out evidence, beside that of the whole text."""
+        of_text = [(model.share, spec.column is None) for spec in specs for model in spec.models]
+        shares, is_whole = map(np.array, zip(*of_text, *[(1.0, False)] * n_columns, strict=True))
+        if is_whole.all() or not is_whole.any():
+            return np.asarray(shares)
+        evidence = self._significance([scores]) - 1
+        ratios = (evidence / max(evidence[is_whole].max(), 1)).clip(*_COLUMN_SHARES)
+        shares[len(of_text) :] = shares[is_whole].sum()
+        return np.where(is_whole, shares, shares * ratios)
 
     def state(
-        self, trained: Sequence[TrainedGroup], numeric: tuple[NumericModel | None, list[FloatArray]]
+        self, trained: Sequence[TrainedGroup], columns: Sequence[TrainedColumns]
     ) -> ClassifierState:
-        specs, (numeric_model, numeric_scores) = [each.spec for each in trained], numeric
-        shares = [model.share for spec in specs for model in spec.models]
+        specs = [each.spec for each in trained]
         are_openings = [spec.reads_only_the_start for spec in specs for _ in spec.models]
-        by_group = [each.scores for each in trained]
-        biases = np.zeros((len(shares) + bool(numeric_model), len(self.labels.classes)))
+        by_model = [each.scores for each in trained] + [each.scores for each in columns]
+        scores = np.concatenate(list(map(np.hstack, by_model)))
+        shares = self._shares(specs, len(columns), scores)
+        biases = np.zeros((len(shares), len(self.labels.classes)))
         if not (self.config.schemes or self.config.learner or self.labels.is_multilabel):
             lengths = np.diff(running_sizes(self.inputs.documents))
-            biases[: len(shares)] = length_biases(lengths, self.labels)
-        if numeric_model:
-            shares.append(numeric_share(specs, len(numeric_model.centres)))
-            by_group.append(numeric_scores)
-        scores = np.concatenate([np.hstack(by_split) for by_split in by_group])
+            biases[: len(are_openings)] = length_biases(lengths, self.labels)
         weights, learner = self.weights, self.config.learner
         if learner and learner.class_weight is not None:
             weights = LossWeights.from_class_weight(learner.class_weight, self.labels)
         return ClassifierState(
-            self.columns,
+            self.schema,
             tuple(group for each in trained if (group := each.by_split[0])),
-            numeric_model,
+            tuple(each.model for each in columns),
             targets=Targets.from_labels(self.labels),
             decoder=self.decoder,
             **combine(

@@ -8,7 +8,7 @@ import numpy as np
 
 from termweight._support.arrays import Array, FloatArray
 from termweight.fitting.counted import CountedCorpus
-from termweight.fitting.duplicates import duplicate_groups
+from termweight.fitting.duplicates import duplicate_groups, merged_groups
 from termweight.fitting.folds import assign_folds
 from termweight.models.frames import Inputs
 from termweight.models.logistic import ScoredDocuments
@@ -23,8 +23,6 @@ _MOST_DOCUMENTS, _MOST_SCORES = 5000, 2_000_000
 _MOST_FROM_A_GROUP = 4
 _MOST_REPEATED = 500
 _ONE_MISLEADING_IN = 3
-# A text with more copies than this is a stock phrase, which will come again with other numbers.
-_MOST_COPIES_OF_A_RECORD = 10
 
 
 class Split(NamedTuple):
@@ -42,7 +40,7 @@ class Validation:
     ----------
     splits : the first trains on everything, and scores some documents that have copies. The
         others score held-out documents.
-    groups : each row's group of near-duplicates.
+    groups : each row's group of near-duplicates that agree in their numbers and categories too.
     weights : each row's weight.
     """
 
@@ -54,6 +52,7 @@ class Validation:
     @staticmethod
     def from_groups(
         labels: Labels,
+        by_text: Array,
         groups: Array,
         weights: FloatArray,
         pos_label: object,
@@ -71,7 +70,7 @@ class Validation:
         ranks = np.empty(len(labels), np.int64)
         ranks[by_group] = np.arange(len(labels)) - groups[by_group].searchsorted(groups[by_group])
         n_folds = max(_FOLDS, math.ceil((groups.max() + 1) / most))
-        folds, splits, n_scored = assign_folds(labels, groups, n_folds, seed), [], 0
+        folds, splits, n_scored = assign_folds(labels, by_text, n_folds, seed), [], 0
         for fold in range(n_folds):
             train = np.flatnonzero(folds != fold)
             if 0 < len(train) < len(labels) and _can_train(labels.take(train), labels, pos_label):
@@ -103,15 +102,37 @@ class Validation:
         return data.take(np.arange(n_repeated)), data.take(np.arange(n_repeated, len(rows)))
 
 
-def record_groups(inputs: Inputs, counted: CountedCorpus, labels: Labels) -> Array:
-    """Each row's group of near-duplicates, numbered from 0."""
+def text_groups(inputs: Inputs, counted: CountedCorpus, labels: Labels) -> Array:
+    """Each row's group of near-duplicates, numbered from 0, in the whole text or in a column."""
     groups = duplicate_groups(inputs.documents, counted, labels)
-    rows = np.flatnonzero(np.bincount(groups)[groups] > _MOST_COPIES_OF_A_RECORD)
-    if inputs.numbers is None or not len(rows):
+    for texts in sorted(inputs.texts.values(), key=lambda each: -sum(map(len, each))):
+        merged = merged_groups(groups, duplicate_groups(texts, None, labels))
+        # Stock subjects, which chain most rows together, are not what a model would memorise.
+        if 2 * merged.max() >= groups.max():
+            groups = merged
+    return groups
+
+
+def record_groups(inputs: Inputs, groups: Array) -> Array:
+    """The groups of the text, divided where the rows' numbers or categories differ."""
+    if inputs.numbers is None and not inputs.categories:
         return groups
-    records = np.column_stack([groups[rows], np.nan_to_num(inputs.numbers[rows])])
-    groups[rows] = len(groups) + np.unique(records, axis=0, return_inverse=True)[1].ravel()
-    return np.unique(groups, return_inverse=True)[1]
+    numbers = [] if inputs.numbers is None else [np.nansum(inputs.numbers, axis=1)]
+    records = np.column_stack([groups, *inputs.categories, *numbers])
+    return np.unique(records, axis=0, return_inverse=True)[1].ravel()
+
+
+def significance(data: ScoredDocuments) -> FloatArray:
+    """For each model, the t statistic of the covariance of its scores with the true classes."""
+    weights, total = data.weights, data.weights.sum()
+    if total <= 1:
+        return np.zeros(len(data.scores))
+    truth = data.truth - np.average(data.truth, axis=0, weights=weights)
+    means = np.average(data.scores, axis=1, weights=weights)
+    products = np.einsum("mik,ik->mi", data.scores - means[:, None], truth)
+    mean = np.average(products, axis=1, weights=weights)
+    variance = np.average(np.square(products - mean[:, None]), axis=1, weights=weights)
+    return np.asarray(mean * np.sqrt((total - 1) / (variance + np.square(mean) / total + 1e-300)))
 
 
 def with_stand_ins(held_out: ScoredDocuments) -> ScoredDocuments:

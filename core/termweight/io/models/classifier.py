@@ -1,7 +1,7 @@
 """The fitted state of `TermClassifier`."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, cast, get_args
 
 import attrs
 import numpy as np
@@ -21,9 +21,10 @@ from termweight.models.base_model import BaseModel
 from termweight.models.calibration import Calibration
 from termweight.models.class_weighting import ClassWeighting
 from termweight.models.classifier import ClassifierState, FeatureGroup, HeldOutScore
-from termweight.models.dense import MatrixModel, NumericModel
-from termweight.models.frames import Columns
+from termweight.models.dense import CategoryModel, ColumnModel, MatrixModel, NumericModel
+from termweight.models.frames import Schema
 from termweight.models.linear import LinearModels
+from termweight.models.roles import Column, Role
 from termweight.models.targets import Targets
 from termweight.statistics.corpus import CorpusStatistics
 from termweight.statistics.sparse import SparseRows
@@ -32,7 +33,6 @@ _FLOATS = ("<f2", "<f8")
 
 
 def write_classifier(state: ClassifierState, parameters: Mapping[str, Any]) -> dict[str, Any]:
-    numeric, columns = state.numeric, state.columns
     return {
         "classes": write_value(state.decoder.classes, "the labels"),
         "order": _narrowed(state.decoder.order),
@@ -40,16 +40,10 @@ def write_classifier(state: ClassifierState, parameters: Mapping[str, Any]) -> d
         "indicator_dtype": state.decoder.indicator_dtype,
         "learnt": _narrowed(state.targets.learnt),
         "constants": _narrowed(state.targets.constants),
-        "text_columns": list(columns.text),
-        "numeric_columns": [{"name": name, "width": n} for name, n in columns.numeric.items()],
+        "columns": [c._asdict() | {"categories": list(c.categories)} for c in state.schema.columns],
+        "whole_text": list(state.schema.whole_text),
         "groups": [_write_group(each, is_packed(parameters)) for each in state.groups],
-        "numeric": numeric
-        and {
-            "centres": numeric.centres,
-            "scales": numeric.scales,
-            "coefficients": _narrowed(numeric.model.coefficients),
-            "intercepts": numeric.model.intercepts,
-        },
+        "column_models": list(map(_write_column_model, state.column_models)),
         "stacker": attrs.asdict(state.stacker),
         "calibration": attrs.asdict(state.calibration),
         "threshold": state.threshold,
@@ -61,19 +55,20 @@ def read_classifier(field: Field, parameters: Mapping[str, Any]) -> ClassifierSt
     if field.version == 1:
         return read_format_1(field)
     decoder, targets = read_labels(field)
-    n_classes, columns = len(decoder.order), _read_columns(field)
-    groups = tuple(_read_group(each, targets, columns) for each in field["groups"].elements())
+    n_classes = len(decoder.order)
+    schema, column_models = (_read_frame_of_format_2 if field.version == 2 else _read_frame)(
+        field, targets
+    )
+    groups = tuple(_read_group(each, targets, schema) for each in field["groups"].elements())
     field.require(groups, "has no group")
-    n_numbers = sum(columns.numeric.values())
-    numeric = _read_numeric(field["numeric"], n_numbers, targets) if n_numbers else None
-    n_models = sum(len(group.models) for group in groups) + bool(numeric)
+    n_models = sum(len(group.models) for group in groups) + len(column_models)
     curve = field["calibration"]
     scale, boost = (_read_number(curve[name], 0, 1e300) for name in ("scale", "boost"))
     offsets, knees = (curve[name].floats(n_classes) for name in ("offsets", "knees"))
     return ClassifierState(
-        columns,
+        schema,
         groups,
-        numeric,
+        column_models,
         read_stacker(field["stacker"], n_models, n_classes),
         Calibration(scale, offsets, boost, knees),
         targets,
@@ -106,21 +101,86 @@ def _read_held_out(field: Field) -> HeldOutScore:
     return HeldOutScore(metric, _read_number(value, 0, 1), field["n_documents"].whole_number())
 
 
-def _read_columns(field: Field) -> Columns:
-    text = tuple(each.of_type(str) for each in field["text_columns"].elements())
-    numeric = field["numeric_columns"].elements()
-    columns = Columns(text, {c["name"].of_type(str): c["width"].whole_number() for c in numeric})
-    are_distinct = len(set(columns.names)) == len(text) + len(numeric)
-    is_whole = all(columns.numeric.values()) and (text or not numeric)
-    field.require(are_distinct and is_whole, "has the wrong columns")
-    return columns
+def _read_strings(field: Field) -> tuple[str, ...]:
+    return tuple(each.of_type(str) for each in field.elements())
 
 
-def _read_numeric(field: Field, n_numbers: int, targets: Targets) -> NumericModel:
+def _read_frame(field: Field, targets: Targets) -> tuple[Schema, tuple[ColumnModel, ...]]:
+    columns = [
+        Column(
+            each["name"].of_type(str),
+            cast(Role, each["role"].choice(get_args(Role.__value__))),
+            each["width"].whole_number(),
+            _read_strings(each["categories"]),
+            each["may_be_absent"].of_type(bool),
+        )
+        for each in field["columns"].elements()
+    ]
+    schema = _checked(field, Schema(columns, _read_strings(field["whole_text"])))
+    return schema, tuple(
+        _read_numeric(each, _read_strings(each["columns"]), schema, targets)
+        if "columns" in each
+        else _read_categories(each, schema, targets)
+        for each in field["column_models"].elements()
+    )
+
+
+def _read_frame_of_format_2(
+    field: Field, targets: Targets
+) -> tuple[Schema, tuple[ColumnModel, ...]]:
+    """Categories were text then, and one model read all the numbers and vectors."""
+    text = _read_strings(field["text_columns"])
+    columns = [Column(name, "printed") for name in text]
+    for each in field["numeric_columns"].elements():
+        name, width = each["name"].of_type(str), each["width"].whole_number()
+        columns.append(Column(name, "number" if width == 1 else "vector", width))
+    schema = _checked(field, Schema(columns, text))
+    names = tuple(schema.widths)
+    return schema, (_read_numeric(field["numeric"], names, schema, targets),) if names else ()
+
+
+def _checked(field: Field, schema: Schema) -> Schema:
+    for _, role, width, _, _ in schema.columns:
+        field.require(width if role == "vector" else width == (role == "number"), "has a bad width")
+    are_distinct = len(set(schema.names)) == len(schema.names)
+    has_text = set(schema.whole_text) <= set(schema.text) and (
+        schema.whole_text or not schema.names
+    )
+    field.require(are_distinct and has_text, "has the wrong columns")
+    return schema
+
+
+def _write_column_model(columns: ColumnModel) -> dict[str, Any]:
+    model = columns.model
+    linear = {"coefficients": _narrowed(model.coefficients), "intercepts": model.intercepts}
+    if isinstance(columns, CategoryModel):
+        return linear
+    scaling = {"centres": columns.centres, "scales": columns.scales}
+    return {"columns": list(columns.columns), **scaling, **linear}
+
+
+def _read_matrix_model(field: Field, n_features: int, targets: Targets) -> MatrixModel:
     intercepts = field["intercepts"].floats(len(targets.learnt) - targets.is_binary)
-    coefficients = _read_floats(field["coefficients"], n_numbers, len(intercepts))
+    coefficients = _read_floats(field["coefficients"], n_features, len(intercepts))
+    return MatrixModel(coefficients, intercepts, targets)
+
+
+def _read_categories(field: Field, schema: Schema, targets: Targets) -> CategoryModel:
+    field.require(schema.categories, "has no categories")
+    return CategoryModel(_read_matrix_model(field, len(schema.categories) + 1, targets))
+
+
+def _read_numeric(
+    field: Field, names: tuple[str, ...], schema: Schema, targets: Targets
+) -> NumericModel:
+    field.require(
+        names and names == tuple(n for n in schema.widths if n in names), "has bad columns"
+    )
+    n_numbers = sum(schema.widths[name] for name in names)
     centres, scales = (field[name].floats(n_numbers) for name in ("centres", "scales"))
-    return NumericModel(centres, scales, MatrixModel(coefficients, intercepts, targets))
+    field.reserve(8 * sum(schema.widths.values()))
+    model = _read_matrix_model(field, n_numbers, targets)
+    return NumericModel(names, schema.positions(names), centres, scales, model)
 
 
 def _write_group(group: FeatureGroup, front_coded: bool) -> dict[str, Any]:
@@ -133,10 +193,10 @@ def _write_group(group: FeatureGroup, front_coded: bool) -> dict[str, Any]:
     }
 
 
-def _read_group(field: Field, targets: Targets, columns: Columns) -> FeatureGroup:
+def _read_group(field: Field, targets: Targets, schema: Schema) -> FeatureGroup:
     corpus, terms = read_corpus(field, field["models"])
     models = tuple(_read_model(each, corpus, targets) for each in field["models"].elements())
-    choices = columns.text if len(columns.text) > 1 else ()
+    choices = schema.text if len(schema.text) > 1 else ()
     column = None if field["column"].is_null else field["column"].choice(choices)
     return FeatureGroup(read_extractor(field["text"], terms), column, terms, models)
 

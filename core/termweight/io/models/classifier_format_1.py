@@ -15,7 +15,7 @@ from termweight.models.base_model import BaseModel, without_classes
 from termweight.models.calibration import Calibration
 from termweight.models.class_weighting import ClassWeighting
 from termweight.models.classifier import ClassifierState, FeatureGroup
-from termweight.models.frames import Columns
+from termweight.models.frames import Schema
 from termweight.models.linear import LinearModels
 from termweight.models.naive_bayes import NaiveBayes
 from termweight.models.stacking import Stacker
@@ -40,7 +40,7 @@ def read_format_1(field: Field) -> ClassifierState:
     calibration = Calibration(float(line.weights[0]), line.offsets, 0.0, np.zeros(n_classes))
     threshold = 0.5 if targets.is_multilabel else None
     return ClassifierState(
-        Columns(), groups, None, stacker, calibration, targets, decoder, threshold, None
+        Schema(), groups, (), stacker, calibration, targets, decoder, threshold, None
     )
 
 

@@ -19,7 +19,7 @@ from termweight.io.models.compression import compress, decompress
 
 type File = StrPath | IO[bytes]
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 # Parsed JSON can take this many times its own bytes.
 _JSON_GROWTH = 32
 ARRAY_TYPE = re.compile(r"\|b1|\|[iu]1|<[iuf][248]|(<U|\|S)[1-9][0-9]{0,7}")
