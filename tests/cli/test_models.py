@@ -305,6 +305,34 @@ def test_a_model_with_numeric_columns(run, pets):
     np.testing.assert_array_equal(shares, model.predict_proba(frame))
 
 
+@pytest.mark.parametrize("suffix", ["csv", "parquet", "jsonl"])
+def test_a_column_has_the_role_that_python_gives_it(run, suffix):
+    draw = np.random.default_rng(0)
+    labels = draw.integers(3, size=90)
+    frame = pd.DataFrame(
+        {
+            "body": [f"word{a} and word{b}" for a, b in draw.integers(30, size=(90, 2))],
+            "amount": (labels + draw.normal(size=90) / 5).round(2),
+            "paid": labels == 1,
+            "code": np.where(labels, labels, np.nan),
+            "row": range(90),
+        }
+    )
+    whole, name = frame.assign(label=labels), f"a.{suffix}"
+    whole.to_csv("a.csv"), whole.to_parquet("a.parquet")
+    whole.to_json("a.jsonl", orient="records", lines=True)
+    trained = run(
+        f"train {name} -o model --text body", *(f"--column={c}" for c in frame.columns[1:])
+    )
+    assert "body (text), amount (number), paid (number), code (number)\n" in trained.out
+    assert "Left out 'row'" in trained.err
+    with pytest.warns(UserWarning, match="Left out 'row'"):
+        expected = tw.TermClassifier().fit(frame, labels.astype(str)).predict_proba(frame)
+    answers = json_lines(run(f"predict model {name} -p --json"))
+    np.testing.assert_array_equal([list(a["probabilities"].values()) for a in answers], expected)
+    assert run(f"evaluate model {name} --json").json["accuracy"] > 0.97
+
+
 def test_explain_reads_standard_input(run, model):
     assert (
         run("explain model -", stdin=b"it\r\nbarks\r\n").out == run("explain model", "it barks").out

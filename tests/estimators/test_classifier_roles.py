@@ -13,6 +13,9 @@ import pyarrow.parquet as pq
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from sklearn.decomposition import TruncatedSVD
+from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import normalize
 
 import termweight as tw
 
@@ -193,7 +196,7 @@ def test_a_leftover_row_number_changes_nothing(corpus):
 
 @pytest.mark.parametrize("other", ["agents", "floats", "words"])
 def test_rows_with_the_same_text_are_held_out_together(corpus, other):
-    (train, test), draw = split(corpus, "clinc150", 800), np.random.default_rng(0)
+    (train, _), draw = split(corpus, "clinc150", 800), np.random.default_rng(0)
 
     def widened(frame):
         more = {"id": IDENTIFIERS["uuids"], "other": NOISE[other]}
@@ -201,4 +204,34 @@ def test_rows_with_the_same_text_are_held_out_together(corpus, other):
 
     train = pd.concat([train, train[:200]])
     model = tw.TermClassifier().fit(widened(train), train.label)
-    assert model.held_out_score_.value < model.score(widened(test), test.label) + 0.03
+    _, value, n_documents = tw.TermClassifier().fit(train.text, train.label).held_out_score_
+    assert model.held_out_score_.value == pytest.approx(value, abs=0.025)
+    assert model.held_out_score_.n_documents == pytest.approx(n_documents, abs=10)
+
+
+@pytest.mark.parametrize("as_one_column", [True, False])
+def test_text_beside_its_own_lsa_is_no_worse_than_the_worse_alone(corpus, as_one_column):
+    train, test = split(corpus, "r8", 2000)
+    vectorizer = tw.TermVectorizer().fit(train.text)
+    lsa = TruncatedSVD(100, n_iter=2, random_state=0).fit(vectorizer.transform(train.text))
+
+    def vectors(rows):
+        return lsa.transform(vectorizer.transform(rows.text))
+
+    def both(rows):
+        columns = {"vector": list(vectors(rows))} if as_one_column else vectors(rows)
+        return pd.DataFrame(columns).assign(text=rows.text.tolist())
+
+    scores = []
+    for seed in range(3):
+        few = train.sample(frac=1, random_state=seed).groupby("label").head(5)
+        linear = LogisticRegression(alpha=0.1).fit(normalize(vectors(few)), few.label)
+        scores.append(
+            [
+                tw.TermClassifier().fit(both(few), few.label).score(both(test), test.label),
+                tw.TermClassifier().fit(few.text, few.label).score(test.text, test.label),
+                linear.score(normalize(vectors(test)), test.label),
+            ]
+        )
+    together, *alone = np.mean(scores, axis=0)
+    assert together >= min(alone)

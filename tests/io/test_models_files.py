@@ -12,7 +12,7 @@ import pytest
 from corpora import labelled_texts
 
 import termweight as tw
-from termweight.estimators.saving import plain_parameters
+from termweight.estimators.parameters import plain_parameters
 from termweight.io.models import SavedModel, load_model, save_model, saved_size
 from termweight.io.models.compression import decompress
 from termweight.io.models.container import encode, read_document

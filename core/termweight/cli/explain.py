@@ -2,11 +2,12 @@
 
 from typing import TYPE_CHECKING, Annotated
 
+from termweight.cli.models import column_names
 from termweight.cli.options import AsJson, ModelFile, argument, option
 from termweight.cli.tables import print_report
 
 if TYPE_CHECKING:
-    from termweight.models.classifier import ClassifierState
+    from termweight.io.models import SavedModel
     from termweight.reports.report import Report
 
 _TEXT_HELP = "A document in quotes, or - for standard input. One for each of the model's columns."
@@ -33,7 +34,7 @@ def explain(
     if label is not None and not (texts and saved.kind == "TermClassifier"):
         raise ValueError("--class needs a classifier, and a TEXT to explain.")
     if saved.kind == "TermClassifier":
-        report = _explain_decision(saved.state, texts, label)
+        report = _explain_decision(saved, texts, label)
     elif saved.kind == "TermIndex":
         raise ValueError(f"{model} holds an index. Use termweight search --explain.")
     elif len(texts) == 1:
@@ -43,12 +44,13 @@ def explain(
     print_report(report, as_json)
 
 
-def _explain_decision(state: ClassifierState, texts: list[str], label: str | None) -> Report:
+def _explain_decision(saved: SavedModel, texts: list[str], label: str | None) -> Report:
     from termweight.models import explaining, top_terms
 
+    state = saved.state
     if not texts:
         return top_terms.top_terms(state)
-    names = state.schema.names
+    names = column_names(saved) if state.schema.names else []
     if len(texts) != max(len(names), 1):
         columns = f" for each of {', '.join(map(repr, names))}" if len(names) > 1 else ""
         raise ValueError(f"Give one TEXT{columns}, in quotes.")

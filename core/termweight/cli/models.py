@@ -32,14 +32,13 @@ def open_for(
     saved: SavedModel, path: str, reading: Keywords, *, labelled: bool, keep: Sequence[str] = ()
 ) -> CorpusFile:
     """Open a file, and take the model's own columns from it unless the flags name others."""
-    schema, remembered = saved.state.schema, saved.reading
-    texts = _text_columns(saved)
+    remembered, texts = saved.reading, _text_columns(saved)
     # An empty row gets an answer too, so that the answers line up with the rows.
     defaults: Keywords = {"default_text": texts, "keep_empty_rows": not labelled}
     if labelled:
         defaults["default_label"] = remembered.get("label")
         defaults["label_separator"] = remembered.get("label_separator")
-    others = [name for name in schema.names if name not in texts]
+    others = column_names(saved)[len(texts) :]
     corpus = open_reported(path, defaults | reading, labelled, [*keep, *others])
     path = "standard input" if path == "-" else path
     if len(texts) > 1 and len(corpus.text_names) != len(texts):
@@ -52,6 +51,11 @@ def open_for(
         if names and role in taken.keys() - reading and taken[role][0].lower() != names[0].lower():
             note(f"Warning: the model was trained on the column {names[0]!r}, which {path} lacks.")
     return corpus
+
+
+def column_names(saved: SavedModel) -> list[str]:
+    """Those that a file's text is read from, and then the others."""
+    return list(dict.fromkeys([*_text_columns(saved), *saved.state.schema.names]))
 
 
 def _text_columns(saved: SavedModel) -> list[str]:

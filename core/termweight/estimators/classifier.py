@@ -128,9 +128,9 @@ class TermClassifier(ClassifierMixin, StatefulEstimator[ClassifierState]):  # ty
 
         Parameters
         ----------
-        X : iterable of str, or a pandas or Polars frame, of length n_samples
-            A frame's string columns are text. Its numeric columns, and its columns of vectors,
-            are features beside the terms.
+        X : iterable of str, a frame, or a list of records, of length n_samples
+            Each column of a pandas, Polars or pyarrow frame gets a role from its values: text,
+            category, number or vector. One that only identifies its row is left out.
         y : array-like of shape (n_samples,) or (n_samples, n_classes)
             One label for each document, a collection of labels for each, or an indicator matrix.
         sample_weight : array-like of shape (n_samples,), default=None
@@ -315,7 +315,7 @@ class TermClassifier(ClassifierMixin, StatefulEstimator[ClassifierState]):  # ty
 
     @property
     def columns_(self) -> list[str]:
-        """The frame's columns that it reads: those of text, then the numeric ones."""
+        """The frame's columns that it reads: those of text, then the others."""
         return self._state.schema.names.copy()
 
     @property

@@ -23,6 +23,8 @@ _MOST_DOCUMENTS, _MOST_SCORES = 5000, 2_000_000
 _MOST_FROM_A_GROUP = 4
 _MOST_REPEATED = 500
 _ONE_MISLEADING_IN = 3
+# A text with more copies than this is a stock phrase, whose rows are separate cases.
+_MOST_COPIES_OF_A_RECORD = 10
 
 
 class Split(NamedTuple):
@@ -114,11 +116,12 @@ def text_groups(inputs: Inputs, counted: CountedCorpus, labels: Labels) -> Array
 
 
 def record_groups(inputs: Inputs, groups: Array) -> Array:
-    """The groups of the text, divided where the rows' numbers or categories differ."""
+    """The groups of the text. Those of stock phrases are divided by the rows' other columns."""
     if inputs.numbers is None and not inputs.categories:
         return groups
     numbers = [] if inputs.numbers is None else [np.nansum(inputs.numbers, axis=1)]
     records = np.column_stack([groups, *inputs.categories, *numbers])
+    records[np.bincount(groups)[groups] <= _MOST_COPIES_OF_A_RECORD, 1:] = 0
     return np.unique(records, axis=0, return_inverse=True)[1].ravel()
 
 
