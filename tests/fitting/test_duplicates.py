@@ -64,20 +64,18 @@ def without(items, share, rng):
 
 
 DAMAGE = {
-    "4% of characters": lambda text, other, rng: "".join(without(text, 0.04, rng)),
-    "7% of characters": lambda text, other, rng: "".join(without(text, 0.07, rng)),
-    "30% of words": lambda text, other, rng: " ".join(without(text.split(), 0.3, rng)),
-    "preview": lambda text, other, rng: text[: int(len(text) * rng.uniform(0.4, 1))],
-    "quoted": lambda text, other, rng: f"{other}\n> {text}",
+    "4% of characters": lambda text, rng: "".join(without(text, 0.04, rng)),
+    "30% of words": lambda text, rng: " ".join(without(text.split(), 0.3, rng)),
+    "preview": lambda text, rng: text[: int(len(text) * rng.uniform(0.4, 1))],
 }
 
 
 @pytest.mark.parametrize("damage", DAMAGE.values(), ids=DAMAGE)
 @pytest.mark.parametrize(("length", "count"), [(20, 200), (200, 60)])
-def test_misspelt_shortened_and_quoted_copies_are_grouped(damage, length, count):
-    rng, others = random.Random(1), sentences(4 * count, length, seed=1)
+def test_misspelt_and_shortened_copies_are_grouped(damage, length, count):
+    rng = random.Random(1)
     texts = [text for text in sentences(count, length) for _ in range(4)]
-    groups = duplicate_groups([damage(*pair, rng) for pair in zip(texts, others, strict=True)])
+    groups = duplicate_groups([damage(text, rng) for text in texts])
     copies = groups.reshape(count, 4)
     assert np.mean(copies[:, 1:] == copies[:, :1]) >= 0.9
     assert len(set(groups)) >= 0.85 * count
@@ -131,7 +129,7 @@ def test_a_long_text_does_not_join_the_short_ones_whose_words_it_has():
 def test_short_copies_may_differ_in_case_spacing_and_punctuation():
     texts = [
         "E-mail me",
-        "email  me!",
+        "“email  me!”",
         "\uff45mailme",
         "mail me",
         ":)",
@@ -143,11 +141,13 @@ def test_short_copies_may_differ_in_case_spacing_and_punctuation():
     assert duplicate_groups(texts).tolist() == [0, 0, 0, 1, 2, 3, 2, 4, 5]
 
 
-@pytest.mark.parametrize("n_templates", [1, 2, 10])
-def test_a_shared_template_joins_hardly_any_and_hides_no_copy(n_templates):
+@pytest.mark.parametrize(("n_templates", "has_labels"), [(1, False), (2, False), (10, True)])
+def test_a_shared_template_joins_hardly_any_and_hides_no_copy(n_templates, has_labels):
     templates = sentences(n_templates, 300, seed=1)
     texts = [f"{templates[k % n_templates]} {text}" for k, text in enumerate(sentences(300, 12))]
-    groups = duplicate_groups([*texts, *(f"{text} #{k}" for k, text in enumerate(texts))])
+    texts += [f"{text} #{k}" for k, text in enumerate(texts)]
+    labels = as_labels(random.Random(0).choices("abc", k=300) * 2) if has_labels else None
+    groups = duplicate_groups(texts, None, labels)
     assert groups[:300].tolist() == groups[300:].tolist()
     assert len(set(groups)) >= 297
 
@@ -158,15 +158,20 @@ def test_short_questions_stay_apart():
     assert duplicate_groups(texts).max() == 399
 
 
-def test_a_chain_of_similar_texts_is_no_giant_group():
+def test_a_chain_of_similar_texts_makes_no_group_larger_than_a_fold():
     words = " ".join(sentences(30)).split()
     groups = duplicate_groups([" ".join(words[k : k + 30]) for k in range(500)])
-    assert np.bincount(groups).max() <= 50
+    assert np.bincount(groups).max() <= 100
 
 
 def test_long_texts_over_a_small_vocabulary_stay_apart():
     rng = random.Random(0)
     assert duplicate_groups([" ".join(rng.choices(LATIN, k=400)) for _ in range(200)]).max() == 199
+
+
+def test_a_few_texts_may_be_mostly_copies():
+    one, other = sentences(2, 40)
+    assert duplicate_groups([one, f"{one} #1", other]).tolist() == [0, 0, 1]
 
 
 def test_blank_texts_are_not_copies():

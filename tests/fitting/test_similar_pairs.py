@@ -13,9 +13,7 @@ def test_pairs_are_measured_exactly_and_copies_are_among_them(density):
     pairs = similar_pairs(sp.csr_array(words), weights)
     left, right = words[pairs.left], words[pairs.right]
     assert pairs.overlap == pytest.approx((left & right) @ weights)
-    assert [pairs.shorter, pairs.longer] == pytest.approx(
-        np.sort([left @ weights, right @ weights], 0)
-    )
+    assert pairs.union == pytest.approx((left | right) @ weights)
     found = set(map(frozenset, zip(pairs.left.tolist(), pairs.right.tolist(), strict=True)))
     assert len(found) == len(pairs.left)
     assert all({row, row + 60} in found for row in range(20) if words[row].sum() > 2)

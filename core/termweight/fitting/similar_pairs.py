@@ -13,17 +13,15 @@ from termweight._support.compiled import at, kernel
 
 # A pair is measured if its votes come to this share of the shorter text's weight.
 _LEAST_VOTES = 0.06
-_N_HASHES = 2
 
 
 class Pairs(NamedTuple):
-    """Two rows, the weight of the words that they share, and the weight that each has."""
+    """Two rows, the weight of the words that they share, and of those that either has."""
 
     left: Array
     right: Array
     overlap: FloatArray
-    shorter: FloatArray
-    longer: FloatArray
+    union: FloatArray
 
 
 def similar_pairs(words: Any, weights: FloatArray) -> Pairs:
@@ -31,25 +29,25 @@ def similar_pairs(words: Any, weights: FloatArray) -> Pairs:
     indptr, indices = words.indptr.astype(np.int64), words.indices.astype(np.int32)
     totals, order = words @ weights, _similar_together(words, weights)
     # Each cell votes once, so it makes at most one pair. Only the part that is used takes memory.
-    (left, right), overlap = np.empty((2, len(indices) + 1), np.int32), np.empty(len(indices))
+    left = np.empty(len(indices) + 1, np.int32)
+    right, overlap = np.empty_like(left), np.empty(len(indices))
     scratch = np.full(len(weights), -1, np.int32), np.zeros(len(totals))
     size = _vote(indptr, indices, weights, totals, order, *scratch, left, right, overlap)
-    left, right = left[:size].copy(), right[:size].copy()
-    both = totals[left], totals[right]
-    return Pairs(left, right, overlap[:size].copy(), np.minimum(*both), np.maximum(*both))
+    left, right, overlap = left[:size], right[:size], overlap[:size]
+    return Pairs(left, right, overlap, totals[left] + totals[right] - overlap)
 
 
 def _similar_together(words: Any, weights: FloatArray) -> Array:
-    """The rows that are not empty, by their weighted MinHashes."""
+    """The rows that are not empty, by their weighted MinHash."""
     rows = np.flatnonzero(np.diff(words.indptr))
     # A word of one document matches nothing.
     is_shared = np.bincount(words.indices, minlength=len(weights)) > 1
-    draws = np.random.default_rng(0).standard_exponential((_N_HASHES, len(weights))) / weights
-    draws[:, ~is_shared] = np.inf
-    hashes = [np.minimum.reduceat(each.take(words.indices), words.indptr[rows]) for each in draws]
-    # Among rows that a template gives the same hashes, copies then still stand together.
+    draws = np.random.default_rng(0).standard_exponential(len(weights)) / weights
+    draws[~is_shared] = np.inf
+    hashes = np.minimum.reduceat(draws.take(words.indices), words.indptr[rows])
+    # Among rows that a template gives the same hash, copies then still stand together.
     shared = (words @ (weights * is_shared))[rows].astype(np.float32)
-    return rows[np.lexsort([shared, *hashes])]
+    return rows[np.lexsort([shared, hashes])]
 
 
 @kernel
