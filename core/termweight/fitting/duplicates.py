@@ -65,7 +65,7 @@ def duplicate_groups(
     """
     texts = [each if isinstance(each, str) else _joined_tokens(each) for each in documents]
     first: dict[str | int, int] = {}
-    keys = map(_exact_key, documents, texts)
+    keys = map(_exact_key, documents, texts, strict=True)
     originals = np.array([first.setdefault(key or row, row) for row, key in enumerate(keys)], int)
     distinct, groups = np.unique(originals, return_inverse=True)
     if len(distinct) <= 1:
@@ -148,7 +148,7 @@ def _components(left: Array, right: Array, size: int) -> Array:
 
     edges = sp.coo_array((np.ones(len(left), bool), (left, right)), (size, size))
     components = connected_components(edges, directed=False)[1]
-    return np.unique(components, return_index=True)[1][components]
+    return np.asarray(np.unique(components, return_index=True)[1][components])
 
 
 def _group_sizes(leaders: Array) -> Array:
