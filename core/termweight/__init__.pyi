@@ -20,9 +20,9 @@ from .evaluation.splitting import Split as Split
 from .evaluation.trial import Setting as Setting
 from .fitting.term_explanation import ClassCells as ClassCells
 from .fitting.term_explanation import TermExplanation as TermExplanation
-from .models.classifier import HeldOutScore as HeldOutScore
 from .models.explanation import Contribution as Contribution
 from .models.explanation import Explanation as Explanation
+from .models.stacking import HeldOutScore as HeldOutScore
 from .models.top_terms import TopTerms as TopTerms
 from .protocols import AllClassFactor as AllClassFactor
 from .protocols import CountFactor as CountFactor

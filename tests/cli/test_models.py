@@ -252,7 +252,7 @@ def test_kept_columns_and_output_files(run, model):
     run("predict model a.csv -k 2 -p --threshold 0.5 -o b.csv")
     header, first, second, _ = Path("b.csv").read_text().splitlines()
     assert header == "label_1,probability_1,label_2,probability_2"
-    assert (first, second) == (f"dog,{model.predict_proba(['it barks']).max():.6g},,", ",,,")
+    assert (first, second) == (f"dog,{model.predict_proba(['it barks']).max().round(6)},,", ",,,")
 
 
 def test_several_labels_in_a_table(run):

@@ -75,7 +75,7 @@ def test_predictions_keep_the_order_of_a_frames_columns():
     for answer in (
         model.predict(TEXTS),
         model.decision_function(TEXTS) > 0,
-        model.predict_proba(TEXTS) > 0.5,
+        model.predict_proba(TEXTS) > model.threshold_,
     ):
         assert np.array_equal(answer, FRAME)
     assert model.explain("dog", label="p").score == model.decision_function(["dog"])[0, 2]

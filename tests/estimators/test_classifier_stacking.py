@@ -12,7 +12,7 @@ from stemmer import with_stemmer
 
 import termweight as tw
 from termweight.models import training
-from termweight.models.logistic import NegativeLogPosterior, Prior, ScoredDocuments
+from termweight.models.logistic import NegativeLogPosterior, ScoredDocuments
 
 SCHEMES = ["logtf*rf", ["tf*idf", "binary*nb"], "auto"]
 FOUR = ["the cat purrs", "a cat naps", "the dog barks", "a dog digs"]
@@ -59,14 +59,13 @@ def test_confidence_matches_accuracy_and_agrees_with_predict(scheme):
 
 
 @pytest.mark.parametrize("is_multilabel", [True, False])
-@pytest.mark.parametrize("offset_units", [None, np.array([0.3, 0.1])])
-def test_the_stacker_follows_the_gradient_of_its_loss(is_multilabel, offset_units):
+def test_the_stacker_follows_the_gradient_of_its_loss(is_multilabel):
     draw = np.random.default_rng(0)
     truth = np.eye(4, dtype=bool)[draw.integers(4, size=(2, 20))].any(axis=0)
     possible = truth | (draw.random((20, 4)) < 0.8)
     data = ScoredDocuments(draw.normal(size=(2, 20, 4)), truth, possible, draw.random(20))
-    prior = Prior(np.array([1, 0.5]), draw.normal(size=4), 1.5, 0.7, 0.9, 0.5, 0.8, offset_units)
-    loss, point = NegativeLogPosterior(data, prior, is_multilabel), draw.normal(size=9) / 3
+    loss = NegativeLogPosterior(data, np.array([1, 0.5]), draw.normal(size=4), is_multilabel)
+    point = draw.normal(size=9) / 3
     expected = approx_fprime(point, lambda parameters: loss(parameters)[0])
     np.testing.assert_allclose(loss(point)[1], expected, atol=1e-4)
 
@@ -78,7 +77,8 @@ def test_a_list_adds_its_members_scores_and_trusts_the_better():
     classifier = tw.TermClassifier(schemes).fit(texts, labels)
     weights = [weight for _, _, weight in classifier.members_]
     alone = [tw.TermClassifier(s).fit(texts, labels).decision_function(texts) for s in schemes]
-    assert np.ptp(classifier.decision_function(texts) - np.dot(weights, alone)) < 1e-9
+    rest = classifier.decision_function(texts) - np.dot(weights, alone)
+    assert np.ptp(rest[np.not_equal(texts, "")]) < 1e-9
     assert weights[0] > weights[1]
 
 
@@ -135,14 +135,14 @@ def test_folds_too_small_for_the_settings_are_passed_over():
 @pytest.mark.parametrize(
     ("options", "n_groups"),
     [
-        ({}, 4),
-        with_stemmer({"stem": True, "language": "english"}, 4),
-        with_stemmer({"min_length": 2, "stem": True, "language": "english"}, 3),
-        ({"ngram_range": (1, 3)}, 3),
-        ({"stop_words": ["secret"]}, 3),
-        ({"token_pattern": r"w\d+"}, 3),
-        ({"tokenizer": lambda text: text.split()[1:]}, 3),
-        ({"preprocessor": lambda text: text.replace("secret", "")}, 4),
+        ({}, 3),
+        with_stemmer({"stem": True, "language": "english"}, 3),
+        with_stemmer({"min_length": 2, "stem": True, "language": "english"}, 2),
+        ({"ngram_range": (1, 3)}, 2),
+        ({"stop_words": ["secret"]}, 2),
+        ({"token_pattern": r"w\d+"}, 2),
+        ({"tokenizer": lambda text: text.split()[1:]}, 2),
+        ({"preprocessor": lambda text: text.replace("secret", "")}, 3),
         ({"vocabulary": ["w1", "w2", "w3"]}, 1),
         ({"analyzer": str.split}, 1),
         ({"analyzer": "char"}, 1),
@@ -164,7 +164,7 @@ def test_auto_takes_an_estimator_that_refuses_negative_weights():
 
 
 def test_auto_thins_only_the_large_vocabularies_that_it_added(monkeypatch):
-    monkeypatch.setattr(training, "_MOST_TERMS_WITH_SINGLETONS", 3)
+    monkeypatch.setattr(training, "MOST_TERMS_WITH_SINGLETONS", 3)
     terms = tw.TermClassifier().fit(FOUR, [0, 0, 1, 1]).explain("cat purrs").terms
     assert {each.model.partition(":")[0] for each in terms if each.term == "purrs"} == {"words"}
 

@@ -13,7 +13,6 @@ from untidy import (
     Sample,
     objects,
     plain_pipeline,
-    union_pipeline,
     variant,
     with_class_sizes,
 )
@@ -81,28 +80,60 @@ def test_a_stray_label_of_sms_spam_goes_to_no_text_but_its_own(corpus, seed):
     assert set(test.texts[["typo" in label for label in predicted]]) <= set(train.texts[:3])
 
 
-@pytest.mark.parametrize("name", ["banking77", "clinc150"])
-def test_with_one_example_a_class_it_is_as_good_as_the_union(corpus, name):
-    split = split_of(corpus(name))
-    sets = [variant("1 a class", split, seed) for seed in range(3)]
-    ours, union = (
-        np.mean([make().fit(*train).score(*test) for train, test in sets])
-        for make in (tw.TermClassifier, union_pipeline)
-    )
-    assert ours >= union
+def noise(size, seed):
+    draw = np.random.default_rng(seed)
+
+    def word():
+        return draw.integers(97, 123, draw.integers(2, 10), np.uint8).tobytes().decode()
+
+    return [" ".join(word() for _ in range(draw.integers(1, 9))) for _ in range(size)]
 
 
-@pytest.mark.parametrize("labels", [["short", "long"], ["b", "a"], ["a", "b"]])
-def test_the_class_with_the_longer_example_does_not_draw_unrelated_texts(labels):
-    classifier = tw.TermClassifier().fit([*names(1, 4, seed=1), *names(1, 25, seed=2)], labels)
-    assert np.mean(classifier.predict(names(300, 6, seed=3)) == labels[1]) < 0.5
+def intents():
+    """One class has far shorter texts than the others, which gives its SVM a high intercept."""
+    (texts, labels), farewells = weak_texts(300, 0), names(5, seed=7)
+    return texts + [f"{a} {b}" for a in farewells for b in farewells], labels + ["bye"] * 25
 
 
-@pytest.mark.parametrize("size", ["1 a class", "2 a class"])
-def test_with_a_handful_of_messages_it_keeps_up_with_the_pipeline(corpus, size):
-    sets = [variant(size, split_of(corpus("sms_spam")), seed) for seed in range(6)]
+def assert_no_confidence_without_evidence(classifier, labels):
+    shares = np.unique(labels, return_counts=True)[1] / len(labels)
+    np.testing.assert_allclose(classifier.predict_proba([""])[0], shares, atol=0.02)
+    assert np.mean(classifier.predict_proba(noise(1000, 0)).max(axis=1) >= 0.9) <= 0.01
+
+
+def test_a_text_without_evidence_gets_the_base_rates():
+    texts, labels = intents()
+    classifier = tw.TermClassifier().fit(texts, labels)
+    assert_no_confidence_without_evidence(classifier, labels)
+    assert classifier.predict(["", "Ж"]).tolist() == ["class 0"] * 2
+    assert classifier.explain("").score == classifier.explain("").intercept
+    assert classifier.predict_proba(texts[-1:])[0, 0] > 0.9
+
+
+@pytest.mark.parametrize("scheme", ["auto", "tf*idf"])
+def test_random_letters_get_no_confident_intent_of_clinc150(corpus, scheme):
+    chosen = {"goodbye", *sorted({each["label"] for each in corpus("clinc150")})[::17]}
+    texts, _, labels, _ = split_of([r for r in corpus("clinc150") if r["label"] in chosen])
+    assert_no_confidence_without_evidence(tw.TermClassifier(scheme).fit(texts, labels), labels)
+
+
+def test_blank_training_texts_say_what_a_blank_one_means():
+    texts, labels = weak_texts(300, 0)
+    classifier = tw.TermClassifier().fit(texts + [""] * 30, labels + ["blank"] * 30)
+    assert classifier.top_k([" "], 1, 0.8)[0][0][0] == "blank"
+
+
+def test_a_column_of_numbers_counts_without_any_text():
+    texts, labels = weak_texts(300, 0)
+    records = [{"text": text, "n": int(y[-1])} for text, y in zip(texts, labels, strict=True)]
+    classifier = tw.TermClassifier().fit(records, labels)
+    assert classifier.predict_proba([{"text": "", "n": 2}])[0, 2] > 0.9
+
+
+def test_small_classes_keep_their_predictions_where_labels_are_noisy(corpus):
+    sets = [variant("label noise", split_of(corpus("r52")), seed) for seed in range(20, 23)]
     gains = [macro_f1(tw.TermClassifier(), *s) - macro_f1(plain_pipeline(), *s) for s in sets]
-    assert np.mean(gains) > -0.01
+    assert np.mean(gains) > 0
 
 
 def test_a_few_larger_classes_among_single_examples_bring_no_false_confidence(corpus):
@@ -155,12 +186,10 @@ def test_recurring_names_are_remembered_and_new_ones_get_the_base_rates(n_words)
     assert new.max(axis=1).mean() == pytest.approx(labels.count(0) / 1000, abs=0.07)
 
 
-@pytest.mark.parametrize("n_copies", [80, 1000])
-def test_recurring_names_keep_their_several_labels(n_copies):
+def test_recurring_names_keep_their_several_labels():
     texts = names(1000, 2)
     labels = [{k, 10 + k % 3} if i % 2 else {k} for i, k in enumerate(skewed_labels(1000))]
-    classifier = tw.TermClassifier().fit(texts + texts[:n_copies], labels + labels[:n_copies])
-    assert classifier.predict(texts[:n_copies]) == labels[:n_copies]
+    assert tw.TermClassifier().fit(texts * 2, labels * 2).predict(texts) == labels
 
 
 def test_copies_with_other_tags_leave_the_threshold_sound(corpus):

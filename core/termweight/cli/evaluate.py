@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from termweight.cli.files import check_outputs
-from termweight.cli.models import BATCH_CHARACTERS, load_classifier, open_for, scores_of
+from termweight.cli.models import BATCH_CHARACTERS, load_classifier, open_for, probabilities_of
 from termweight.cli.options import (
     FILE_HELP,
     AsJson,
@@ -59,12 +59,10 @@ def evaluate(
 
     def add(batch: Columns) -> None:
         start = 0
-        for scores in scores_of(saved, batch):
-            rows = slice(start, start := start + len(scores))
-            decided = state.targets.decide(scores)
-            decided = decided.take(state.decoder.order, axis=1) if decided.ndim == 2 else decided
+        for shares in probabilities_of(saved, batch):
+            rows = slice(start, start := start + len(shares))
             labels = (batch.labels or [])[rows]
-            evaluator.add(batch.texts[rows], labels, decided, state.probabilities_of(scores))
+            evaluator.add(batch.texts[rows], labels, state.decide(shares), shares)
 
     with progress("Evaluating"):
         corpus.deliver_columns(add, BATCH_CHARACTERS)

@@ -64,16 +64,16 @@ def _text_columns(saved: SavedModel) -> list[str]:
     return [name for name in named if name in schema.names] or list(schema.text or named)
 
 
-def scores_of(saved: SavedModel, batch: Columns) -> Iterator[FloatArray]:
-    """The decision scores of the records, some rows at a time."""
+def probabilities_of(saved: SavedModel, batch: Columns) -> Iterator[FloatArray]:
+    """The probabilities of the records, some rows at a time."""
     from termweight.models.frames import Frame
 
     state: ClassifierState = saved.state
     names, given = _text_columns(saved), batch.text_columns
     if len(state.schema.names) < 2:
-        return state.scores_in_batches(state.read(batch.texts))
+        return state.in_batches(state.probabilities_of, state.read(batch.texts))
     texts = {names[0]: batch.texts}
     if len(names) > 1:
         is_named_alike = given.keys() == set(names)
         texts = dict(given if is_named_alike else zip(names, given.values(), strict=True))
-    return state.scores_in_batches(state.read(Frame({**batch.extra, **texts})))
+    return state.in_batches(state.probabilities_of, state.read(Frame({**batch.extra, **texts})))

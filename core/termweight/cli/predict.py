@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from termweight.cli.answers import Answer, Layout, check_suffix, writing
 from termweight.cli.files import check_outputs
-from termweight.cli.models import BATCH_CHARACTERS, load_classifier, open_for, scores_of
+from termweight.cli.models import BATCH_CHARACTERS, load_classifier, open_for, probabilities_of
 from termweight.cli.options import (
     FILE_HELP,
     Keywords,
@@ -73,10 +73,8 @@ def predict(
     def answers(batch: Columns) -> Iterator[list[Answer]]:
         kept: Iterator[Any] = zip(*(batch.extra[name] for name in keep), strict=True)
         kept = zip(files) if corpus.files else kept
-        for scores in scores_of(saved, batch):
-            needs_shares = probabilities or top_k or threshold is not None
-            shares: Any = state.probabilities_of(scores) if needs_shares else [None] * len(scores)
-            chosen = _choose(state, scores, shares, top_k, threshold)
+        for shares in probabilities_of(saved, batch):
+            chosen = _choose(state, shares, top_k, threshold)
             yield [Answer(next(kept, ()), *each) for each in zip(chosen, shares, strict=True)]
 
     with writing(layout, output, as_json) as write:
@@ -94,7 +92,6 @@ def predict(
 
 def _choose(
     state: ClassifierState,
-    scores: FloatArray,
     shares: FloatArray,
     top_k: int | None,
     threshold: float | None,
@@ -105,11 +102,10 @@ def _choose(
     if top_k:
         best = np.argsort(-shares, axis=1, kind="stable")[:, :top_k]
     elif state.decoder.is_multilabel:
-        given = state.targets.decide(scores).take(state.decoder.order, axis=1)
-        given = given if threshold is None else shares >= threshold
+        given = state.decide(shares) if threshold is None else shares >= threshold
         return [row.nonzero()[0].tolist() for row in given]
     else:
-        best = state.targets.decide(scores)[:, None]
+        best = state.decide(shares)[:, None]
     if threshold is None:
         return list(best.tolist())
     n_given = (np.take_along_axis(shares, best, axis=1) >= threshold).sum(axis=1)

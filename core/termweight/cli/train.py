@@ -24,7 +24,7 @@ from termweight.cli.vectorizing import vectorizer_options, vectorizer_parameters
 
 if TYPE_CHECKING:
     from termweight.io.corpus import Label
-    from termweight.models.classifier import HeldOutScore
+    from termweight.models.stacking import HeldOutScore
 
 _SIZE = re.compile(r"(\d+(?:\.\d+)?)\s*(?:([kmg])(i?))?b?", re.IGNORECASE)
 _MOST_CLASSES_SHOWN = 12

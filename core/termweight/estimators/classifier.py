@@ -18,12 +18,13 @@ from termweight.estimators.nested_vectorizer import vectorizer_options, with_vec
 from termweight.estimators.parameters import plain_parameters
 from termweight.estimators.vectorizer import TermVectorizer
 from termweight.io.models import SavedModel, saved_size
-from termweight.models.classifier import ClassifierState, HeldOutScore
+from termweight.models.classifier import ClassifierState
 from termweight.models.config import ClassifierConfig, parse_schemes
 from termweight.models.explaining import explain
 from termweight.models.explanation import Explanation
 from termweight.models.fit import fit_classifier
 from termweight.models.loss_weights import check_sample_weight
+from termweight.models.stacking import HeldOutScore
 from termweight.models.top_terms import TopTerms, top_terms
 from termweight.schemes.scheme import Scheme
 

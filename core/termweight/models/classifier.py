@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from numbers import Integral, Real
-from typing import Any, NamedTuple
+from typing import Any
 
 import attrs
 import numpy as np
@@ -15,8 +15,10 @@ from termweight.models.dense import ColumnModel
 from termweight.models.frames import Inputs, Schema
 from termweight.models.label_decoder import LabelDecoder
 from termweight.models.linear import LinearModels
-from termweight.models.stacking import Stacker
+from termweight.models.stacking import HeldOutScore, Stacker
 from termweight.models.targets import Targets
+from termweight.statistics.sparse import SparseRows
+from termweight.text.counting import coverage
 from termweight.text.documents import running_sizes
 from termweight.text.extractor import FeatureExtractor
 from termweight.text.vocabulary import Vocabulary
@@ -24,20 +26,8 @@ from termweight.text.vocabulary import Vocabulary
 _SCORES_PER_BATCH, _DOCUMENTS_PER_BATCH = 1 << 20, 1 << 13
 _FEW_DOCUMENTS, _SMALLEST_CHUNK, _LARGEST_CHUNK = 16, 1 << 15, 1 << 18
 
-
-class HeldOutScore(NamedTuple):
-    """How the classifier did on training documents that were held out from it.
-
-    Attributes
-    ----------
-    metric : "accuracy", or "micro_f1" for several labels.
-    value : the score, from 0 to 1.
-    n_documents : how many distinct documents it was measured on.
-    """
-
-    metric: str
-    value: float
-    n_documents: int
+# From some rows and a number of threads to a result for each row.
+type Work = Callable[[Inputs, int | None], Array]
 
 
 @attrs.frozen(eq=False)
@@ -55,6 +45,9 @@ class FeatureGroup:
     def __str__(self) -> str:
         return str(self.extractor) + ("" if self.column is None else f" of {self.column!r}")
 
+    def count(self, inputs: Inputs, n_jobs: int | None) -> SparseRows:
+        return self.extractor.count(inputs.column(self.column), self.terms, n_jobs)
+
 
 @attrs.frozen(eq=False)
 class ClassifierState:
@@ -66,10 +59,10 @@ class ClassifierState:
     schema: Schema
     groups: tuple[FeatureGroup, ...]
     column_models: tuple[ColumnModel, ...]
-    stacker: Stacker
-    calibration: Calibration
     targets: Targets
     decoder: LabelDecoder
+    stacker: Stacker
+    calibration: Calibration
     threshold: float | None
     held_out: HeldOutScore | None
 
@@ -98,60 +91,21 @@ class ClassifierState:
         """`X` holds documents, or is a frame."""
         return self.schema.read(X, self.groups[0].extractor.analyzer.any_object)
 
-    def scores(self, inputs: Inputs, n_jobs: int | None = None) -> FloatArray:
-        """Of shape (documents, classes), with the classes sorted. All are worked out at once."""
-        if len(inputs) < _FEW_DOCUMENTS or not self._is_thread_safe:
-            return self._scores(inputs, n_jobs)
-        # Each thread takes some documents through every model, while they are in its cache.
-        sizes = running_sizes(inputs.documents)
-        if sizes[-1] <= _SMALLEST_CHUNK:
-            return self._scores(inputs, n_jobs)
-        share = int(sizes[-1]) // thread_count(n_jobs)
-        spans = blocks(sizes, min(max(share, _SMALLEST_CHUNK), _LARGEST_CHUNK))
-        scores = np.empty((len(inputs), len(self.decoder.order)))
-
-        def score(rows: slice) -> None:
-            scores[rows] = self._scores(inputs.take(rows), 1)
-
-        run(score, [slice(*span) for span in spans], n_jobs)
-        return scores
-
-    @property
-    def _is_thread_safe(self) -> bool:
-        """And gains by it: stems would be worked out anew for each chunk."""
-        analyzers = (group.extractor.analyzer for group in self.groups)
-        return not any(each.runs_python or each.stem_language for each in analyzers) and all(
-            isinstance(model.scorer, LinearModels) for _, model, _ in self.base_models()
-        )
-
-    def _scores(self, inputs: Inputs, n_jobs: int | None) -> FloatArray:
-        scores = []
-        for group in self.groups:
-            counts = group.extractor.count(inputs.column(group.column), group.terms, n_jobs)
-            scores += [model.scores(counts, n_jobs) for model in group.models]
-        scores += [model.scores(inputs) for model in self.column_models]
-        return self.stacker.combine(scores)
-
-    def decisions(self, X: Any, n_jobs: int | None = None) -> Array:
-        """Indices among the sorted classes; for several labels, a boolean indicator matrix."""
-        return self._mapped(self.targets.decide, X, n_jobs)
-
     def predict(self, X: Any, n_jobs: int | None = None) -> Any:
         """Labels, in the form that training was given."""
         return self.decoder.decode(self.decisions(X, n_jobs))
 
+    def decisions(self, X: Any, n_jobs: int | None = None) -> Array:
+        """Indices among the sorted classes; for several labels, a boolean indicator matrix."""
+        return self._mapped(lambda rows, n: self.targets.decide(self.scores(rows, n)), X, n_jobs)
+
     def decision_function(self, X: Any, n_jobs: int | None = None) -> FloatArray:
-        if self.targets.is_binary:
-            return self._mapped(lambda scores: scores[:, 1].copy(), X, n_jobs)
-        return self._mapped(lambda scores: scores.take(self.decoder.order, axis=1), X, n_jobs)
+        order = 1 if self.targets.is_binary else self.decoder.order
+        return self._mapped(lambda rows, n: self.scores(rows, n).take(order, axis=1), X, n_jobs)
 
     def probabilities(self, X: Any, n_jobs: int | None = None) -> FloatArray:
         """Of shape (documents, classes), in the order of `classes`."""
         return self._mapped(self.probabilities_of, X, n_jobs)
-
-    def probabilities_of(self, scores: FloatArray) -> FloatArray:
-        probabilities = self.calibration.probabilities(scores, self.threshold)
-        return probabilities.take(self.decoder.order, axis=1)
 
     def top_k(
         self, X: Any, k: int = 3, threshold: float = 0, n_jobs: int | None = None
@@ -162,8 +116,7 @@ class ClassifierState:
         if not (isinstance(threshold, Real) and 0 <= threshold <= 1):
             raise ValueError(f"threshold must be a probability, from 0 to 1, not {threshold!r}.")
         classes, results = self.classes.tolist(), []
-        for scores in self.scores_in_batches(self.read(X), n_jobs):
-            probabilities = self.probabilities_of(scores)
+        for probabilities in self.in_batches(self.probabilities_of, self.read(X), n_jobs):
             best = np.argsort(-probabilities, axis=1, kind="stable")[:, :k]
             chosen = np.take_along_axis(probabilities, best, axis=1)
             results += [
@@ -172,23 +125,74 @@ class ClassifierState:
             ]
         return results
 
-    def scores_in_batches(self, inputs: Inputs, n_jobs: int | None = None) -> Iterator[FloatArray]:
-        """So few documents at a time that memory does not grow with their number."""
+    def scores(self, inputs: Inputs, n_jobs: int | None = None) -> FloatArray:
+        """The decision scores, of shape (documents, classes), with the classes sorted."""
+        return self._scored(inputs, n_jobs)[0]
+
+    def probabilities_of(self, inputs: Inputs, n_jobs: int | None = None) -> FloatArray:
+        """Of shape (documents, classes), in the order of `classes`."""
+        scores, counts, by_column = self._scored(inputs, n_jobs)
+        weights = [weight for _, weight in self.weighed_columns()]
+        of_columns = sum(weight * each for weight, each in zip(weights, by_column, strict=True))
+        known = np.array(list(map(coverage, counts)))
+        shares = self.calibration.probabilities(scores, self.threshold, known, of_columns)
+        return shares.take(self.decoder.order, axis=1)
+
+    def decide(self, probabilities: FloatArray) -> Array:
+        """What `decisions` gives, but in the order of `classes`."""
+        return probabilities > self.threshold if self.threshold else probabilities.argmax(axis=1)
+
+    def _scored(
+        self, inputs: Inputs, n_jobs: int | None
+    ) -> tuple[FloatArray, list[SparseRows], list[FloatArray]]:
+        """The decision scores, each group's counts, and each column model's scores."""
+        counts, by_model = [], []
+        for group in self.groups:
+            counts.append(group.count(inputs, n_jobs))
+            by_model += [model.scores(counts[-1], n_jobs) for model in group.models]
+        by_column = [model.scores(inputs) for model in self.column_models]
+        scores = self.stacker.combine(by_model + by_column)
+        # The intercepts would choose whichever class has the shortest texts.
+        if len(by_model) > 1 and not by_column and (len(scores) > 1 or not len(counts[0].data)):
+            has_no_terms = np.diff(sum(each.indptr for each in counts)) == 0
+            if (usual := self.calibration.scores_without_terms(self.threshold)) is not None:
+                scores[has_no_terms] = usual
+        return scores, counts, by_column
+
+    def in_batches(self, work: Work, inputs: Inputs, n_jobs: int | None = None) -> Iterator[Array]:
+        """`work` of so few documents at a time that memory does not grow with their number."""
         for start in range(0, max(1, len(inputs)), size := self._batch_size):
-            yield self.scores(inputs.take(slice(start, start + size)), n_jobs)
+            yield self._in_threads(work, inputs.take(slice(start, start + size)), n_jobs)
 
     @property
     def _batch_size(self) -> int:
         return max(1, min(_DOCUMENTS_PER_BATCH, _SCORES_PER_BATCH // len(self.decoder.order)))
 
-    def _mapped(self, convert: Callable[[FloatArray], Array], X: Any, n_jobs: int | None) -> Array:
+    def _mapped(self, work: Work, X: Any, n_jobs: int | None) -> Array:
         inputs = self.read(X)
-        if len(inputs) <= self._batch_size:
-            return convert(self.scores(inputs, n_jobs))
+        if len(inputs) < _FEW_DOCUMENTS:
+            return work(inputs, n_jobs)
         results, done = np.empty(0), 0
-        for part in map(convert, self.scores_in_batches(inputs, n_jobs)):
+        for part in self.in_batches(work, inputs, n_jobs):
             if not done:
                 results = np.empty((len(inputs), *part.shape[1:]), part.dtype)
             results[done : done + len(part)] = part
             done += len(part)
         return results
+
+    def _in_threads(self, work: Work, inputs: Inputs, n_jobs: int | None) -> Array:
+        """Each thread takes some documents through every model, while they are in its cache."""
+        sizes = running_sizes(inputs.documents)
+        if sizes[-1] <= _SMALLEST_CHUNK or not self._gains_by_chunks:
+            return work(inputs, n_jobs)
+        share = int(sizes[-1]) // thread_count(n_jobs)
+        spans = blocks(sizes, min(max(share, _SMALLEST_CHUNK), _LARGEST_CHUNK))
+        return np.concatenate(run(lambda span: work(inputs.take(slice(*span)), 1), spans, n_jobs))
+
+    @property
+    def _gains_by_chunks(self) -> bool:
+        """The user's code may not be thread-safe, and each chunk would stem its words again."""
+        analyzers = (group.extractor.analyzer for group in self.groups)
+        return not any(each.runs_python or each.stem_language for each in analyzers) and all(
+            isinstance(model.scorer, LinearModels) for _, model, _ in self.base_models()
+        )

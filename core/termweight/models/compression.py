@@ -45,7 +45,7 @@ def compress(
 
     def retrain(cutoff: float, n_splits: int | None) -> list[TrainedGroup]:
         groups = []
-        for number, ((spec, by_split, _), own) in enumerate(zip(trained, weights, strict=False)):
+        for number, ((spec, by_split, *_), own) in enumerate(zip(trained, weights, strict=False)):
             cells = [_importances(each, own) if each else [] for each in by_split[:n_splits]]
             kept = [m for m, each in enumerate(cells[0]) if (each.data >= cutoff).any()]
             if kept:

@@ -23,10 +23,7 @@ def explain(state: ClassifierState, document: Any, label: object = None) -> Expl
         index = state.decoder.index_of(label)
     else:
         index = 1 if targets.is_binary else int(scores.argmax())
-    counts = {
-        group: group.extractor.count(inputs.column(group.column), group.terms, 1).sorted_floats()
-        for group in state.groups
-    }
+    counts = {group: group.count(inputs, 1).sorted_floats() for group in state.groups}
     intercept = float(state.stacker.offsets[index])
     terms: list[Contribution] = []
     for group, model, weight in state.base_models():
@@ -42,8 +39,8 @@ def explain(state: ClassifierState, document: Any, label: object = None) -> Expl
         classes[decision].tolist() if targets.is_multilabel else classes.tolist()[decision],
         classes.tolist()[index],
         float(scores[0, index]),
-        float(state.calibration.probabilities(scores, state.threshold)[0, index]),
-        intercept,
+        float(state.probabilities_of(inputs, 1)[0, state.decoder.order.tolist().index(index)]),
+        intercept if terms else float(scores[0, index]),
         tuple(terms),
         _note(state, counts),
     )

@@ -8,10 +8,8 @@ from termweight._support.errors import EmptyVocabularyError
 from termweight.models.classifier import ClassifierState
 from termweight.models.compression import compress
 from termweight.models.config import ClassifierConfig
+from termweight.models.ensemble import LEVELS
 from termweight.models.training import Training
-
-# The coefficients of "auto" each take one byte.
-_LEVELS = 127
 
 
 def fit_classifier(
@@ -31,7 +29,7 @@ def fit_classifier(
     report(0, total)
     for spec in specs:
         try:
-            levels = None if config.schemes else _LEVELS
+            levels = None if config.schemes else LEVELS
             group = training.train_group(
                 spec, training.count(spec), levels, step=lambda: report(next(steps), total)
             )

@@ -16,6 +16,11 @@ from termweight.models.lbfgs import minimize
 _TOLERANCE = 0.1
 _LARGEST_EXPONENT = 30
 _NEVER = -1e9
+# Before any evidence, the log-odds vary this much between a document's classes.
+_PRIOR_SPREAD = 0.5
+# The priors' standard deviations: of the logarithm of a factor that all the weights share, and of
+# each one's own offset or factor. Those of the offsets that follow the base rates are 1.
+_COMMON_DEVIATION, _OWN_DEVIATION = 1.5, 0.5
 
 
 class ScoredDocuments(NamedTuple):
@@ -39,77 +44,50 @@ class ScoredDocuments(NamedTuple):
         return ScoredDocuments(self.scores[:, rows], *(each[rows] for each in self[1:]))
 
 
-@attrs.frozen(eq=False)
-class Prior:
-    """The first guess, and the standard deviations about it.
-
-    Attributes
-    ----------
-    weights, scale, own_scale : the guess, and the spread of the logarithm of a factor common to
-        all the weights and of each one's own.
-    base_rates, share : each class's log-odds, and the spread of the multiple of them in the
-        offsets.
-    shift, own_offset : the spread of an offset common to all the classes, and of each one's own.
-    offset_units : if given, the offsets are multiplied by `offset_units @ weights`. They then
-        shrink with the weights, and can't outvote the scores where those tell little.
-    """
-
-    weights: FloatArray
-    base_rates: FloatArray
-    scale: float
-    own_scale: float
-    share: float
-    own_offset: float
-    shift: float = 0.0
-    offset_units: FloatArray | None = None
-
-
 def fit_logistic(
-    data: ScoredDocuments, prior: Prior, is_multilabel: bool
+    data: ScoredDocuments, guess: FloatArray, base_rates: FloatArray, is_multilabel: bool
 ) -> tuple[FloatArray, FloatArray]:
-    """The most probable weights and offsets."""
-    loss = NegativeLogPosterior(data, prior, is_multilabel)
-    parameters = np.zeros(3 + len(prior.weights) + len(prior.base_rates))
-    if len(data.weights):
-        parameters = minimize(loss, parameters, _TOLERANCE)
-    return loss.unpack(parameters)[:2]
+    """The most probable weights and offsets. The weights `guess` give scores that vary by 1."""
+    loss = NegativeLogPosterior(data, _PRIOR_SPREAD * guess, base_rates, is_multilabel)
+    parameters = np.zeros(3 + len(guess) + len(base_rates))
+    return loss.unpack(minimize(loss, parameters, _TOLERANCE) if data.weights.any() else parameters)
 
 
 @attrs.frozen(eq=False)
 class NegativeLogPosterior:
     """Called with the parameters, in standard deviations, it gives its value and its gradient.
 
-    They are the common scale, the share, the shift, the own scales and the own offsets.
+    They are the weights' common factor, the multiple of the base rates in the offsets, a shift of
+    all the offsets, each weight's own factor, and each class's own offset.
     """
 
     data: ScoredDocuments
-    prior: Prior
+    guess: FloatArray
+    base_rates: FloatArray
     is_multilabel: bool
 
-    def unpack(self, parameters: FloatArray) -> tuple[FloatArray, FloatArray, float]:
-        """The weights, the offsets, and the offsets' unit."""
-        prior = self.prior
-        (scale, share, shift), own_scales, own = np.split(parameters, [3, 3 + len(prior.weights)])
-        exponents = prior.scale * scale + prior.own_scale * own_scales
-        weights = prior.weights * np.exp(exponents.clip(-_LARGEST_EXPONENT, _LARGEST_EXPONENT))
-        unit = 1.0 if prior.offset_units is None else float((prior.offset_units * weights).sum())
-        offsets = prior.share * share * prior.base_rates + prior.shift * shift
-        return weights, unit * (offsets + prior.own_offset * own), unit
+    def unpack(self, parameters: FloatArray) -> tuple[FloatArray, FloatArray]:
+        """The weights and the offsets."""
+        (common, multiple, shift), factors, own = np.split(parameters, [3, 3 + len(self.guess)])
+        exponents = _COMMON_DEVIATION * common + _OWN_DEVIATION * factors
+        weights = self.guess * np.exp(exponents.clip(-_LARGEST_EXPONENT, _LARGEST_EXPONENT))
+        return weights, multiple * self.base_rates + shift + self._offset_deviation * own
+
+    @property
+    def _offset_deviation(self) -> float:
+        """A softmax takes from one class what it gives to another, which doubles the effect."""
+        return _OWN_DEVIATION if self.is_multilabel else _OWN_DEVIATION / 2
 
     def __call__(self, parameters: FloatArray) -> tuple[float, FloatArray]:
         # einsum and not BLAS, whose sums vary with its threads.
-        prior, scores = self.prior, self.data.scores
-        weights, offsets, unit = self.unpack(parameters)
+        scores, (weights, offsets) = self.data.scores, self.unpack(parameters)
         logits = np.einsum("m,mik->ik", weights, scores) + offsets
         loss, errors = cross_entropy(logits, self.data, self.is_multilabel)
-        by_model, by_class = np.einsum("mik,ik->m", scores, errors), errors.sum(axis=0)
-        if prior.offset_units is not None:
-            by_model += (by_class * offsets).sum() / unit * prior.offset_units
-        by_model *= weights
-        by_class *= unit
-        share = prior.share * (by_class * prior.base_rates).sum()
-        common = [prior.scale * by_model.sum(), share, prior.shift * by_class.sum()]
-        gradient = np.concatenate([common, prior.own_scale * by_model, prior.own_offset * by_class])
+        by_model, by_class = weights * np.einsum("mik,ik->m", scores, errors), errors.sum(axis=0)
+        multiple = (by_class * self.base_rates).sum()
+        shared = [_COMMON_DEVIATION * by_model.sum(), multiple, by_class.sum()]
+        own = _OWN_DEVIATION * by_model, self._offset_deviation * by_class
+        gradient = np.concatenate([shared, *own])
         return loss + float(np.square(parameters).sum()) / 2, gradient + parameters
 
 

@@ -1,29 +1,47 @@
-"""How far to trust each base model, as learnt from held-out documents.
+"""From the base models' held-out scores to the stacker, the calibration and the threshold.
 
-The held-out documents may be few, or unlike what the classifier will be asked. So the decision
-stays a positive mixture of the models, and a class's offset stays a small part of a margin.
+One logistic model is fitted: a positive weight for each base model and an offset for each class,
+shrunk towards a prior. Its log-odds are the calibration. The decision scores are the same mixture,
+with weights that add up to 1 and offsets that stay within a part of an SVM's margin.
 """
+
+from typing import NamedTuple
 
 import attrs
 import numpy as np
 
 from termweight._support.arrays import Array, FloatArray
-from termweight.models.calibration import usual_scale
-from termweight.models.logistic import Prior, ScoredDocuments, fit_logistic
-from termweight.models.loss_weights import to_effective_size
+from termweight.models.calibration import Calibration, Fallback
+from termweight.models.logistic import ScoredDocuments, fit_logistic, sigmoid
+from termweight.models.loss_weights import LossWeights, to_effective_size
+from termweight.models.targets import learnable_classes
 from termweight.statistics.labels import Labels
 
-# A model whose scores hardly vary is not magnified by more than this.
-_MOST_MAGNIFICATION = 4
-# The spread of the offsets, in units of an SVM's margin.
-_OFFSET_SPREAD = 0.05
-# With fewer distinct documents than this, they move the prior's mixture only a little.
-_FEW_DOCUMENTS = 20
+# Scores that vary less than this tell nothing, and must not be magnified into certainty.
+_LEAST_SPREAD = 0.02
+# Larger offsets could outvote the scores of a text that the models have been trained on.
+_LARGEST_OFFSET = 0.4
+# Decisions discount the base rates by this power (Menon et al. 2021), which lifts macro-F1.
+_BALANCE = 0.25
+# Classes of one document are taken for typing errors while they hold less than this share.
 _MOST_STRAY_LABELS = 0.02
-# What the longest text gains over an empty one, in margins, and the length that gains 70% of that.
-_LENGTH_BIAS, _LONG_TEXT = 0.2, 3000
-# A class of about this many documents has half the bias: its SVM's intercept makes up for the rest.
-_DOCUMENTS_TO_HALVE_THE_BIAS = 10
+# So many held-out labels weigh as much as the threshold of 0.5 does.
+_LABELS_TO_MOVE_THE_THRESHOLD = 20
+
+
+class HeldOutScore(NamedTuple):
+    """How the classifier did on training documents that were held out from it.
+
+    Attributes
+    ----------
+    metric : "accuracy", or "micro_f1" for several labels.
+    value : the score, from 0 to 1.
+    n_documents : how many distinct documents it was measured on.
+    """
+
+    metric: str
+    value: float
+    n_documents: int
 
 
 @attrs.frozen(eq=False)
@@ -40,58 +58,132 @@ class Stacker:
         return total
 
 
-def confidence_in(n_documents: float) -> float:
-    """From 0 to 1: how far so many distinct documents may lead away from plain TF-IDF."""
-    return n_documents**2 / (n_documents**2 + _FEW_DOCUMENTS**2)
+class Stacking(NamedTuple):
+    """`threshold` is the probability from which one of several labels is given; otherwise None."""
+
+    stacker: Stacker
+    calibration: Calibration
+    threshold: float | None
+    held_out: HeldOutScore | None
 
 
-def ignoring_strays(by_class: FloatArray, labels: Labels) -> FloatArray:
-    """A few classes of one document are likely to be typing errors, so they get the usual value."""
+def stack(
+    held_out: ScoredDocuments,
+    shares: FloatArray,
+    coverage: FloatArray,
+    labels: Labels,
+    are_blank: Array,
+    weights: LossWeights,
+    threshold: float | None,
+) -> Stacking:
+    """`shares` are the models' expected parts in the mixture, once their scores vary alike.
+
+    `coverage` is that of the held-out texts. `labels`, `are_blank` and `weights` describe the
+    training documents.
+    """
+    is_multilabel, counts = (
+        labels.is_multilabel,
+        to_effective_size(weights.of_documents(len(labels))),
+    )
+    totals = labels.membership @ counts
+    rates = _log_odds((totals + 0.5) / (counts.sum() + 1), is_multilabel)
+    guess = shares / shares.sum() / np.maximum(_spreads(held_out, is_multilabel), _LEAST_SPREAD)
+    evidence = held_out if is_multilabel else _with_stand_ins(held_out)
+    by_model, by_class = fit_logistic(evidence, guess, rates, is_multilabel)
+    scale, class_weights = float(by_model.sum()), _ignoring_strays(weights.log_odds(labels), labels)
+    by_class, offsets = by_class + class_weights, np.zeros(len(totals))
+    mixed = Stacker(by_model / scale, offsets).combine(held_out.scores)
+
+    # A lone model keeps its own decisions, as a scikit-learn estimator would make them.
+    if is_multilabel and not (threshold == 0.5 and len(shares) == 1):
+        # A learnt threshold only adds labels, unless class weights make the models give too many.
+        least = 0 if threshold is None and weights.inside is None else -np.inf
+        threshold = threshold or _best_threshold(sigmoid(scale * mixed + by_class), held_out)
+        learnt, excess = learnable_classes(labels), by_class - np.log(threshold / (1 - threshold))
+        offsets[learnt] = np.maximum(excess[learnt] / scale, least)
+    elif len(shares) > 1:
+        # Class weights state the balance that the user wants.
+        balance, limit = (_BALANCE, _LARGEST_OFFSET) if weights.inside is None else (0, np.inf)
+        offsets = _ignoring_strays(by_class - balance * rates, labels) / scale
+        offsets = (offsets - np.average(offsets, weights=totals)).clip(-limit, limit)
+        offsets -= offsets.mean()
+
+    # Blank training texts show what a text without terms means. The base rates smooth them.
+    blanks, smoothing = counts * are_blank, len(totals)
+    usual = smoothing * (totals + 0.5) / (counts.sum() + 1)
+    without_terms = (labels.membership @ blanks + usual) / (blanks.sum() + smoothing)
+    fallback = Fallback.fit(_log_odds(without_terms, is_multilabel) + class_weights, coverage)
+    return Stacking(
+        Stacker(by_model / scale, offsets),
+        Calibration(scale, by_class - scale * offsets, fallback),
+        threshold,
+        (_micro_f1 if is_multilabel else _accuracy)(mixed + offsets, held_out),
+    )
+
+
+def _log_odds(shares: FloatArray, is_multilabel: bool) -> FloatArray:
+    logs: FloatArray = np.log(shares)
+    return logs - (np.log1p(-shares) if is_multilabel else logs.mean())
+
+
+def _spreads(data: ScoredDocuments, is_multilabel: bool) -> FloatArray:
+    """How much each model's scores vary: between a document's classes, or a label's documents."""
+    axis, possible = (1 if is_multilabel else 2), data.possible[None]
+    sizes = np.maximum(possible.sum(axis=axis, keepdims=True), 1)
+    means = (data.scores * possible).sum(axis=axis, keepdims=True) / sizes
+    squares = np.square((data.scores - means) * possible).sum(axis=(1, 2))
+    return np.asarray(np.sqrt(squares / max(1, possible.sum())))
+
+
+def _with_stand_ins(held_out: ScoredDocuments) -> ScoredDocuments:
+    """A document whose class was held out whole is counted for the other classes that can be.
+
+    Otherwise no held-out document would belong to the smallest classes, and the rest would seem
+    certain.
+    """
+    truth = held_out.truth & held_out.possible
+    truth[~truth.any(axis=1)] = ~held_out.possible.all(axis=0)
+    truth &= held_out.possible
+    return held_out._replace(truth=truth).take(np.flatnonzero(truth.any(axis=1)))
+
+
+def _ignoring_strays(by_class: FloatArray, labels: Labels) -> FloatArray:
+    """A class that is likely to be a typing error gets the usual value, and so no advantage."""
     are_lone = labels.class_sizes == 1
     if labels.is_multilabel or are_lone.sum() >= _MOST_STRAY_LABELS * len(labels):
         return by_class
     return np.where(are_lone, np.average(by_class, weights=labels.class_sizes), by_class)
 
 
-def length_biases(lengths: Array, labels: Labels) -> FloatArray:
-    """How much each class's SVM scores owe to the length of its training texts alone.
+def _best_threshold(probabilities: FloatArray, held_out: ScoredDocuments) -> float:
+    """The probability from which to give a label, for the highest micro-F1."""
+    weights = held_out.weights[:, None] * held_out.possible
+    n_labels = float(weights[held_out.truth].sum())
+    if not n_labels:
+        return 0.5
+    order = np.argsort(-probabilities, axis=None, kind="stable")
+    given = weights.ravel()[order]
+    f1 = 2 * (given * held_out.truth.ravel()[order]).cumsum() / (given.cumsum() + n_labels)
+    last = f1.argmax()
+    best = float(probabilities.ravel()[order[last : last + 2]].mean())
+    return 0.5 + (best - 0.5) * n_labels / (n_labels + _LABELS_TO_MOVE_THE_THRESHOLD)
 
-    A longer text has more terms in common with any other, about as the square root of its length.
-    With few examples, the class with the longest would draw the documents that match none.
-    """
-    reach, sizes = np.sqrt(lengths / (lengths + _LONG_TEXT)), labels.class_sizes
-    excess = labels.membership @ (reach - reach.mean()) / np.maximum(sizes, 1)
-    fading = (_DOCUMENTS_TO_HALVE_THE_BIAS + 1) / (_DOCUMENTS_TO_HALVE_THE_BIAS + sizes)
-    biases = ignoring_strays(_LENGTH_BIAS * fading * excess, labels)
-    return np.asarray(biases - biases.mean())
+
+def _accuracy(scores: FloatArray, data: ScoredDocuments) -> HeldOutScore | None:
+    """A document whose class was held out whole is wrong. None if all are such."""
+    weights = data.weights
+    if not (data.truth & data.possible)[weights > 0].any():
+        return None
+    chosen = np.where(data.possible, scores, -np.inf).argmax(axis=1)
+    accuracy = np.average(data.truth[np.arange(len(chosen)), chosen], weights=weights)
+    return HeldOutScore("accuracy", float(accuracy), max(1, round(weights.sum())))
 
 
-def fit_stacker(
-    held_out: ScoredDocuments,
-    spreads: FloatArray,
-    shares: FloatArray,
-    labels: Labels,
-    rates: FloatArray,
-    costs: FloatArray,
-) -> Stacker:
-    """`shares` are the models' expected parts in the mixture, once their `spreads` are equal.
-
-    `rates` are the classes' base rates, and `costs` say how much a document of each counts.
-    """
-    n_classes, is_multilabel = len(labels.classes), labels.is_multilabel
-    if len(shares) == 1:
-        return Stacker(np.ones(1), np.zeros(n_classes))
-    margin = float(np.median(spreads))
-    units = np.maximum(spreads, margin / _MOST_MAGNIFICATION) / margin
-    guess = usual_scale(margin, n_classes, is_multilabel) * shares / shares.sum() / units
-    confidence = confidence_in(float(held_out.weights.sum()))
-    if is_multilabel:
-        # Calibration gives the offsets. These only keep the weights from standing in for them.
-        prior = Prior(guess, rates, 1, 0.7 * confidence, 1, 0.5, 1)
-        return Stacker(fit_logistic(held_out, prior, True)[0], np.zeros(n_classes))
-    rates, costs = ignoring_strays(rates, labels), ignoring_strays(costs, labels)
-    weights = held_out.weights * (held_out.truth * costs).max(axis=1, initial=0)
-    weights *= min(held_out.weights.sum(), to_effective_size(weights).sum()) / (weights.sum() or 1)
-    prior = Prior(guess, rates, 1, 0.7 * confidence, 1, confidence, 0, _OFFSET_SPREAD * units)
-    weights, offsets = fit_logistic(held_out._replace(weights=weights), prior, False)
-    return Stacker(weights, offsets - offsets.mean())
+def _micro_f1(scores: FloatArray, data: ScoredDocuments) -> HeldOutScore | None:
+    if not data.truth[data.weights > 0].any():
+        return None
+    cells = (scores > 0) & data.truth, scores > 0, data.truth
+    right, *sizes = ((each.sum(axis=1) * data.weights).sum() for each in cells)
+    return HeldOutScore(
+        "micro_f1", float(2 * right / sum(sizes)), max(1, round(data.weights.sum()))
+    )

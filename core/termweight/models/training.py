@@ -15,29 +15,35 @@ from termweight._support.threads import run
 from termweight.fitting.counted import CountedCorpus
 from termweight.models.base_model import BaseModel
 from termweight.models.classifier import ClassifierState, FeatureGroup
-from termweight.models.combining import combine
 from termweight.models.config import ClassifierConfig
 from termweight.models.dense import CategoryModel, ColumnModel, NumericModel
-from termweight.models.ensemble import GroupSpec, ModelSpec, group_specs
+from termweight.models.ensemble import (
+    MOST_TERMS_WITH_SINGLETONS,
+    OPENING,
+    GroupSpec,
+    ModelSpec,
+    group_specs,
+)
 from termweight.models.frames import Inputs, Schema
 from termweight.models.label_decoder import LabelDecoder
 from termweight.models.loss_weights import LossWeights, check_sample_weight
 from termweight.models.problem import LearnerError, Problem
-from termweight.models.stacking import length_biases
+from termweight.models.stacking import stack
 from termweight.models.svm import APPROXIMATE, Svm
 from termweight.models.targets import Targets
 from termweight.models.validation import Split, Validation, record_groups, significance, text_groups
 from termweight.schemes.grammar import parse
 from termweight.schemes.scheme import DEFAULT_SCHEME
 from termweight.statistics.labels import Labels, as_labels
-from termweight.text.documents import running_sizes
+from termweight.text.counting import coverage
+from termweight.text.documents import lengths, running_sizes
 
-_MOST_TERMS_WITH_SINGLETONS = 200_000
 _LEAST_CHARACTERS_FOR_THREADS = 10_000
 # Noise seldom has a t statistic above this.
 _SIGNIFICANT = 2.5
 # The least and the most that a column's model is expected to count, beside all those of the text.
 _COLUMN_SHARES = 0.01, 4
+_TEXT_COLUMN_SHARE = 0.25
 
 
 class Selection(NamedTuple):
@@ -48,11 +54,13 @@ class Selection(NamedTuple):
 
 
 class TrainedGroup(NamedTuple):
-    """For each split: the group, or None if it has no terms, and (models, rows, classes) scores."""
+    """For each split: the group, or None if it has no terms; its scores of the scored rows, of
+    shape (models, rows, classes); and its coverage of them."""
 
     spec: GroupSpec
     by_split: list[FeatureGroup | None]
     scores: list[FloatArray]
+    coverage: list[FloatArray]
 
 
 class TrainedColumns(NamedTuple):
@@ -136,11 +144,17 @@ class Training:
         return attrs.evolve(self, schema=schema, inputs=inputs, counted=counted)
 
     def _significance(self, scores: Sequence[FloatArray]) -> FloatArray:
-        return significance(self.validation.scored_documents(np.hstack(scores))[1])
+        return significance(self.validation.scored_documents(np.hstack(scores)))
 
     def specs(self) -> list[GroupSpec]:
-        n_distinct = int(self.validation.groups.max()) + 1
-        return group_specs(self.config, self.inputs, Targets.from_labels(self.labels), n_distinct)
+        n_classes = len(Targets.from_labels(self.labels).learnt)
+        n_characters = int(lengths(self.inputs.documents, OPENING).sum())
+        groups = group_specs(self.config, n_classes, n_characters)
+        # Each text column is also read by itself, as the first group reads the whole text.
+        first = groups[0].models[: len(self.config.schemes) or 1]
+        total = sum(model.share for group in groups for model in group.models)
+        models = [model._replace(share=_TEXT_COLUMN_SHARE * total / len(first)) for model in first]
+        return groups + [GroupSpec(groups[0].extractor, models, name) for name in self.inputs.texts]
 
     def train_group(
         self,
@@ -159,7 +173,7 @@ class Training:
         n_jobs = self.config.vectorizer.n_jobs
         outer, inner = (n_jobs, 1) if by_split else (1, n_jobs)
 
-        def train(number: int) -> tuple[FeatureGroup | None, FloatArray]:
+        def train(number: int) -> tuple[FeatureGroup | None, FloatArray, FloatArray]:
             split, selection = splits[number], None if selections is None else selections[number]
             try:
                 if selections is None or selection is not None:
@@ -172,10 +186,11 @@ class Training:
                     warnings.warn(f"A held-out fold was left out. {error}", stacklevel=2)
             finally:
                 step()
-            return None, np.zeros((len(spec.models), len(split.scored), len(self.labels.classes)))
+            shape = len(spec.models), len(split.scored), len(self.labels.classes)
+            return None, np.zeros(shape), np.zeros(len(split.scored))
 
-        groups, scores = zip(*run(train, range(len(splits)), outer), strict=True)
-        return TrainedGroup(spec, list(groups), list(scores))
+        groups, scores, known = zip(*run(train, range(len(splits)), outer), strict=True)
+        return TrainedGroup(spec, list(groups), list(scores), list(known))
 
     def train_columns(self) -> list[TrainedColumns]:
         """A model of all the frame's numbers, one of each vector, and one of the categories."""
@@ -216,33 +231,30 @@ class Training:
     def state(
         self, trained: Sequence[TrainedGroup], columns: Sequence[TrainedColumns]
     ) -> ClassifierState:
-        specs = [each.spec for each in trained]
-        are_openings = [spec.reads_only_the_start for spec in specs for _ in spec.models]
         by_model = [each.scores for each in trained] + [each.scores for each in columns]
         scores = np.concatenate(list(map(np.hstack, by_model)))
-        shares = self._shares(specs, len(columns), scores)
-        biases = np.zeros((len(shares), len(self.labels.classes)))
-        if not (self.config.schemes or self.config.learner or self.labels.is_multilabel):
-            lengths = np.diff(running_sizes(self.inputs.documents))
-            biases[: len(are_openings)] = length_biases(lengths, self.labels)
         weights, learner = self.weights, self.config.learner
         if learner and learner.class_weight is not None:
-            weights = LossWeights.from_class_weight(learner.class_weight, self.labels)
+            by_class = LossWeights.from_class_weight(learner.class_weight, self.labels)
+            weights = attrs.evolve(by_class, documents=weights.documents)
+        stacking = stack(
+            self.validation.scored_documents(scores),
+            self._shares([each.spec for each in trained], len(columns), scores),
+            np.array([np.concatenate(each.coverage) for each in trained]),
+            self.labels,
+            np.array(
+                [isinstance(each, str) and not each.strip() for each in self.inputs.documents]
+            ),
+            weights,
+            self.config.threshold,
+        )
         return ClassifierState(
             self.schema,
             tuple(group for each in trained if (group := each.by_split[0])),
             tuple(each.model for each in columns),
-            targets=Targets.from_labels(self.labels),
-            decoder=self.decoder,
-            **combine(
-                scores,
-                np.array(shares),
-                np.flatnonzero(are_openings),
-                biases,
-                self.validation,
-                weights,
-                self.config.threshold,
-            ),
+            Targets.from_labels(self.labels),
+            self.decoder,
+            *stacking,
         )
 
     def count(self, spec: GroupSpec) -> CountedCorpus:
@@ -251,7 +263,7 @@ class Training:
             return self.counted
         config = attrs.evolve(self.config.vectorizer, extractor=spec.extractor)
         # Terms of one document are most of a large vocabulary, and add little but its size.
-        limit = _MOST_TERMS_WITH_SINGLETONS if is_added and config.pruning.min_df == 1 else None
+        limit = MOST_TERMS_WITH_SINGLETONS if is_added and config.pruning.min_df == 1 else None
         return CountedCorpus.from_documents(config, self.inputs.column(spec.column), limit)
 
     def _labels_and_weights(self, split: Split) -> tuple[Labels, LossWeights]:
@@ -267,7 +279,7 @@ class Training:
         levels: int | None,
         selection: Selection | None,
         n_jobs: int | None,
-    ) -> tuple[FeatureGroup, FloatArray]:
+    ) -> tuple[FeatureGroup, FloatArray, FloatArray]:
         (labels, weights), seed = self._labels_and_weights(split), self.config.seed
         schemes = [model.scheme for model in spec.models]
         fold = counted.fold(split.train, labels, schemes, selection and selection.terms)
@@ -282,9 +294,10 @@ class Training:
             if split.train is not None and isinstance(learner, Svm):
                 learner = attrs.evolve(learner, tolerance=APPROXIMATE)
             models.append(BaseModel.fit(problem, learner))
-        counts = fold.counts(split.scored)
+        group = FeatureGroup(spec.extractor, spec.column, fold.terms, tuple(models))
+        counts = group.count(self.inputs.take(split.scored), n_jobs)
         scores = np.array([model.scores(counts, n_jobs) for model in models])
-        return FeatureGroup(spec.extractor, spec.column, fold.terms, tuple(models)), scores
+        return group, scores, coverage(counts)
 
 
 def _held_classes(labels: Labels) -> Labels:

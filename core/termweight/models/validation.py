@@ -20,9 +20,6 @@ _FOLDS = 5
 # A few weights are learnt from them, so more folds than give this many would only cost time.
 _ENOUGH_DOCUMENTS, _ENOUGH_TO_CALIBRATE = 2000, 1000
 _MOST_DOCUMENTS, _MOST_SCORES = 5000, 2_000_000
-_MOST_FROM_A_GROUP = 4
-_MOST_REPEATED = 500
-_ONE_MISLEADING_IN = 3
 # A text with more copies than this is a stock phrase, whose rows are separate cases.
 _MOST_COPIES_OF_A_RECORD = 10
 
@@ -40,8 +37,8 @@ class Validation:
 
     Attributes
     ----------
-    splits : the first trains on everything, and scores some documents that have copies. The
-        others score held-out documents.
+    splits : the first trains on everything, and the others score held-out documents. If none can
+        be held out, the first scores some of its own, which show only how far the scores vary.
     groups : each row's group of near-duplicates that agree in their numbers and categories too.
     weights : each row's weight.
     """
@@ -68,40 +65,32 @@ class Validation:
             else _ENOUGH_DOCUMENTS
         )
         shuffled = np.random.default_rng(seed).permutation(len(labels))
-        by_group = shuffled[np.argsort(groups[shuffled], kind="stable")]
-        ranks = np.empty(len(labels), np.int64)
-        ranks[by_group] = np.arange(len(labels)) - groups[by_group].searchsorted(groups[by_group])
         n_folds = max(_FOLDS, math.ceil((groups.max() + 1) / most))
         folds, splits, n_scored = assign_folds(labels, by_text, n_folds, seed), [], 0
         for fold in range(n_folds):
             train = np.flatnonzero(folds != fold)
             if 0 < len(train) < len(labels) and _can_train(labels.take(train), labels, pos_label):
-                scored = np.flatnonzero((folds == fold) & (ranks < _MOST_FROM_A_GROUP))
+                scored = np.sort(shuffled[folds[shuffled] == fold][:most])
                 splits.append(Split(train, scored))
-                n_scored += int(np.count_nonzero(ranks[scored] == 0))
-            if n_scored >= min(enough, 0.8 * most):
+                n_scored += len(np.unique(groups[scored]))
+            if n_scored >= min(enough, most / 2):
                 break
-        copies = shuffled[ranks[shuffled] > 0]
-        repeated = np.sort((copies if splits else shuffled)[: min(most, _MOST_REPEATED)])
-        return Validation(
-            (Split(None, repeated), *splits), labels, groups, to_effective_size(weights)
-        )
+        whole = Split(None, np.sort(shuffled[: 0 if splits else most]))
+        return Validation((whole, *splits), labels, groups, to_effective_size(weights))
 
-    def scored_documents(self, scores: FloatArray) -> tuple[ScoredDocuments, ScoredDocuments]:
-        """The repeated documents and the held-out ones, from the scores of all the splits' rows."""
-        rows = np.concatenate([split.scored for split in self.splits])
+    @property
+    def rows(self) -> Array:
+        """The scored rows of every split."""
+        return np.concatenate([split.scored for split in self.splits])
+
+    def scored_documents(self, scores: FloatArray) -> ScoredDocuments:
+        """From the models' scores of `rows`."""
+        rows, possible = self.rows, np.isfinite(scores).all(axis=0)
         truth = self.labels.take(rows).membership.T.toarray()
-        possible = np.isfinite(scores).all(axis=0)
-        n_repeated = len(self.splits[0].scored)
         # Copies are no further evidence of how a model does on new text, so a group counts once.
-        weights, held = self.weights[rows], self.groups[rows[n_repeated:]]
-        weights[n_repeated:] /= np.bincount(held)[held]
-        copies_per_original = len(self.labels) / (self.groups.max() + 1) - 1
-        weights[:n_repeated] *= (
-            min(1, copies_per_original) * weights[n_repeated:].sum() / max(1, n_repeated)
-        )
-        data = ScoredDocuments(np.where(possible, scores, 0), truth, possible, weights)
-        return data.take(np.arange(n_repeated)), data.take(np.arange(n_repeated, len(rows)))
+        copies = np.bincount(self.groups[rows])[self.groups[rows]]
+        weights = self.weights[rows] / copies * (len(self.splits) > 1)
+        return ScoredDocuments(np.where(possible, scores, 0), truth, possible, weights)
 
 
 def text_groups(inputs: Inputs, counted: CountedCorpus, labels: Labels) -> Array:
@@ -136,40 +125,6 @@ def significance(data: ScoredDocuments) -> FloatArray:
     mean = np.average(products, axis=1, weights=weights)
     variance = np.average(np.square(products - mean[:, None]), axis=1, weights=weights)
     return np.asarray(mean * np.sqrt((total - 1) / (variance + np.square(mean) / total + 1e-300)))
-
-
-def with_stand_ins(held_out: ScoredDocuments) -> ScoredDocuments:
-    """A document whose class was held out whole stands for those of the other such classes.
-
-    Without it, nothing would speak for the smallest classes, and the rest would seem certain.
-    """
-    truth = held_out.truth & held_out.possible
-    truth[~truth.any(axis=1)] = ~held_out.possible.all(axis=0)
-    truth &= held_out.possible
-    return held_out._replace(truth=truth).take(np.flatnonzero(truth.any(axis=1)))
-
-
-def with_misleading_openings(data: ScoredDocuments, models: Array) -> ScoredDocuments:
-    """Some documents get another's scores from these models, as a new banner would give them.
-
-    Training texts may all open with their subject. The stacker must not count on that.
-    """
-    if not len(models):
-        return data
-    scores, rows = data.scores.copy(), np.arange(0, len(data.weights), _ONE_MISLEADING_IN)
-    others = np.random.default_rng(0).permutation(rows)
-    scores[np.ix_(models, rows)] = scores[np.ix_(models, others)]
-    return data._replace(scores=scores)
-
-
-def spreads(data: ScoredDocuments, is_multilabel: bool) -> FloatArray:
-    """How much each model's scores vary: between a document's classes, or a label's documents."""
-    axis, possible = (1 if is_multilabel else 2), data.possible[None]
-    sizes = np.maximum(possible.sum(axis=axis, keepdims=True), 1)
-    deviations = (
-        data.scores - (data.scores * possible).sum(axis=axis, keepdims=True) / sizes
-    ) * possible
-    return np.asarray(np.sqrt(np.square(deviations).sum(axis=(1, 2)) / max(1, possible.sum())))
 
 
 def _can_train(train: Labels, everything: Labels, pos_label: object) -> bool:

@@ -20,19 +20,27 @@ class SparseRows:
     """CSR arrays with no stored zero and no repeated cell. Rows are sorted only if `is_sorted`.
 
     The arrays are read-only views, which protects the caller's data and gives each kernel one
-    signature to compile.
+    signature to compile. Counts that come straight from text have `n_read`: how many terms each
+    document has, with those that have no column.
     """
 
-    __slots__ = ("data", "indices", "indptr", "is_sorted", "n_columns")
+    __slots__ = ("data", "indices", "indptr", "is_sorted", "n_columns", "n_read")
 
     def __init__(
-        self, indptr: Array, indices: Array, data: Array, n_columns: int, is_sorted: bool = False
+        self,
+        indptr: Array,
+        indices: Array,
+        data: Array,
+        n_columns: int,
+        is_sorted: bool = False,
+        n_read: Any = None,
     ) -> None:
         self.indptr = read_only(np.ascontiguousarray(indptr, np.int64))
         self.indices = read_only(np.ascontiguousarray(indices, np.int32))
         self.data = read_only(np.ascontiguousarray(data))
         self.n_columns = n_columns
         self.is_sorted = is_sorted
+        self.n_read = n_read
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self.__slots__}

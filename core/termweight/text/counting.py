@@ -43,8 +43,22 @@ def count(
     if not analyzer.stops_at_spaces or (sizes[1:] - sizes[:-1]).max(initial=0) < 2 * chunk_size:
         return count_all(documents, sizes)
     pieces, bounds = cut_at_spaces(documents, chunk_size)
-    counts = SparseRows.stack(count_all(pieces, running_sizes(pieces)), len(lexicon))
-    return [reduce_groups(counts, bounds, np.arange(len(pieces)), Reduction.SUM, n_jobs)]
+    counts = stacked(count_all(pieces, running_sizes(pieces)), len(lexicon))
+    whole = reduce_groups(counts, bounds, np.arange(len(pieces)), Reduction.SUM, n_jobs)
+    whole.n_read = np.add.reduceat(counts.n_read, bounds[:-1])
+    return [whole]
+
+
+def stacked(parts: list[SparseRows], n_columns: int) -> SparseRows:
+    counts = SparseRows.stack(parts, n_columns)
+    counts.n_read = np.hstack([part.n_read for part in parts])
+    return counts
+
+
+def coverage(counts: SparseRows) -> Array:
+    """The share of each document's terms that have a column, or 0 if it has no terms."""
+    totals = np.concatenate([[0], counts.data.cumsum()])[counts.indptr]
+    return np.asarray((totals[1:] - totals[:-1]) / np.maximum(counts.n_read, 1))
 
 
 def count_chunk(
@@ -58,7 +72,14 @@ def count_chunk(
         raise ValueError("A document has more than 2**31 - 1 terms. Split it.")
     indptr, counts = np.empty(len(bounds), np.int64), np.empty(n_terms, np.int32)
     size = add_up(numbers, bounds, slots_for(min(n_terms, n_columns + 1)), indptr, counts)
-    return SparseRows(indptr, numbers[:size].copy(), counts[:size].copy(), n_columns)
+    return SparseRows(
+        indptr,
+        numbers[:size].copy(),
+        counts[:size].copy(),
+        n_columns,
+        False,
+        bounds[1:] - bounds[:-1],
+    )
 
 
 def slots_for(n_distinct: int) -> Array:

@@ -63,15 +63,17 @@ def check_documents(documents: list[Any], first_row: int, any_object: bool) -> N
     raise TypeError(f"The document in row {row} must be a string, not {type(document).__name__}.")
 
 
-def running_sizes(documents: list[Any], longest: int | None = None) -> Array:
+def lengths(documents: list[Any], longest: int | None = None) -> Array:
     try:
         sizes = np.fromiter(map(len, documents), np.int64, len(documents))
     except TypeError:
         sizes = np.fromiter(map(_size, documents), np.int64, len(documents))
-    if longest:
-        sizes = np.minimum(sizes, longest)
-    running = np.zeros(len(sizes) + 1, np.int64)
-    np.add.accumulate(sizes + _OVERHEAD, out=running[1:])
+    return np.minimum(sizes, longest) if longest else sizes
+
+
+def running_sizes(documents: list[Any], longest: int | None = None) -> Array:
+    running = np.zeros(len(documents) + 1, np.int64)
+    np.add.accumulate(lengths(documents, longest) + _OVERHEAD, out=running[1:])
     return running
 
 

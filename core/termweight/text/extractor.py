@@ -8,7 +8,7 @@ import attrs
 
 from termweight.statistics.sparse import SparseRows
 from termweight.text.analyzer import Analyzer
-from termweight.text.counting import count, count_chunk
+from termweight.text.counting import count, count_chunk, stacked
 from termweight.text.documents import as_documents, batches, check_documents
 from termweight.text.folding import REVISION
 from termweight.text.lexicon import Lexicon
@@ -55,7 +55,7 @@ class FeatureExtractor:
     def count(self, documents: Any, terms: Vocabulary, n_jobs: int | None = None) -> SparseRows:
         """The counts of these terms. Others are ignored."""
         parts = self.count_in_parts(documents, terms, n_jobs)
-        return parts[0] if len(parts) == 1 else SparseRows.stack(parts, len(terms))
+        return parts[0] if len(parts) == 1 else stacked(parts, len(terms))
 
     def count_in_parts(
         self, documents: Any, terms: Vocabulary, n_jobs: int | None = None

@@ -61,4 +61,6 @@ def count_one(document: str, analyzer: Analyzer, table: lexicon.Table) -> Sparse
     )
     indptr = np.empty(2, np.int64)
     size = add_up(numbers, bounds, slots, indptr, counts)
-    return SparseRows(indptr, numbers[:size].copy(), counts[:size].copy(), table.size)
+    return SparseRows(
+        indptr, numbers[:size].copy(), counts[:size].copy(), table.size, False, n_terms
+    )

@@ -18,13 +18,14 @@ from termweight.io.models.terms import write_terms
 from termweight.io.models.text import read_extractor, write_extractor
 from termweight.io.models.values import write_value
 from termweight.models.base_model import BaseModel
-from termweight.models.calibration import Calibration
+from termweight.models.calibration import Calibration, Fallback
 from termweight.models.class_weighting import ClassWeighting
-from termweight.models.classifier import ClassifierState, FeatureGroup, HeldOutScore
+from termweight.models.classifier import ClassifierState, FeatureGroup
 from termweight.models.dense import CategoryModel, ColumnModel, MatrixModel, NumericModel
 from termweight.models.frames import Schema
 from termweight.models.linear import LinearModels
 from termweight.models.roles import Column, Role
+from termweight.models.stacking import HeldOutScore
 from termweight.models.targets import Targets
 from termweight.statistics.corpus import CorpusStatistics
 from termweight.statistics.sparse import SparseRows
@@ -62,17 +63,14 @@ def read_classifier(field: Field, parameters: Mapping[str, Any]) -> ClassifierSt
     groups = tuple(_read_group(each, targets, schema) for each in field["groups"].elements())
     field.require(groups, "has no group")
     n_models = sum(len(group.models) for group in groups) + len(column_models)
-    curve = field["calibration"]
-    scale, boost = (_read_number(curve[name], 0, 1e300) for name in ("scale", "boost"))
-    offsets, knees = (curve[name].floats(n_classes) for name in ("offsets", "knees"))
     return ClassifierState(
         schema,
         groups,
         column_models,
-        read_stacker(field["stacker"], n_models, n_classes),
-        Calibration(scale, offsets, boost, knees),
         targets,
         decoder,
+        read_stacker(field["stacker"], n_models, n_classes),
+        _read_calibration(field["calibration"], n_classes, len(groups)),
         _read_number(field["threshold"], 0, 1) if targets.is_multilabel else None,
         None if field["held_out"].is_null else _read_held_out(field["held_out"]),
     )
@@ -94,6 +92,16 @@ def _read_floats(field: Field, *shape: int | None) -> FloatArray:
 def _read_number(field: Field, low: float, high: float) -> float:
     field.require(low <= field.of_type(float) <= high, "is out of range")
     return field.of_type(float)
+
+
+def _read_calibration(field: Field, n_classes: int, n_groups: int) -> Calibration:
+    scale, boost = (_read_number(field[name], 0, 1e300) for name in ("scale", "boost"))
+    knees, fallback = field["knees"].floats(n_classes) if boost else None, None
+    if field.version > 2 and not (stored := field["fallback"]).is_null:
+        field.require(scale > 0, "has no scale")
+        usual = stored["usual_coverage"].floats(n_groups)
+        fallback = Fallback(stored["log_odds"].floats(n_classes), usual)
+    return Calibration(scale, field["offsets"].floats(n_classes), fallback, boost, knees)
 
 
 def _read_held_out(field: Field) -> HeldOutScore:

@@ -37,10 +37,10 @@ def read_format_1(field: Field) -> ClassifierState:
     if n_models == 1:
         stacker = Stacker(np.ones(1), np.zeros(n_classes))
     line = read_stacker(field["calibration"], 1, n_classes)
-    calibration = Calibration(float(line.weights[0]), line.offsets, 0.0, np.zeros(n_classes))
+    calibration = Calibration(float(line.weights[0]), line.offsets)
     threshold = 0.5 if targets.is_multilabel else None
     return ClassifierState(
-        Schema(), groups, (), stacker, calibration, targets, decoder, threshold, None
+        Schema(), groups, (), targets, decoder, stacker, calibration, threshold, None
     )
 
 
