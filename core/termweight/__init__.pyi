@@ -36,22 +36,22 @@ from .reports.report import TableReport as TableReport
 from .reports.scores import ClassScores as ClassScores
 from .reports.scores import Interval as Interval
 from .reports.tables import Table as Table
-from .schemes.discovery import hookimpl as hookimpl
 from .schemes.grammar import parse as parse
 from .schemes.registry import Entry as Entry
 from .schemes.registry import Registry as Registry
 from .schemes.registry import factors as factors
+from .schemes.registry import hookimpl as hookimpl
 from .schemes.registry import register as register
 from .schemes.scheme import Part as Part
 from .schemes.scheme import Scheme as Scheme
-from .search.explanation import HitExplanation as HitExplanation
-from .search.explanation import MatchedTerm as MatchedTerm
+from .search.index_state import HitExplanation as HitExplanation
+from .search.index_state import MatchedTerm as MatchedTerm
 from .search.inverted_index import SearchResult as SearchResult
-from .statistics.all_terms import AllTerms as AllTerms
-from .statistics.document_views import Counts as Counts
-from .statistics.document_views import Rows as Rows
 from .statistics.gathering import Statistics as Statistics
-from .statistics.term_views import Contingency as Contingency
-from .statistics.term_views import Terms as Terms
+from .statistics.views import AllTerms as AllTerms
+from .statistics.views import Contingency as Contingency
+from .statistics.views import Counts as Counts
+from .statistics.views import Rows as Rows
+from .statistics.views import Terms as Terms
 
 __version__: str

@@ -9,12 +9,12 @@ import attrs
 import numpy as np
 from sklearn.base import clone
 
-from termweight.estimators.inputs import Targets
+from termweight.estimators.base import LabelsLike
 from termweight.estimators.vectorizer import TermVectorizer
 from termweight.fitting.config import VectorizerConfig
-from termweight.fitting.label_stream import LabelStream
+from termweight.fitting.state import VectorizerState
 from termweight.fitting.term_statistics import TermStatistics
-from termweight.fitting.vectorizer_state import VectorizerState
+from termweight.statistics.labels import LabelStream
 from termweight.text.documents import as_documents
 
 try:
@@ -39,7 +39,7 @@ _PRINTED_COLLECTION = re.compile(
 def fit(
     vectorizer: TermVectorizer,
     texts: DaskCollection,
-    labels: DaskCollection | Targets | None = None,
+    labels: DaskCollection | LabelsLike | None = None,
 ) -> TermVectorizer:
     """Count each partition, merge the statistics in a tree, and return a fitted copy.
 

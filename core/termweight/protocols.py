@@ -14,8 +14,7 @@ from termweight.statistics.traits import OPTIONAL_STATISTICS, Kind, Traits
 
 if TYPE_CHECKING:
     from termweight._support.arrays import FloatArray
-    from termweight.statistics.document_views import Counts, Rows
-    from termweight.statistics.term_views import Contingency
+    from termweight.statistics.views import Contingency, Counts, Rows
 
 METHODS: dict[Kind, str] = {"local": "weigh", "global": "score", "normaliser": "divisor"}
 _NORM_ORDERS = (0, 1, 2, math.inf)

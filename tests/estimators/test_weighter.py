@@ -111,7 +111,7 @@ def test_threads_change_no_bit(monkeypatch):
     monkeypatch.setattr(counts, "_BLOCK", 100)
     monkeypatch.setattr(grouping, "_CELLS_PER_JOB", 100)
     monkeypatch.setattr(global_weights, "TERMS_PER_BLOCK", 16)
-    monkeypatch.setattr("termweight.statistics.class_table.CELLS_PER_BLOCK", 16)
+    monkeypatch.setattr("termweight.statistics.corpus.CELLS_PER_BLOCK", 16)
     monkeypatch.setattr(weighting, "COUNTS_PER_BLOCK", 100)
     results = {
         tw.TermWeighter(EVERY_STATISTIC, n_jobs=n).fit_transform(COUNTS, LABELS).data.tobytes()

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.datasets import load_svmlight_file
 
-from termweight._support.escaping import csv_cell
+from termweight._support.files import csv_cell
 from termweight.io.matrices import output_paths, write_weights
 
 WEIGHTS = np.array([[0, 0.5, -2], [0, 0, 0], [0, 1 / 3, 0], [0, 0, 0]])

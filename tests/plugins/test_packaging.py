@@ -9,8 +9,8 @@ from manual import ROOT
 
 import termweight as tw
 import termweight_plugins
-from termweight.schemes.pooling import POOLINGS
 from termweight.schemes.registry import default_registry
+from termweight.schemes.scheme import POOLINGS
 
 
 def test_pyproject_the_installed_metadata_and_the_modules_agree():

@@ -6,8 +6,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import termweight as tw
 from termweight.schemes import global_weights, weighting
-from termweight.schemes.pooling import pool
-from termweight.statistics import class_table
+from termweight.schemes.scheme import pool
+from termweight.statistics import corpus as corpus_module
 from termweight.statistics.corpus import CorpusStatistics
 
 RANDOM = np.random.RandomState(0)
@@ -59,7 +59,7 @@ def test_block_sizes_change_nothing(monkeypatch, scheme):
     whole = tw.TermWeighter(scheme).fit_transform(COUNTS, LABELS)
     monkeypatch.setattr(weighting, "COUNTS_PER_BLOCK", 50)
     monkeypatch.setattr(global_weights, "TERMS_PER_BLOCK", 20)
-    monkeypatch.setattr(class_table, "CELLS_PER_BLOCK", 20)
+    monkeypatch.setattr(corpus_module, "CELLS_PER_BLOCK", 20)
     cut = tw.TermWeighter(scheme).fit_transform(COUNTS, LABELS)
     assert_array_equal(cut.toarray(), whole.toarray())
 

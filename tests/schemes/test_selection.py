@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import termweight as tw
-from termweight.schemes.selection import round_robin_scores
+from termweight.fitting.pruning import round_robin_scores
 from termweight.statistics.corpus import CorpusStatistics
 
 TEXTS = ["aa bb cc dd"] * 6 + ["aa bb cc xx"] * 6 + ["rare xx", "ee ff", "ee ff gg"]

@@ -10,7 +10,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import termweight as tw
-from termweight.statistics import class_table
+from termweight.statistics import corpus as corpus_module
 from termweight.statistics.corpus import CorpusStatistics
 from termweight.statistics.counts import as_counts
 from termweight.statistics.gathering import gather
@@ -26,7 +26,7 @@ SEEN = COUNTS[:, COUNTS.any(axis=0)]
 @pytest.fixture
 def view(monkeypatch):
     """Of one term, in a corpus with unseen terms, equal terms and terms that no class holds."""
-    monkeypatch.setattr(class_table, "CELLS_PER_BLOCK", 100)
+    monkeypatch.setattr(corpus_module, "CELLS_PER_BLOCK", 100)
     statistics = gather(as_counts(COUNTS), as_labels(MEMBERSHIP), OPTIONAL_STATISTICS)
     traits = Traits("global", needs_labels=True, reads=OPTIONAL_STATISTICS)
     return tw.Contingency(CorpusStatistics(statistics), traits, np.array([3]))

@@ -8,10 +8,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import xlogy
 
 from termweight.statistics import grouping
-from termweight.statistics.accumulator import Accumulator
 from termweight.statistics.corpus import CorpusStatistics
 from termweight.statistics.counts import as_counts
-from termweight.statistics.gathering import gather
+from termweight.statistics.gathering import Accumulator, gather
 from termweight.statistics.labels import as_labels
 from termweight.statistics.traits import OPTIONAL_STATISTICS
 

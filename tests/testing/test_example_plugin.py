@@ -9,7 +9,7 @@ from hatchling import build
 from manual import ROOT, code_in_table, section
 
 import termweight as tw
-from termweight.schemes.pooling import POOLINGS
+from termweight.schemes.scheme import POOLINGS
 
 EXAMPLE = ROOT / "docs" / "example-plugin"
 USE = """

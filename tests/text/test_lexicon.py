@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from termweight.text import lexicon, ordering
+from termweight.text import lexicon, vocabulary
 from termweight.text.lexicon import Lexicon
 from termweight.text.spans import Spans
 from termweight.text.vocabulary import Vocabulary
@@ -42,15 +42,15 @@ def test_strings_are_numbered_by_their_characters(seed, strings, others):
 def test_sorting_goes_by_code_point(strings):
     distinct = list(dict.fromkeys(strings))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(ordering, "FEW_STRINGS", 2)
-        patch.setattr(ordering, "STRINGS_PER_BLOCK", 16)
-        order = ordering.sorting_order(Spans.from_strings(distinct))
+        patch.setattr(vocabulary, "FEW_STRINGS", 2)
+        patch.setattr(vocabulary, "STRINGS_PER_BLOCK", 16)
+        order = vocabulary.sorting_order(Spans.from_strings(distinct))
     assert [distinct[index] for index in order] == sorted(distinct)
 
 
 def test_repeated_strings_are_sorted_too():
     strings = ["x" * 20, "b", ""] * 300
-    assert [strings[i] for i in ordering.sorting_order(Spans.from_strings(strings))] == sorted(
+    assert [strings[i] for i in vocabulary.sorting_order(Spans.from_strings(strings))] == sorted(
         strings
     )
 

@@ -16,19 +16,16 @@ from stemmer import needs_stemmer
 import termweight as tw
 from termweight.statistics.sparse import SparseRows
 from termweight.text import (
-    contexts,
     counting,
     folding,
-    one_document,
     properties,
     scanning,
     stemming,
 )
+from termweight.text.alphabet import as_runs
 from termweight.text.extractor import FeatureExtractor
-from termweight.text.folding import Folding
-from termweight.text.languages import LANGUAGES
+from termweight.text.folding import LANGUAGES, Folding
 from termweight.text.options import TextOptions
-from termweight.text.patterns import as_runs
 from termweight.text.vocabulary import Vocabulary
 
 PICTOGRAPH = r"[\p{Extended_Pictographic}&&\p{NFKC_QC=Y}]"
@@ -358,7 +355,7 @@ def test_long_documents_are_counted_in_pieces_with_the_same_result(monkeypatch, 
     ]
     whole = tw.TermVectorizer("tf|none", **options).fit_transform(documents)
     monkeypatch.setattr(counting, "CHARACTERS_PER_CHUNK", 40)
-    monkeypatch.setattr(contexts, "_LONGEST_ENCODED", 7)
+    monkeypatch.setattr(scanning, "_LONGEST_ENCODED", 7)
     assert (tw.TermVectorizer("tf|none", **options).fit_transform(documents) != whole).nnz == 0
 
 
@@ -374,7 +371,7 @@ def test_long_documents_are_counted_in_pieces_with_the_same_result(monkeypatch, 
 )
 @pytest.mark.parametrize("opening", [None, 9])
 def test_one_document_is_counted_as_in_a_batch(options, opening):
-    most = one_document.MOST_CHARACTERS
+    most = counting.MOST_CHARACTERS
     documents = [*awkward_documents(400), "a\0b", "ΟΔΟΣ ΟΣΟ", "ab " * 4000]
     documents += [unit * (most + extra) for unit in "猫." for extra in (-4, -2, 0)]
     extractor = FeatureExtractor.from_options(TextOptions(**options), opening)

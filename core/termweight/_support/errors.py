@@ -1,4 +1,8 @@
-"""The exceptions that are particular to termweight."""
+"""termweight's exceptions, and the check of whole numbers that many arguments need."""
+
+import math
+from numbers import Integral
+from typing import cast
 
 
 class TermweightError(ValueError):
@@ -15,3 +19,16 @@ class FactorError(TermweightError):
 
 class EmptyVocabularyError(ValueError):
     """The documents hold no term, or none that survives pruning."""
+
+
+def is_whole(value: object, least: float = -math.inf, most: float = math.inf) -> bool:
+    """Whether it is a Python or NumPy integer within these bounds. True and False are not."""
+    if type(value) is int:  # much quicker than asking `Integral`
+        return least <= value <= most
+    is_integer = isinstance(value, Integral) and not isinstance(value, bool)
+    return is_integer and least <= cast(int, value) <= most
+
+
+def check_whole(name: str, value: object, least: int = 1, most: float = math.inf) -> None:
+    if not is_whole(value, least, most):
+        raise ValueError(f"{name} must be a whole number from {least}, not {value!r}.")

@@ -1,7 +1,8 @@
-"""Writing a file so that it is either whole or as it was."""
+"""Writing files safely: whole or not at all, and with no text that a spreadsheet would run."""
 
 import io
 import os
+import re
 import secrets
 import shutil
 from collections.abc import Iterator
@@ -10,6 +11,10 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 type StrPath = str | os.PathLike[str]
+
+# Spreadsheets skip white space before a formula, and East Asian ones accept full-width signs.
+_NEEDS_APOSTROPHE = re.compile(r"['\t\r\n]|\s*[-=+@－＝＋＠]")
+_NUMBER = re.compile(r"[-+]([0-9]+([.,][0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
 
 
 @contextmanager
@@ -59,3 +64,14 @@ def _naming(path: StrPath) -> Iterator[None]:
         yield
     except OSError as error:
         raise OSError(error.errno, error.strerror, os.fspath(path)) from None
+
+
+def csv_cell(text: str) -> str:
+    """Put an apostrophe before text that a spreadsheet would run as a formula.
+
+    Text that starts with an apostrophe gets one too, so `cell.removeprefix("'")` always gives the
+    text back. Quoting is left to the CSV writer.
+    """
+    if _NEEDS_APOSTROPHE.match(text) and not _NUMBER.fullmatch(text):
+        return "'" + text
+    return text

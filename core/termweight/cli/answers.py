@@ -10,8 +10,7 @@ from typing import Any, NamedTuple
 
 import typer
 
-from termweight._support.escaping import csv_cell
-from termweight._support.files import atomic_write
+from termweight._support.files import atomic_write, csv_cell
 from termweight.reports.tables import visible
 
 _DELIMITERS = {".csv": ",", ".tsv": "\t"}

@@ -41,7 +41,7 @@ def weigh(
     To .svm it reads FILE twice and holds one batch at a time, so FILE may be larger than memory.
     """
     from termweight.fitting.config import VectorizerConfig
-    from termweight.fitting.vectorizer_state import VectorizerState
+    from termweight.fitting.state import VectorizerState
     from termweight.io.matrices import output_paths, write_weights
     from termweight.io.readers.labels import class_names
 

@@ -18,11 +18,11 @@ from sklearn.utils.validation import has_fit_parameter
 from threadpoolctl import ThreadpoolController
 
 from termweight._support.arrays import Array, FloatArray
-from termweight.fitting.matrix import weighted_matrix
 from termweight.models.class_weighting import ClassWeighting
 from termweight.models.linear import LinearModels
 from termweight.models.loss_weights import LossWeights
 from termweight.models.problem import LearnerError, Problem
+from termweight.schemes.weighting import weighted_matrix
 from termweight.statistics.labels import Labels, label_array
 from termweight.statistics.sparse import SparseRows
 

@@ -1,10 +1,13 @@
-"""What the estimators share: a scikit-learn interface over a fitted state."""
+"""What the estimators share: the types of their input, and a scikit-learn interface to a state."""
 
 import copyreg
 import io
 import math
-from typing import Any, Self, SupportsIndex
+from collections.abc import Collection, Hashable, Iterable
+from typing import Any, Protocol, Self, SupportsIndex
 
+import scipy.sparse as sp
+from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.exceptions import NotFittedError
 
@@ -15,6 +18,21 @@ from termweight.schemes.grammar import parse
 from termweight.schemes.scheme import Scheme
 from termweight.schemes.weighting import Weighting
 from termweight.statistics.gathering import Statistics
+
+type Documents = Iterable[str]
+type SparseMatrix = sp.csr_matrix | sp.csr_array
+type Matrix = ArrayLike | sp.spmatrix | sp.sparray
+type LabelsLike = Iterable[object] | Matrix
+type Predictions = NDArray[Any] | SparseMatrix | list[Collection[Hashable]]
+
+
+class DataFrame(Protocol):
+    """A pandas or Polars frame."""
+
+    @property
+    def columns(self) -> Iterable[Hashable]: ...
+
+    def __getitem__(self, name: Any, /) -> Any: ...
 
 
 class StatefulEstimator[State](BaseEstimator):  # type: ignore[misc]

@@ -12,11 +12,19 @@ from sklearn.utils import Tags, check_random_state
 from termweight._support.arrays import Array, FloatArray
 from termweight._support.threads import check_n_jobs
 from termweight.estimators.adapter import EstimatorLearner
-from termweight.estimators.base import StatefulEstimator
-from termweight.estimators.inputs import DataFrame, Documents, Predictions, Targets
-from termweight.estimators.nested_vectorizer import vectorizer_options, with_vectorizer_if_needed
+from termweight.estimators.base import (
+    DataFrame,
+    Documents,
+    LabelsLike,
+    Predictions,
+    StatefulEstimator,
+)
 from termweight.estimators.parameters import plain_parameters
-from termweight.estimators.vectorizer import TermVectorizer
+from termweight.estimators.vectorizer import (
+    TermVectorizer,
+    vectorizer_options,
+    with_vectorizer_if_needed,
+)
 from termweight.io.models import SavedModel, saved_size
 from termweight.models.classifier import ClassifierState, HeldOutScore
 from termweight.models.config import ClassifierConfig, parse_schemes
@@ -122,7 +130,7 @@ class TermClassifier(ClassifierMixin, StatefulEstimator[ClassifierState]):  # ty
         return self
 
     def fit(
-        self, X: Documents | DataFrame, y: Targets, sample_weight: ArrayLike | None = None
+        self, X: Documents | DataFrame, y: LabelsLike, sample_weight: ArrayLike | None = None
     ) -> Self:
         """Learn from labelled documents.
 
@@ -242,7 +250,7 @@ class TermClassifier(ClassifierMixin, StatefulEstimator[ClassifierState]):  # ty
         return self._state.top_k(X, k, threshold, self._n_jobs)
 
     def score(
-        self, X: Documents | DataFrame, y: Targets, sample_weight: ArrayLike | None = None
+        self, X: Documents | DataFrame, y: LabelsLike, sample_weight: ArrayLike | None = None
     ) -> float:
         """Measure accuracy: with several labels, the share of documents that get exactly theirs.
 

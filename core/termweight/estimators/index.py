@@ -4,14 +4,15 @@ from typing import Any, ClassVar, Self
 
 from sklearn.utils.metadata_routing import UNUSED
 
-from termweight.estimators.base import StatefulEstimator
-from termweight.estimators.inputs import Documents, Targets
-from termweight.estimators.nested_vectorizer import vectorizer_options, with_vectorizer_if_needed
-from termweight.estimators.vectorizer import TermVectorizer
+from termweight.estimators.base import Documents, LabelsLike, StatefulEstimator
+from termweight.estimators.vectorizer import (
+    TermVectorizer,
+    vectorizer_options,
+    with_vectorizer_if_needed,
+)
 from termweight.schemes.grammar import parse
 from termweight.schemes.scheme import Scheme
-from termweight.search.explanation import HitExplanation
-from termweight.search.index_state import DOCUMENT_SCHEME, QUERY_SCHEME, IndexState
+from termweight.search.index_state import DOCUMENT_SCHEME, QUERY_SCHEME, HitExplanation, IndexState
 from termweight.search.inverted_index import SearchResult
 
 
@@ -81,7 +82,7 @@ class TermIndex(StatefulEstimator[IndexState]):
         super().set_params(**with_vectorizer_if_needed(params, self.vectorizer))
         return self
 
-    def fit(self, documents: Documents, y: Targets | None = None) -> Self:
+    def fit(self, documents: Documents, y: LabelsLike | None = None) -> Self:
         """Index the documents, in place of any earlier ones.
 
         Parameters

@@ -5,12 +5,12 @@ from collections.abc import Hashable, Sequence
 import attrs
 
 from termweight._support.arrays import FloatArray
-from termweight.estimators.inputs import Matrix, Targets
+from termweight.estimators.base import LabelsLike, Matrix
 from termweight.estimators.weighter import read_counts
-from termweight.fitting.weighter_state import WeighterState
+from termweight.fitting.pruning import round_robin_scores
+from termweight.fitting.state import WeighterState
 from termweight.schemes.grammar import parse_ranking
 from termweight.schemes.scheme import Scheme
-from termweight.schemes.selection import round_robin_scores
 
 
 @attrs.frozen
@@ -21,7 +21,7 @@ class Scorer:
     pos_label: Hashable = None
     terms: Sequence[str] | None = None
 
-    def __call__(self, X: Matrix, y: Targets | None = None) -> FloatArray:
+    def __call__(self, X: Matrix, y: LabelsLike | None = None) -> FloatArray:
         state = WeighterState.empty(self.ranking, self.pos_label, self.terms, None)
         state = state.partial_fit(read_counts(X, None)[0], y)
         if self.ranking.is_round_robin:

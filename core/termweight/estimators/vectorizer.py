@@ -1,6 +1,7 @@
 """Text in, weights out."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping
+import warnings
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from typing import Any, Self, cast
 
 import numpy as np
@@ -9,11 +10,17 @@ from numpy.typing import DTypeLike
 from sklearn.utils.validation import check_array
 
 from termweight._support.arrays import Array
-from termweight.estimators.base import SchemeTransformer
-from termweight.estimators.inputs import Documents, Matrix, SparseMatrix, Targets
+from termweight.estimators.base import (
+    Documents,
+    LabelsLike,
+    Matrix,
+    SchemeTransformer,
+    SparseMatrix,
+)
 from termweight.fitting.config import DEFAULTS, VectorizerConfig, parameters_of, text_options
-from termweight.fitting.vectorizer_state import VectorizerState
-from termweight.schemes.scheme import Scheme
+from termweight.fitting.state import VectorizerState
+from termweight.schemes.grammar import parse
+from termweight.schemes.scheme import DEFAULT_SCHEME, Scheme
 from termweight.text.vocabulary import Vocabulary
 
 
@@ -133,7 +140,7 @@ class TermVectorizer(SchemeTransformer[VectorizerState], auto_wrap_output_keys=N
         tags.input_tags.two_d_array = False
         return tags
 
-    def fit(self, X: Documents, y: Targets | None = None) -> Self:
+    def fit(self, X: Documents, y: LabelsLike | None = None) -> Self:
         """Learn the vocabulary and the global weights.
 
         Parameters
@@ -151,7 +158,7 @@ class TermVectorizer(SchemeTransformer[VectorizerState], auto_wrap_output_keys=N
         self.state_ = VectorizerState.fit(VectorizerConfig.from_attributes(self), X, y)
         return self
 
-    def fit_transform(self, X: Documents, y: Targets | None = None) -> SparseMatrix:
+    def fit_transform(self, X: Documents, y: LabelsLike | None = None) -> SparseMatrix:
         """Fit, and weigh the same documents, reading them once.
 
         Parameters
@@ -168,7 +175,7 @@ class TermVectorizer(SchemeTransformer[VectorizerState], auto_wrap_output_keys=N
         self.state_, matrix = VectorizerState.fit_transform(config, X, y)
         return matrix
 
-    def partial_fit(self, X: Documents, y: Targets | None = None) -> Self:
+    def partial_fit(self, X: Documents, y: LabelsLike | None = None) -> Self:
         """Add a batch. After any batches, in any order, the model equals one fit on them all.
 
         Columns move as terms arrive, unless `vocabulary` is given.
@@ -256,3 +263,29 @@ class TermVectorizer(SchemeTransformer[VectorizerState], auto_wrap_output_keys=N
     def vocabulary_(self) -> dict[str, int]:
         """Each term's column."""
         return self._terms.columns
+
+
+def vectorizer_options(
+    vectorizer: object, owner: Any, schemes: Collection[Scheme]
+) -> dict[str, Any]:
+    """Its parameters, with the `n_jobs` of the estimator that weighs by `schemes` instead."""
+    if vectorizer is None:
+        return {"n_jobs": owner.n_jobs}
+    if not isinstance(vectorizer, TermVectorizer):
+        raise TypeError(f"vectorizer must be a TermVectorizer or None, not {vectorizer!r}.")
+    if parse(vectorizer.scheme) not in (parse(DEFAULT_SCHEME), *schemes):
+        warnings.warn(
+            f"The vectorizer's scheme {str(vectorizer.scheme)!r} will not be used: "
+            f"pass it as {type(owner).__name__}'s own.",
+            stacklevel=3,
+        )
+    n_jobs = vectorizer.n_jobs if owner.n_jobs is None else owner.n_jobs
+    return parameters_of(vectorizer) | {"n_jobs": n_jobs}
+
+
+def with_vectorizer_if_needed(params: dict[str, Any], vectorizer: object) -> dict[str, Any]:
+    """For `set_params`, so that `vectorizer__min_df` can be set while `vectorizer` is None."""
+    is_needed = any(name.startswith("vectorizer__") for name in params)
+    if is_needed and params.get("vectorizer", vectorizer) is None:
+        return params | {"vectorizer": TermVectorizer()}
+    return params

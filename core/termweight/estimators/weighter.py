@@ -10,11 +10,10 @@ from sklearn.base import OneToOneFeatureMixin
 from sklearn.utils.validation import check_array, validate_data
 
 from termweight._support.arrays import Array
-from termweight.estimators.base import SchemeTransformer
-from termweight.estimators.inputs import Matrix, SparseMatrix, Targets
-from termweight.fitting.matrix import warn_if_emptied, weighted_matrix
-from termweight.fitting.weighter_state import WeighterState
+from termweight.estimators.base import LabelsLike, Matrix, SchemeTransformer, SparseMatrix
+from termweight.fitting.state import WeighterState
 from termweight.schemes.scheme import DEFAULT_SCHEME, Scheme
+from termweight.schemes.weighting import warn_if_emptied, weighted_matrix
 from termweight.statistics.counts import as_counts
 from termweight.statistics.sparse import SparseRows
 
@@ -97,7 +96,7 @@ class TermWeighter(SchemeTransformer[WeighterState], auto_wrap_output_keys=None)
             weighter.feature_names_in_ = np.array(state.feature_names, object)
         return weighter
 
-    def fit(self, X: Matrix, y: Targets | None = None) -> Self:
+    def fit(self, X: Matrix, y: LabelsLike | None = None) -> Self:
         """Learn the global weights.
 
         Parameters
@@ -115,7 +114,7 @@ class TermWeighter(SchemeTransformer[WeighterState], auto_wrap_output_keys=None)
         counts, _ = read_counts(X, self.n_jobs)
         return self._start(X, self._empty_state().fit(counts, y))
 
-    def fit_transform(self, X: Matrix, y: Targets | None = None) -> SparseMatrix:
+    def fit_transform(self, X: Matrix, y: LabelsLike | None = None) -> SparseMatrix:
         """Fit, and weigh the same counts.
 
         Parameters
@@ -135,7 +134,7 @@ class TermWeighter(SchemeTransformer[WeighterState], auto_wrap_output_keys=None)
         self._start(X, state)
         return matrix
 
-    def partial_fit(self, X: Matrix, y: Targets | None = None) -> Self:
+    def partial_fit(self, X: Matrix, y: LabelsLike | None = None) -> Self:
         """Add a batch. After any batches, in any order, the model equals one fit on them all.
 
         Parameters

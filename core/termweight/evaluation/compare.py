@@ -12,7 +12,7 @@ from sklearn.model_selection import BaseCrossValidator, BaseShuffleSplit
 from sklearn.utils.parallel import Parallel, delayed
 
 from termweight._support.threads import check_n_jobs
-from termweight.estimators.inputs import Documents, Targets
+from termweight.estimators.base import Documents, LabelsLike
 from termweight.estimators.vectorizer import TermVectorizer
 from termweight.evaluation.classifiers import RankSweep
 from termweight.evaluation.comparison import Comparison, Experiment, check_confidence, check_metric
@@ -54,12 +54,12 @@ DEFAULT_SCHEMES = (
 
 def compare(
     texts: Documents,
-    labels: Targets,
+    labels: LabelsLike,
     schemes: str | Scheme | Iterable[str | Scheme] = DEFAULT_SCHEMES,
     classifiers: Classifier | Iterable[Classifier] | Mapping[str, Classifier] = "svm",
     cv: Folds | None = None,
     *,
-    test: tuple[Documents, Targets] | None = None,
+    test: tuple[Documents, LabelsLike] | None = None,
     groups: ArrayLike | None = None,
     vectorizer: TermVectorizer | None = None,
     n_features: int | Iterable[int | None] | None = None,

@@ -29,7 +29,6 @@ from termweight.evaluation.classifiers.neighbours import NeighbourVote
 from termweight.evaluation.dataset import target_of
 from termweight.evaluation.learners import with_parameters
 from termweight.fitting.counted import Fold
-from termweight.fitting.matrix import warn_if_emptied, weighted_matrix
 from termweight.models.base_model import BaseModel
 from termweight.models.dense import MatrixModel
 from termweight.models.loss_weights import LossWeights
@@ -37,6 +36,7 @@ from termweight.models.problem import Problem
 from termweight.models.svm import Svm
 from termweight.models.targets import Targets
 from termweight.reports.scores import ConfusionCounts, one_hot
+from termweight.schemes.weighting import warn_if_emptied, weighted_matrix
 from termweight.statistics.labels import Labels, as_labels, label_array
 from termweight.statistics.sparse import SparseRows
 

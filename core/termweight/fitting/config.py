@@ -8,16 +8,15 @@ import numpy as np
 
 from termweight._support.arrays import Array
 from termweight._support.threads import check_n_jobs, run
-from termweight.fitting.label_stream import LabelStream
 from termweight.fitting.pruning import Pruning
 from termweight.fitting.term_statistics import TermStatistics
 from termweight.schemes.grammar import parse, parse_ranking
 from termweight.schemes.requirements import RequiredStatistics
 from termweight.schemes.scheme import DEFAULT_SCHEME, Scheme
 from termweight.schemes.weighting import Weighting
-from termweight.statistics.accumulator import Accumulator
 from termweight.statistics.corpus import CorpusStatistics
-from termweight.statistics.gathering import Statistics
+from termweight.statistics.gathering import Accumulator, Statistics
+from termweight.statistics.labels import LabelStream
 from termweight.statistics.sparse import SparseRows, positions_of
 from termweight.text.documents import as_documents
 from termweight.text.extractor import FeatureExtractor

@@ -6,9 +6,9 @@ from typing import Any
 import attrs
 import numpy as np
 
-from termweight.fitting.factor_values import by_name, raw_scores, values_for
 from termweight.reports.report import Report, number
 from termweight.reports.tables import Table
+from termweight.schemes.global_weights import by_name, raw_scores, values_for
 from termweight.schemes.weighting import Weighting
 
 

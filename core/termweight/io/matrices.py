@@ -12,8 +12,7 @@ from typing import Any, BinaryIO
 import numpy as np
 import scipy.sparse as sp
 
-from termweight._support.escaping import csv_cell
-from termweight._support.files import StrPath, atomic_write
+from termweight._support.files import StrPath, atomic_write, csv_cell
 from termweight.statistics.labels import Labels, as_labels, sorted_classes
 
 type Block = tuple[Any, Labels | None]

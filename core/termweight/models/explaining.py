@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from termweight._support.arrays import FloatArray
-from termweight.fitting.factor_values import by_name
 from termweight.models.base_model import BaseModel
 from termweight.models.classifier import ClassifierState, FeatureGroup
 from termweight.models.dense import ColumnModel, NumericModel
 from termweight.models.explanation import Contribution, Explanation
 from termweight.models.frames import Inputs, Schema
+from termweight.schemes.global_weights import by_name
 from termweight.statistics.sparse import SparseRows
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from termweight._support.arrays import Array
-from termweight.fitting.matrix import csr_type
+from termweight.schemes.weighting import csr_type
 from termweight.statistics.labels import (
     Labels,
     as_labels,

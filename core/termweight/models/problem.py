@@ -8,13 +8,12 @@ import numpy as np
 
 from termweight._support.arrays import Array, FloatArray
 from termweight.fitting.counted import Fold
-from termweight.fitting.matrix import warn_if_emptied, weighted_matrix
 from termweight.models.class_weighting import ClassWeighting
 from termweight.models.linear import Hyperplane
 from termweight.models.loss_weights import LossWeights
 from termweight.models.targets import Targets
 from termweight.schemes.scheme import Scheme
-from termweight.schemes.weighting import Weighted
+from termweight.schemes.weighting import Weighted, warn_if_emptied, weighted_matrix
 from termweight.statistics.labels import Labels
 from termweight.statistics.sparse import SparseRows
 

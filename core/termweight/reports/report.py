@@ -10,8 +10,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from termweight._support.escaping import csv_cell
-from termweight._support.files import StrPath, atomic_write
+from termweight._support.files import StrPath, atomic_write, csv_cell
 from termweight.reports.markup import as_latex, as_markdown
 from termweight.reports.tables import Table
 

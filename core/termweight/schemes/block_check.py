@@ -13,14 +13,12 @@ import numpy as np
 
 from termweight._support.arrays import Array, FloatArray
 from termweight.statistics.corpus import CorpusStatistics
-from termweight.statistics.document_views import Counts, Rows
 from termweight.statistics.gathering import STATISTICS, Statistics
 from termweight.statistics.grouping import Reduction
 from termweight.statistics.independence import is_independent
 from termweight.statistics.sparse import SparseRows
-from termweight.statistics.term_views import Contingency
 from termweight.statistics.traits import Traits
-from termweight.statistics.view import View
+from termweight.statistics.views import Contingency, Counts, Rows, View
 
 ADVICE = {
     "global": (

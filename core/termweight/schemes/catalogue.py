@@ -6,10 +6,9 @@ import re
 import attrs
 
 from termweight._support.errors import SchemeError
-from termweight.schemes.pooling import split_pooling
+from termweight.schemes.grammar import nearest_factor, unknown_name
 from termweight.schemes.registry import Entry, Registry
-from termweight.schemes.scheme import spell
-from termweight.schemes.suggestions import nearest_factor, unknown_name
+from termweight.schemes.scheme import spell, split_pooling
 
 _FIELD = re.compile(r"^(Origin|Empty cells|Checked):", re.MULTILINE)
 KINDS = {

@@ -1,6 +1,6 @@
 """Scoring every term with a scheme's global factors, a block of terms at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Any
 
@@ -9,10 +9,9 @@ import numpy as np
 from termweight._support.arrays import Array, FloatArray
 from termweight._support.errors import SchemeError
 from termweight._support.threads import run
-from termweight.schemes.pooling import ROUND_ROBIN, pool
-from termweight.schemes.scheme import DEFAULT_POOLING, Part, Scheme
+from termweight.schemes.scheme import DEFAULT_POOLING, ROUND_ROBIN, Part, Scheme, pool
 from termweight.statistics.corpus import CorpusStatistics
-from termweight.statistics.term_views import Contingency
+from termweight.statistics.views import Contingency
 
 TERMS_PER_BLOCK = 1 << 15
 
@@ -101,3 +100,28 @@ def _terms_to_score(parts: Sequence[Part], corpus: CorpusStatistics) -> tuple[Ar
         representatives = corpus.by_class.representatives
         scored &= representatives == np.arange(len(scored))
     return np.flatnonzero(scored), (scored.cumsum(dtype=np.int32) * scored)[representatives]
+
+
+def raw_scores(part: Part, corpus: CorpusStatistics, columns: Array) -> FloatArray:
+    """Before pooling and the power. A term that training never saw scores 0."""
+    seen = is_seen(part, corpus, columns)
+    classes = (len(corpus.by_class.classes),) if part.traits.per_class else ()
+    scores = np.zeros((*classes, len(columns)))
+    if seen.any():
+        scores[..., seen] = score_block(part, corpus, columns[seen].astype(np.int64))
+    return scores
+
+
+def values_for(
+    part: Part, corpus: CorpusStatistics, columns: Array, positive: object
+) -> FloatArray:
+    """As they enter the weights, where `positive` is the class that the weights are for, if any."""
+    return one_per_term(part, corpus, positive, raw_scores(part, corpus, columns))
+
+
+def by_name(values: Iterable[tuple[Part, FloatArray]]) -> dict[str, FloatArray]:
+    """A factor that the scheme repeats is listed once, with the product."""
+    named: dict[str, FloatArray] = {}
+    for part, each in values:
+        named[str(part)] = named.get(str(part), 1.0) * each
+    return named

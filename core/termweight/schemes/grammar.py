@@ -6,13 +6,21 @@ factor = name [ "(" key=value, ... ")" ] [ "^" number ]
 
 import math
 import re
+from collections.abc import Collection
+from difflib import get_close_matches
 from typing import NamedTuple
 
 from termweight._support.errors import SchemeError
-from termweight.schemes.pooling import ROUND_ROBIN, SUFFIXES, split_pooling
 from termweight.schemes.registry import Entry, Registry, Value, contested, default_registry
-from termweight.schemes.scheme import DEFAULT_LOCAL, DEFAULT_NORMALISER, Part, Scheme
-from termweight.schemes.suggestions import nearest, nearest_factor, unknown_name
+from termweight.schemes.scheme import (
+    DEFAULT_LOCAL,
+    DEFAULT_NORMALISER,
+    ROUND_ROBIN,
+    SUFFIXES,
+    Part,
+    Scheme,
+    split_pooling,
+)
 
 LONGEST_SCHEME = 1000
 _TOKEN = re.compile(
@@ -233,3 +241,35 @@ class _Parser:
             message += f" Did you mean {before + replacement + shown[token.end :]!r}?"
         caret = " " * token.start + "^" * max(1, token.end - token.start)
         return SchemeError(f"{message}\n    {shown}\n    {caret}")
+
+
+def nearest(word: str, choices: Collection[str], cutoff: float = 0.6) -> str | None:
+    return next(iter(get_close_matches(word, choices, n=1, cutoff=cutoff)), None)
+
+
+def unknown_name(word: str, registry: Registry) -> str:
+    """Say that no plugin provides `word`, and which ones might have but failed to load."""
+    message = f"Unknown name {word!r}; `termweight list` shows them all."
+    for plugin, reason in registry.broken.items():
+        message += f" The plugin {plugin} failed to load ({reason})."
+    return message
+
+
+def nearest_factor(word: str, registry: Registry) -> str | None:
+    """A name or a product of names that `word` probably means."""
+    kinds = {}
+    for entry in registry.entries():
+        suffixes = [f"_{pooling}" for pooling in SUFFIXES] if entry.traits.per_class else []
+        kinds.update({entry.name + suffix: entry.traits.kind for suffix in ["", *suffixes]})
+    by_letters = {name.replace("_", ""): name for name in kinds}
+    letters = word.replace("_", "")
+    if letters in by_letters:
+        return by_letters[letters]
+    for cut in range(1, len(letters)):
+        first, second = by_letters.get(letters[:cut]), by_letters.get(letters[cut:])
+        if first and second and (kinds[first], kinds[second]) == ("local", "global"):
+            return f"{first}*{second}"
+    family = {kind: name for name, kind in kinds.items() if name.startswith(f"{word}_")}
+    if "local" in family and "global" in family:
+        return f"{family['local']}*{family['global']}"
+    return nearest(word, kinds) or next(iter(family.values()), None)

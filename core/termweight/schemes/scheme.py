@@ -10,18 +10,30 @@ import numpy as np
 from termweight._support.arrays import FloatArray
 from termweight._support.errors import FactorError
 from termweight.protocols import METHODS
-from termweight.schemes.pooling import ROUND_ROBIN
 from termweight.schemes.registry import Entry, Value
 from termweight.statistics.traits import Traits
 
 if TYPE_CHECKING:
-    from termweight.statistics.view import View
+    from termweight.statistics.views import View
 
 DEFAULT_SCHEME = "sublinear_tf*smooth_idf"
 DEFAULT_LOCAL, DEFAULT_NORMALISER, DEFAULT_POOLING = "tf", "l2", "max"
 
 # For each class and its arguments, the size of block above which `block_check` tries it again.
 _trusted_up_to: dict[tuple[type, object], int] = {}
+
+_ROUNDING_NOISE = 1e-12
+
+POOLINGS: dict[str, Callable[[FloatArray, FloatArray], FloatArray]] = {
+    "max": lambda scores, sizes: scores.max(axis=0),
+    "sum": lambda scores, sizes: scores.sum(axis=0),
+    "mean": lambda scores, sizes: scores.mean(axis=0),
+    "wmean": lambda scores, sizes: (scores * (sizes / sizes.sum())).sum(axis=0),
+    "absmax": lambda scores, sizes: np.abs(scores).max(axis=0),
+}
+# A suffix like theirs, for rankings only: the classes take turns to choose terms.
+ROUND_ROBIN = "round_robin"
+SUFFIXES = (*POOLINGS, ROUND_ROBIN)
 
 
 def spell(value: Value) -> str:
@@ -222,3 +234,22 @@ class Scheme:
     @property
     def reads(self) -> frozenset[str]:
         return frozenset().union(*(part.traits.reads for part in self.parts))
+
+
+def split_pooling(name: str) -> tuple[str, str | None]:
+    """A name without its pooling suffix, and that suffix if it has one."""
+    for suffix in SUFFIXES:
+        if name[1:].endswith(f"_{suffix}"):
+            return name.removesuffix(f"_{suffix}"), suffix
+    return name, None
+
+
+def pool(scores: FloatArray, class_sizes: FloatArray, pooling: str) -> FloatArray:
+    """Pool scores of shape (classes, terms).
+
+    What is left when scores cancel becomes 0, or a normaliser would blow it up.
+    """
+    pooled = POOLINGS[pooling](scores, class_sizes)
+    largest = np.maximum(scores.max(axis=0), -scores.min(axis=0))
+    pooled[np.abs(pooled) < _ROUNDING_NOISE * largest] = 0.0
+    return pooled

@@ -10,11 +10,12 @@ import numpy as np
 
 from termweight._support.threads import check_n_jobs
 from termweight.fitting.config import VectorizerConfig
-from termweight.fitting.vectorizer_state import VectorizerState
+from termweight.fitting.state import VectorizerState
+from termweight.reports.report import Report, number, quoted_if_padded, signed
+from termweight.reports.tables import Table
 from termweight.schemes.grammar import parse
 from termweight.schemes.scheme import Scheme
 from termweight.schemes.weighting import Weighting
-from termweight.search.explanation import HitExplanation, MatchedTerm
 from termweight.search.inverted_index import InvertedIndex, SearchResult
 from termweight.statistics.sparse import SparseRows
 
@@ -104,3 +105,51 @@ class IndexState:
 
 def _is_whole(value: object) -> bool:
     return type(value) is int or (isinstance(value, Integral) and not isinstance(value, bool))
+
+
+@attrs.frozen
+class MatchedTerm:
+    """A term of both the query and the document. Its two weights multiply to `contribution`."""
+
+    term: str
+    query_weight: float
+    document_weight: float
+    contribution: float
+
+
+@attrs.frozen(repr=False)
+class HitExplanation(Report):
+    """One document's score for one query, term by term.
+
+    Attributes
+    ----------
+    index : int
+        The document's row.
+    score : float
+        The sum of the terms' contributions.
+    terms : tuple of MatchedTerm
+        The largest contribution comes first. Each has a `term`, its `query_weight` and
+        `document_weight`, and their product, `contribution`.
+    """
+
+    index: int
+    score: float
+    terms: tuple[MatchedTerm, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {**attrs.asdict(self), "terms": self.to_records()}
+
+    def to_records(self) -> list[dict[str, Any]]:
+        return list(map(attrs.asdict, self.terms))
+
+    def tables(self) -> list[Table]:
+        rows = [
+            (
+                quoted_if_padded(each.term),
+                *map(number, (each.query_weight, each.document_weight)),
+                signed(each.contribution),
+            )
+            for each in self.terms
+        ]
+        header = "term", "in query", "in document", "contribution"
+        return [Table(header, rows, title=f"Document {self.index} scores {self.score:.4f}")]

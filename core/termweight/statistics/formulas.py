@@ -8,7 +8,7 @@ from types import CodeType, FunctionType, ModuleType, SimpleNamespace
 from typing import Any
 
 from termweight._support.arrays import FloatArray, read_only
-from termweight._support.functions import names_in, resolve_globals
+from termweight._support.caching import names_in, resolve_globals
 
 # A function that holds something of its block is a new one each time, and must not fill memory.
 _MOST_RESULTS = 32

@@ -1,7 +1,7 @@
 """Corpus statistics: gathered from counts and labels, cut to some terms, and merged."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol, Self
 
 import attrs
 import numpy as np
@@ -10,6 +10,10 @@ from termweight._support.arrays import Array, FloatArray
 from termweight.statistics.grouping import Reduction, merge_rows, merging, reduce_all, reduce_groups
 from termweight.statistics.labels import Labels, sorted_classes
 from termweight.statistics.sparse import SparseRows, positions_of
+
+# Merging when the newcomers reach this share of the first part bounds both the memory and the
+# number of times that a cell is copied.
+_WAITING_SHARE = 0.25
 
 
 class Statistic(NamedTuple):
@@ -198,3 +202,32 @@ def _merge_rows(
         )
         for name in parts[0]
     }
+
+
+class Mergeable(Protocol):
+    @property
+    def n_cells(self) -> int: ...
+
+    def check_mergeable(self, other: Self) -> None: ...
+
+    def merge(self, *others: Self) -> Self: ...
+
+
+@attrs.frozen(eq=False)
+class Accumulator[Part: Mergeable]:
+    """Adding gives a new accumulator, so a batch that fails leaves the old one as it was."""
+
+    parts: tuple[Part, ...] = ()
+    waiting_cells: int = 0
+
+    def add(self, part: Part) -> Accumulator[Part]:
+        if not self.parts:
+            return Accumulator((part,))
+        self.parts[0].check_mergeable(part)
+        accumulator = Accumulator((*self.parts, part), self.waiting_cells + part.n_cells)
+        if accumulator.waiting_cells >= _WAITING_SHARE * self.parts[0].n_cells:
+            return Accumulator((accumulator.merged(),))
+        return accumulator
+
+    def merged(self) -> Part:
+        return self.parts[0].merge(*self.parts[1:])

@@ -12,10 +12,8 @@ from termweight.schemes.global_weights import is_seen
 from termweight.schemes.registry import Entry, Registry
 from termweight.schemes.scheme import Part
 from termweight.statistics.counts import as_counts
-from termweight.statistics.document_views import Counts, Rows
-from termweight.statistics.term_views import Contingency
 from termweight.statistics.traits import Traits
-from termweight.statistics.view import View
+from termweight.statistics.views import Contingency, Counts, Rows, View
 from termweight.testing.samples import Sample, extreme_samples, one_document, ordinary_samples
 
 _WHOLE = 1 << 30

@@ -11,12 +11,12 @@ import numpy as np
 from termweight._support.caching import Caching
 from termweight.text.alphabet import Alphabet, Splitting, alphabet_for
 from termweight.text.documents import check_documents
-from termweight.text.filtering import filter_tokens
 from termweight.text.folding import Folding
 from termweight.text.ngrams import ngrams
 from termweight.text.scanning import scan
 from termweight.text.spans import Spans, Tokens
 from termweight.text.stemming import Stems
+from termweight.text.stop_words import filter_tokens
 from termweight.text.vocabulary import Vocabulary
 
 _CHARACTERS_PER_WORD, _LONGEST_USUAL_NGRAM = 4, 16

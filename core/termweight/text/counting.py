@@ -1,5 +1,6 @@
 """Counting each document's terms, a chunk of documents to a thread."""
 
+import threading
 from typing import Any
 
 import numpy as np
@@ -9,13 +10,20 @@ from termweight._support.compiled import at, int64, kernel
 from termweight._support.threads import run
 from termweight.statistics.grouping import Reduction, reduce_groups
 from termweight.statistics.sparse import SparseRows
+from termweight.text import lexicon, scanning
 from termweight.text.analyzer import Analyzer
 from termweight.text.documents import cut_at_spaces, running_sizes
-from termweight.text.lexicon import Lexicon
+from termweight.text.lexicon import HashTable, Lexicon
+from termweight.text.ngrams import slide
+from termweight.text.scanning import code_points
+from termweight.text.spans import PADDING
 from termweight.text.stemming import Stems
 
 CHARACTERS_PER_CHUNK = 1 << 18
 _SLOTS_PER_TERM, _FEWEST_SLOTS = 8, 1 << 13
+
+MOST_CHARACTERS = 1 << 14
+_MOST_TERMS = scanning.MOST_TOKENS_PER_CHARACTER * MOST_CHARACTERS
 
 
 def count(
@@ -96,3 +104,53 @@ def add_up(numbers: Array, bounds: Array, slots: Array, indptr: Array, counts: A
             size += (held < start) & (number >= 0)
         indptr[at(document)] = size
     return size
+
+
+class _Workspace(threading.local):
+    """Arrays that each thread keeps. For one document, making them takes longer than filling."""
+
+    def __init__(self) -> None:
+        buffer = np.empty(scanning.MOST_BYTES_PER_CHARACTER * MOST_CHARACTERS + PADDING, np.uint8)
+        starts, edges = np.empty((2, _MOST_TERMS), np.int64)
+        bounds, ngram_bounds = np.empty((2, 2), np.int64)
+        self.units = buffer, starts, edges, edges[1:], bounds
+        self.ngrams = *np.empty((2, _MOST_TERMS), np.int64), ngram_bounds
+        self.tables = np.empty(lexicon.SCRATCH_SIZE, np.int64), slots_for(_MOST_TERMS)
+        self.counts = tuple(np.empty((2, _MOST_TERMS), np.int32))
+
+
+_workspace = _Workspace()
+
+
+def count_one(document: str, analyzer: Analyzer, table: HashTable) -> SparseRows | None:
+    """Count the known terms of one document, as a server does for each request.
+
+    It runs the same kernels as `count_chunk`, on the thread's workspace. Returns None if the
+    document, or the analyzer, needs more than scanning and n-grams.
+    """
+    alphabet = analyzer.sufficient_alphabet
+    if alphabet is None or (not analyzer.opening and len(document) > MOST_CHARACTERS):
+        return None
+    text = scanning.lay_out(analyzer.prepared([document]), alphabet)
+    if len(text) > MOST_CHARACTERS or alphabet.folding.reads_ahead_in(text):
+        return None
+    (buffer, starts, edges, ends, bounds), codes = _workspace.units, code_points(text)
+    if alphabet.gives_characters:
+        n_terms = scanning.scan_characters(codes, alphabet.table, buffer, edges, bounds)
+        starts = edges
+    else:
+        n_terms = scanning.scan_words(codes, alphabet.table, buffer, starts, edges, bounds)
+    (low, high), ngrams = analyzer.ngram_range, _workspace.ngrams
+    if n_terms >= 0 and (high > 1 or alphabet.gives_characters):
+        within_words = analyzer.unit == "char_wb"
+        n_terms = slide(buffer, starts, ends, bounds, low, high, within_words, *ngrams)
+        starts, ends, bounds = ngrams
+    if not 0 <= n_terms <= _MOST_TERMS:
+        return None
+    (scratch, slots), (numbers, counts) = _workspace.tables, _workspace.counts
+    lexicon.probe(
+        buffer, starts[:n_terms], ends, *table, lexicon.HASH_SEED, False, scratch, numbers
+    )
+    indptr = np.empty(2, np.int64)
+    size = add_up(numbers, bounds, slots, indptr, counts)
+    return SparseRows(indptr, numbers[:size].copy(), counts[:size].copy(), table.size)

@@ -8,11 +8,10 @@ import attrs
 
 from termweight.statistics.sparse import SparseRows
 from termweight.text.analyzer import Analyzer
-from termweight.text.counting import count, count_chunk
+from termweight.text.counting import MOST_CHARACTERS, count, count_chunk, count_one
 from termweight.text.documents import as_documents, batches, check_documents
 from termweight.text.folding import REVISION
 from termweight.text.lexicon import Lexicon
-from termweight.text.one_document import MOST_CHARACTERS, count_one
 from termweight.text.options import TextOptions
 from termweight.text.vocabulary import Vocabulary
 

@@ -27,7 +27,7 @@ _MASKS = np.array(
 ).view(np.int64)
 
 
-class Table(NamedTuple):
+class HashTable(NamedTuple):
     """Term t has the key `keys[2 * t : 2 * t + 2]`, and starts at `offsets[t]` in `arena`.
 
     A key is a short string itself, with its length, or else a long string's start and hash.
@@ -53,7 +53,7 @@ class Lexicon:
             np.zeros(2, np.int64),
             np.zeros(1, np.int64),
         )
-        self.table = Table(slots, keys, offsets, np.empty(PADDING, np.uint8), 0)
+        self.table = HashTable(slots, keys, offsets, np.empty(PADDING, np.uint8), 0)
         self._lock = threading.Lock()
 
     def __len__(self) -> int:
@@ -79,17 +79,17 @@ class Lexicon:
             with self._lock:
                 table = _with_room(self.table, len(chosen), n_bytes)
                 added, size = _look_up(new, table, True)
-                self.table = Table(*table[:-1], size)
+                self.table = HashTable(*table[:-1], size)
             numbers[chosen] = added
         return numbers
 
 
-def _look_up(spans: Spans, table: Table, insert: bool) -> tuple[Array, int]:
+def _look_up(spans: Spans, table: HashTable, insert: bool) -> tuple[Array, int]:
     numbers, scratch = np.empty(len(spans.starts), np.int32), np.empty(SCRATCH_SIZE, np.int64)
     return numbers, probe(*spans, *table, HASH_SEED, insert, scratch, numbers)
 
 
-def _with_room(table: Table, n_terms: int, n_bytes: int) -> Table:
+def _with_room(table: HashTable, n_terms: int, n_bytes: int) -> HashTable:
     slots, keys, offsets, arena, size = table
     most, used = size + n_terms, offsets[size]
     if most > MOST_TERMS:
@@ -98,7 +98,7 @@ def _with_room(table: Table, n_terms: int, n_bytes: int) -> Table:
         slots = np.full(1 << (wanted - 1).bit_length(), -1, np.int32)
         _place(keys, size, HASH_SEED, slots)
     keys, offsets = grown(keys, 2 * size, 2 * most + 2), grown(offsets, size + 1, most + 1)
-    return Table(slots, keys, offsets, grown(arena, used, used + n_bytes + PADDING), size)
+    return HashTable(slots, keys, offsets, grown(arena, used, used + n_bytes + PADDING), size)
 
 
 @kernel

@@ -7,7 +7,7 @@ import scipy.sparse as sp
 from sklearn.utils.extmath import row_norms
 
 from termweight._support.arrays import Array
-from termweight.estimators.inputs import Matrix, Targets
+from termweight.estimators.base import LabelsLike, Matrix
 from termweight.evaluation.classifiers.base import CosineClassifier, dense, in_blocks
 
 # Up to here a dense table of terms by classes is small, and faster than a sparse one.
@@ -17,7 +17,7 @@ _MOST_DENSE_CLASSES = 24
 class CosineCentroid(CosineClassifier):
     """Give each row the class whose mean training row has the largest cosine with it."""
 
-    def fit(self, X: Matrix, y: Targets) -> Self:
+    def fit(self, X: Matrix, y: LabelsLike) -> Self:
         """Add up each class's rows.
 
         Parameters

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse.linalg import svds
 
 from termweight._support.arrays import Array
-from termweight.estimators.inputs import Matrix, Targets
+from termweight.estimators.base import LabelsLike, Matrix
 from termweight.evaluation.classifiers.base import check_count, dense
 from termweight.evaluation.classifiers.neighbours import NeighbourIndex, NeighbourVote
 
@@ -29,7 +29,7 @@ class LsiNeighbour(NeighbourVote):
     def __init__(self, rank: int = 100) -> None:
         self.rank = rank
 
-    def fit(self, X: Matrix, y: Targets) -> Self:
+    def fit(self, X: Matrix, y: LabelsLike) -> Self:
         """Decompose the training matrix.
 
         Parameters

@@ -9,7 +9,7 @@ from sklearn.preprocessing import normalize
 
 from termweight._support.arrays import Array
 from termweight._support.threads import check_n_jobs
-from termweight.estimators.inputs import Matrix, Targets
+from termweight.estimators.base import LabelsLike, Matrix
 from termweight.evaluation.classifiers.base import CosineClassifier, check_count, dense, in_blocks
 from termweight.search.inverted_index import InvertedIndex
 from termweight.statistics.sparse import SparseRows
@@ -66,7 +66,7 @@ class CosineNeighbours(NeighbourVote):
         self.n_neighbors = n_neighbors
         self.n_jobs = n_jobs
 
-    def fit(self, X: Matrix, y: Targets) -> Self:
+    def fit(self, X: Matrix, y: LabelsLike) -> Self:
         """Index the rows.
 
         Parameters

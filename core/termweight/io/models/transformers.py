@@ -8,9 +8,8 @@ import numpy as np
 
 from termweight.fitting.config import VectorizerConfig, text_options
 from termweight.fitting.pruning import Pruning
+from termweight.fitting.state import VectorizerState, WeighterState
 from termweight.fitting.term_statistics import TermStatistics
-from termweight.fitting.vectorizer_state import VectorizerState
-from termweight.fitting.weighter_state import WeighterState
 from termweight.io.models.fields import Field
 from termweight.io.models.schemes import read_scheme, read_weighting, write_scheme, write_weighting
 from termweight.io.models.tables import read_statistics, write_statistics
@@ -19,8 +18,8 @@ from termweight.io.models.text import WORD_LISTS, read_extractor, write_extracto
 from termweight.io.models.values import read_strings, read_value, write_value, write_values
 from termweight.schemes.requirements import RequiredStatistics
 from termweight.schemes.scheme import Scheme
-from termweight.statistics.accumulator import Accumulator
 from termweight.statistics.corpus import CorpusStatistics
+from termweight.statistics.gathering import Accumulator
 
 _BOUNDS = ("min_df", "max_df", "max_features")
 
