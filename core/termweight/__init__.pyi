@@ -14,10 +14,10 @@ from .evaluation.compare import compare as compare
 from .evaluation.comparison import Comparison as Comparison
 from .evaluation.ranking import Ranking as Ranking
 from .evaluation.ranking import SchemeRank as SchemeRank
-from .evaluation.result import Result as Result
+from .evaluation.results import Result as Result
+from .evaluation.results import Setting as Setting
 from .evaluation.significance import Friedman as Friedman
 from .evaluation.splitting import Split as Split
-from .evaluation.trial import Setting as Setting
 from .fitting.term_explanation import ClassCells as ClassCells
 from .fitting.term_explanation import TermExplanation as TermExplanation
 from .models.classifier import HeldOutScore as HeldOutScore

@@ -17,9 +17,8 @@ from PIL import Image
 
 import termweight as tw
 from termweight.evaluation.significance import holm
-from termweight.reports.markup import as_markdown
 from termweight.reports.report import p_text, percent, points
-from termweight.reports.tables import Table
+from termweight.reports.tables import Table, as_markdown
 
 DOCS = Path(__file__).parents[2] / "docs"
 CORPORA = """

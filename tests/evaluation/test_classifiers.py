@@ -7,12 +7,12 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import check_estimator
 
+from termweight.evaluation import classifiers
 from termweight.evaluation.classifiers import (
     CosineCentroid,
     CosineNeighbours,
     LsiNeighbour,
     RankSweep,
-    base,
 )
 
 draw = np.random.default_rng(0)
@@ -23,7 +23,7 @@ TRAIN, TEST, Y = ROWS[:200], ROWS[200:], draw.integers(5, size=200)
 
 @pytest.fixture
 def small_blocks(monkeypatch):
-    monkeypatch.setattr(base, "CELLS_PER_BLOCK", 1000)
+    monkeypatch.setattr(classifiers, "_CELLS_PER_BLOCK", 1000)
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")

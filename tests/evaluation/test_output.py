@@ -14,7 +14,7 @@ from corpora import labelled_texts
 from markdown_it import MarkdownIt
 
 import termweight as tw
-from termweight.reports.markup import latex_text
+from termweight.reports.tables import latex_text
 
 AWKWARD = [
     "=1+1",

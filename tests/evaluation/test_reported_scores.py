@@ -13,7 +13,7 @@ from sklearn.pipeline import make_pipeline
 import termweight as tw
 from termweight.evaluation.classifiers import CosineNeighbours
 from termweight.evaluation.significance import holm
-from termweight.reports.evaluating import Evaluator
+from termweight.reports.evaluation import Evaluator
 
 TEXTS, LABELS = map(np.array, labelled_texts(150))
 # Most folds lack some of these classes.

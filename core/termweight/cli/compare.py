@@ -1,30 +1,272 @@
 """`termweight compare`."""
 
-from collections.abc import Sequence
+import pkgutil
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import zip_longest
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import termweight as tw
-from termweight.cli.compare_options import experiment_options, splits_from_column
-from termweight.cli.compare_output import check_output_options, output_options, write_outputs
+from termweight._support.files import atomic_write
 from termweight.cli.files import check_outputs, open_reported, open_test_set
 from termweight.cli.options import (
     FILE_HELP,
     AsJson,
     Keywords,
+    Seed,
     argument,
     file_options,
     given,
     option,
     with_options,
 )
-from termweight.cli.printing import print_json, progress
+from termweight.cli.printing import note, print_json, progress
 from termweight.cli.tables import print_table
 from termweight.cli.vectorizing import make_vectorizer, vectorizer_options, word_files
+from termweight.reports.report import PLOT_FORMATS, as_csv, check_format
+from termweight.reports.tables import check_label
 
 if TYPE_CHECKING:
     from termweight.io.corpus import CorpusFile
+
+_CLASSIFIERS_HELP = (
+    "svm (default), logistic, knn, centroid, naive_bayes or lsi, or such as 'knn(k=5)'. Repeatable."
+)
+_COMPETITOR_HELP = "A scheme, auto, or a transformer as module:object, under your name. Repeatable."
+_TRAINING, _TESTING = {"train", "training"}, {"test", "testing"}
+_FLAGS = {"true", "false"}, {"yes", "no"}, {"1", "0"}
+_KINDS = {False: ("curves", "differences"), True: ("heat_map", "critical_difference", "curves")}
+
+
+def experiment_options(
+    schemes: Annotated[
+        list[str] | None,
+        option("A scheme, or auto. Repeatable. Default: a selection.", "SCHEME", "--scheme", "-s"),
+    ] = None,
+    classifiers: Annotated[
+        list[str] | None, option(_CLASSIFIERS_HELP, "NAME", "--classifier", "-c")
+    ] = None,
+    competitors: Annotated[
+        list[str] | None, option(_COMPETITOR_HELP, "NAME=MODEL", "--competitor")
+    ] = None,
+    cv: Annotated[int | None, option("How many folds. Default: 5.", "N")] = None,
+    n_features: Annotated[
+        list[str] | None, option("Numbers of terms to keep, or all. Repeatable.", "N,...")
+    ] = None,
+    train_sizes: Annotated[
+        list[str] | None,
+        option("Numbers or shares of training documents.", "N,...", "--train-sizes"),
+    ] = None,
+    tune: Annotated[
+        list[str] | None, option("Values to choose among, as C=0.1,1,10. Repeatable.", "KEY=VALUES")
+    ] = None,
+    inner_cv: Annotated[int | None, option("How many folds for tuning. Default: 3.", "N")] = None,
+    baseline: Annotated[str | None, option("Default: tf*idf.", "SCHEME")] = None,
+    metric: Annotated[str | None, option("accuracy, micro_f1 or macro_f1.", "NAME")] = None,
+    confidence: Annotated[float | None, option("Default: 0.95.", "SHARE")] = None,
+    seed: Seed = None,
+) -> Keywords:
+    """Keywords for `compare`."""
+    if inner_cv is not None and not tune:
+        raise ValueError("--inner-cv is for tuning. Give --tune too.")
+    named = _by_name(competitors, "--competitor", "mine=tf*igm")
+    choices = _by_name(tune, "--tune", "C=0.1,1,10")
+    return given(
+        schemes=list(map(_scheme, schemes or ())) or None,
+        classifiers=classifiers or None,
+        competitors={name: _model(text) for name, text in named.items()} or None,
+        cv=cv,
+        n_features=list(map(_number_of_features, _items(n_features))) or None,
+        train_sizes=list(map(_value, _items(train_sizes))) or None,
+        tune={key: list(map(_value, _items([text]))) for key, text in choices.items()} or None,
+        inner_cv=inner_cv,
+        baseline=baseline,
+        metric=metric,
+        confidence=confidence,
+        random_state=seed,
+    )
+
+
+def splits_from_column(values: list[str], column: str) -> list[tuple[list[bool], list[bool]]]:
+    """One split if some rows say "train". Otherwise each value is a fold."""
+    values = _as_sides([value.casefold() for value in values], column)
+    sizes = Counter(values)
+    if _TRAINING.isdisjoint(sizes):
+        if len(sizes) < 2 or len(sizes) > max(2, len(values) // 2):
+            raise ValueError(
+                f"The column {column!r} has {len(sizes):,} different values in {len(values):,} "
+                "rows. --split needs train and test, or the names of some folds."
+            )
+        folds = sorted(sizes, key=lambda name: (len(name), name))
+        return [([v != fold for v in values], [v == fold for v in values]) for fold in folds]
+    others = sizes.keys() - _TRAINING
+    tested = others & _TESTING or others
+    if not others or (len(others) > 1 and others.isdisjoint(_TESTING)):
+        raise ValueError(
+            f"The column {column!r} has {', '.join(sizes)}. Call the rows to test on 'test'."
+        )
+    for name in sorted(others - tested):
+        note(f"Left out: {sizes[name]:,} rows whose {column} is {name!r}.")
+    return [([v in _TRAINING for v in values], [v in tested for v in values])]
+
+
+def _as_sides(values: list[str], column: str) -> list[str]:
+    """A column such as `is_valid` says by its name which side its true rows are on."""
+    trains, tests = (bool(re.search(each, column, re.I)) for each in ("train", "test|val|dev|hold"))
+    are_folds = "1" in values and (trains == tests or "fold" in column.lower())
+    if set(values) not in _FLAGS or are_folds:
+        return values
+    if trains == tests:
+        raise ValueError(f"The column {column!r} does not say which rows to test. Name it is_test.")
+    return ["train" if (value in ("true", "yes", "1")) == trains else "test" for value in values]
+
+
+def _by_name(pairs: list[str] | None, flag: str, example: str) -> dict[str, str]:
+    named: dict[str, str] = {}
+    for pair in pairs or ():
+        name, _, text = (part.strip() for part in pair.partition("="))
+        if not (name and text):
+            raise ValueError(f"{flag} takes a name and a value, such as {example}, not {pair!r}.")
+        if name in named:
+            raise ValueError(f"{flag} names {name!r} twice.")
+        named[name] = text
+    return named
+
+
+def _items(lists: list[str] | None) -> list[str]:
+    return [item.strip() for text in lists or () for item in text.split(",")]
+
+
+def _value(text: str) -> Any:
+    """A number, true, false or none where it reads as one, and otherwise the text."""
+    constants = {"true": True, "false": False, "none": None}
+    for kind in (int, float):
+        try:
+            return kind(text)
+        except ValueError:
+            continue
+    return constants.get(text.lower(), text)
+
+
+def _scheme(text: str) -> str | tw.Scheme:
+    """Parsed here, so that a mistake is found before any file is read."""
+    from termweight.models.config import is_auto
+
+    return text if is_auto(text) else tw.parse(text)
+
+
+def _model(text: str) -> Any:
+    if ":" not in text:
+        return _scheme(text)
+    try:
+        model = pkgutil.resolve_name(text)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise ValueError(
+            f"Cannot import {text}: {error}. The module must be installed, or on PYTHONPATH."
+        ) from None
+    return model() if isinstance(model, type) else model
+
+
+def _number_of_features(value: str) -> int | None:
+    if value != "all" and not (value.isdecimal() and str(int(value)) == value):
+        raise ValueError(f"--n-features takes a whole number or 'all', not {value!r}.")
+    return None if value == "all" else int(value)
+
+
+def output_options(
+    outputs: Annotated[
+        list[str] | None,
+        option("A .txt, .csv, .json, .md, .tex or .html. Repeatable.", "FILE", "--output", "-o"),
+    ] = None,
+    columns: Annotated[
+        str | None, option("A paper's table, with this across, such as n_features.", "NAME")
+    ] = None,
+    caption: Annotated[str | None, option("The caption of a .tex table.", "TEXT")] = None,
+    table_label: Annotated[str | None, option("The label of a .tex table.", "NAME")] = None,
+    plot: Annotated[str | None, option("Draw a .png, .svg or .pdf.", "FILE")] = None,
+    plot_x: Annotated[
+        str | None, option("Draw curves against n_features, train_size or a parameter.", "NAME")
+    ] = None,
+    plot_kind: Annotated[
+        str | None, option("curves, differences, heat_map or critical_difference.", "NAME")
+    ] = None,
+    post_hoc: Annotated[
+        str | None, option("With several files: nemenyi (default) or wilcoxon.", "NAME")
+    ] = None,
+    predictions: Annotated[str | None, option("Write every prediction as CSV.", "FILE")] = None,
+) -> Keywords:
+    return given(
+        paths=[*(outputs or []), *given(plot=plot).values()],
+        plot=plot,
+        columns=columns,
+        latex=given(caption=caption, label=table_label),
+        drawing=given(x=plot_x, kind=plot_kind and plot_kind.replace("-", "_")),
+        post_hoc=post_hoc,
+        predictions=predictions,
+    )
+
+
+def check_output_options(output: Keywords, n_files: int) -> list[str]:
+    """The files to write. Mistakes are found before the work starts."""
+    from termweight.evaluation.ranking import POST_HOC_TESTS
+
+    suffixes = {check_format(path, path == output.get("plot")) for path in output["paths"]}
+    if output["latex"] and ".tex" not in suffixes:
+        raise ValueError("--caption and --table-label are for LaTeX. Give --output FILE.tex too.")
+    check_label(output["latex"].get("label"))
+    if output["drawing"] and suffixes.isdisjoint(PLOT_FORMATS):
+        raise ValueError("--plot-x and --plot-kind are for a plot. Give --plot FILE too.")
+    kinds, files = _KINDS[n_files > 1], "several files" if n_files > 1 else "one file"
+    if output["drawing"].get("kind", "curves") not in kinds:
+        raise ValueError(f"With {files}, --plot-kind is one of {', '.join(kinds)}.")
+    if "post_hoc" in output and (n_files < 2 or output["post_hoc"] not in POST_HOC_TESTS):
+        raise ValueError(f"--post-hoc is {' or '.join(POST_HOC_TESTS)}, and needs several files.")
+    return [*output["paths"], *given(path=output.get("predictions")).values()]
+
+
+def write_outputs(
+    report: tw.Comparison | tw.Ranking,
+    comparisons: Mapping[str, tw.Comparison],
+    output: Keywords,
+    has_test_file: bool,
+) -> None:
+    if path := output.get("predictions"):
+        with atomic_write(path) as file:
+            file.write(as_csv(_predictions(comparisons, has_test_file)).encode())
+        note(f"Wrote {path}")
+    for path in output["paths"]:
+        suffix = Path(path).suffix.lower()
+        if suffix in PLOT_FORMATS:
+            report.write(path, **output["drawing"])
+        else:
+            is_laid_out = "columns" in output and suffix not in (".csv", ".json")
+            table = report.table(output["columns"]) if is_laid_out else report
+            table.write(path, **(output["latex"] if suffix == ".tex" else {}))
+        note(f"Wrote {path}")
+
+
+def _predictions(
+    comparisons: Mapping[str, tw.Comparison], has_test_file: bool
+) -> Iterator[dict[str, object]]:
+    """A record for each tested document of each split, with a column for each result."""
+    for corpus, comparison in comparisons.items():
+        columns = {"label": comparison.best.true_labels}
+        columns |= {
+            f"{each.scheme} with {each.setting}": each.predictions
+            for each in comparison.results
+            if not each.failure
+        }
+        for split, (train, test) in enumerate(comparison.splits):
+            cells = {name: list(map(_cell, own[split].tolist())) for name, own in columns.items()}
+            for index, row in enumerate((test - len(train) * has_test_file).tolist()):
+                place = {"corpus": corpus, "split": split + 1, "record": row + 1}
+                yield place | {name: own[index] for name, own in cells.items()}
+
+
+def _cell(label: object) -> object:
+    return "|".join(sorted(map(str, label))) if isinstance(label, set) else label
 
 
 @with_options(

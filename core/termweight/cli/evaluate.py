@@ -40,7 +40,7 @@ def evaluate(
 ) -> None:
     """Score a model on labelled documents, and show where it goes wrong."""
     from termweight.io.corpus import Columns
-    from termweight.reports.evaluating import Evaluator
+    from termweight.reports.evaluation import Evaluator
     from termweight.reports.report import check_format
 
     if mislabelled < 0 or min(top_k or [1]) < 1:

@@ -9,27 +9,23 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from sklearn.model_selection import BaseCrossValidator, BaseShuffleSplit
-from sklearn.utils.parallel import Parallel, delayed
 
 from termweight._support.threads import check_n_jobs
 from termweight.estimators.base import Documents, LabelsLike
 from termweight.estimators.vectorizer import TermVectorizer
 from termweight.evaluation.classifiers import RankSweep
 from termweight.evaluation.comparison import Comparison, Experiment, check_confidence, check_metric
-from termweight.evaluation.competitors import competitors_of
-from termweight.evaluation.dataset import Dataset
+from termweight.evaluation.design import competitors_of, find_sweeps, plan_tuning, read_tune
 from termweight.evaluation.learners import learners_of
-from termweight.evaluation.planning import TaskBuilder
+from termweight.evaluation.running import TaskBuilder, run_tasks
 from termweight.evaluation.splitting import (
+    Dataset,
     Splitter,
     overlap,
     repeated_tests,
     splits_of,
     training_sizes,
 )
-from termweight.evaluation.sweeps import find_sweeps
-from termweight.evaluation.trial import Setting, Trial
-from termweight.evaluation.tuning import plan_tuning, read_tune
 from termweight.fitting.config import VectorizerConfig, parameters_of
 from termweight.fitting.counted import CountedCorpus
 from termweight.fitting.pruning import Pruning
@@ -147,12 +143,12 @@ def compare(
     plan = plan_tuning(choices, rows, learners)
     rows, grids = list(plan), list(plan.values())
     candidates = [model for own in grids for grid in own for _, model in grid.models]
-    read = list(dict.fromkeys(each for each in candidates if isinstance(each, Scheme)))
-    config = _config(vectorizer, read, n_jobs)
+    counted_schemes = list(dict.fromkeys(each for each in candidates if isinstance(each, Scheme)))
+    config = _config(vectorizer, counted_schemes, n_jobs)
     prunings = _prunings(config, n_features)
-    any_object = config.extractor.analyzer.any_object or not read
+    any_object = config.extractor.analyzer.any_object or not counted_schemes
     data = Dataset.from_inputs(texts, labels, test, any_object)
-    counted = CountedCorpus.from_documents(config, data.documents) if read else None
+    counted = CountedCorpus.from_documents(config, data.documents) if counted_schemes else None
     splitter = Splitter.from_dataset(data, groups, random_state, counted)
     splits = splits_of(data, cv, groups, splitter)
     sizes = training_sizes(train_sizes, splits)
@@ -163,23 +159,10 @@ def compare(
 
     threads = config.n_jobs if n_jobs is None else 1
     builder = TaskBuilder(
-        data, counted, read, splitter, inner_cv if choices else 0, metric, threads
+        data, counted, counted_schemes, splitter, inner_cv if choices else 0, metric, threads
     )
     tasks = builder.tasks(splits, sizes, prunings, limits_all=n_features is not None)
-    # Never a pool of threads: liblinear has one random generator for them all.
-    batches = Parallel(n_jobs or 1, backend="loky", return_as="generator")(
-        delayed((weighed if row.is_scheme else raw).trials)(row, own)
-        for weighed, raw in tasks
-        for row, own in plan.items()
-    )
-    trials: dict[tuple[str, Setting], Trial] = {}
-    for done, batch in enumerate(batches, 1):
-        for trial in batch:
-            key = trial.scheme, trial.setting
-            trials[key] = trials[key].followed_by(trial) if key in trials else trial
-        report(done, total)
-    if all(failures := [trial.failure for trial in trials.values()]):
-        raise ValueError(f"No scheme could run with any classifier. {failures[0]}")
+    trials = run_tasks(tasks, plan, n_jobs, lambda done: report(done, total))
     facts = {
         "n_duplicates": len(splitter.copies) - len(np.unique(splitter.copies)),
         "repeated_tests": repeated_tests(splitter.copies, splits),
@@ -189,7 +172,7 @@ def compare(
         "own_classifier": [row.name for row in rows if row.is_classifier],
     }
     sweeps = find_sweeps(rows, [grid.learner for grid in grids[0]])
-    experiment = Experiment(tuple(trials.values()), data.labels, splits, sweeps, facts)
+    experiment = Experiment(trials, data.labels, splits, sweeps, facts)
     return Comparison(experiment, rows[0].name, metric, confidence)
 
 

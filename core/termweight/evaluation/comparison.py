@@ -9,12 +9,26 @@ import attrs
 import numpy as np
 
 from termweight._support.errors import SchemeError
-from termweight.evaluation import layout
-from termweight.evaluation.paper_tables import class_table, marks_note, score_table
-from termweight.evaluation.result import Result, best_first, results_of
+from termweight.evaluation.results import (
+    Result,
+    Trial,
+    best_first,
+    name_of_test,
+    results_of,
+    untuned_name,
+)
 from termweight.evaluation.splitting import Split
 from termweight.evaluation.sweeps import Sweep, place, quantities, resolve, unreached_limits
-from termweight.evaluation.trial import Trial, name_of_test, untuned_name
+from termweight.evaluation.tables import (
+    class_table,
+    comparison_table,
+    corpus_title,
+    correction,
+    design_notes,
+    level,
+    marks_note,
+    score_table,
+)
 from termweight.reports.report import Report, TableReport
 from termweight.reports.scores import METRICS
 from termweight.reports.tables import Table
@@ -167,7 +181,7 @@ class Comparison(Report):
 
     def tables(self) -> list[Table]:
         """The table that is printed, with a row for each result."""
-        return [layout.comparison_table(self.results, self.summary())]
+        return [comparison_table(self.results, self.summary())]
 
     def table(self, columns: str | None = None) -> TableReport:
         """Lay the scores out as a paper does, with the best in bold and significance marked.
@@ -188,7 +202,7 @@ class Comparison(Report):
         choices = ["classifier", "class", *quantities(self.results, sweeps)]
         along = resolve(columns or self._default_quantity() or "classifier", choices, "columns")
         placed = place({"": self.in_given_order()}, along, sweeps)
-        subject, notes = layout.corpus_title(facts), layout.design_notes(facts)
+        subject, notes = corpus_title(facts), design_notes(facts)
         if along == "class":
             return TableReport(class_table(placed, self.experiment.labels.classes, subject, notes))
         notes.insert(0, marks_note([facts]))
@@ -233,17 +247,17 @@ class Comparison(Report):
         matplotlib.figure.Figure
             pyplot knows nothing of it.
         """
-        from termweight.evaluation import plotting
+        from termweight.evaluation import plots
 
         metric, sweeps = METRICS[self.metric], self.experiment.sweeps
         kind = choose_plot(kind, x, "curves" if self._default_quantity() else "differences")
         if resolve(kind, ["curves", "differences"], "kind") == "differences":
-            label = f"{metric} gain, {layout.level(self.confidence)} CI\n(points)"
-            return plotting.intervals(self.results, label, layout.correction([self.summary()]))
-        return plotting.curves({"": self.in_given_order()}, x, sweeps, metric)
+            label = f"{metric} gain, {level(self.confidence)} CI\n(points)"
+            return plots.intervals(self.results, label, correction([self.summary()]))
+        return plots.curves({"": self.in_given_order()}, x, sweeps, metric)
 
     def _default_quantity(self) -> str | None:
-        """Not a parameter of competitors, whose names its curves would hide."""
+        """The first quantity that varies, except one whose curves would hide competitors' names."""
         sweeps = {k: each for k, each in self.experiment.sweeps.items() if not each.has_named_rows}
         return next(iter(quantities(self.results, sweeps)), None)
 
@@ -262,7 +276,7 @@ class Comparison(Report):
         return rows[name]
 
     def _untrained_classes(self) -> list[str]:
-        """Those that some split tests without having trained on them."""
+        """The classes that some split tests without having trained on them."""
         labels = self.experiment.labels
         lacking = np.zeros(len(labels.classes), bool)
         for split in self.splits:

@@ -8,13 +8,20 @@ from typing import TYPE_CHECKING, Any
 import attrs
 import numpy as np
 
-from termweight.evaluation import layout, significance
+from termweight.evaluation import significance
 from termweight.evaluation.comparison import Comparison, check_confidence, choose_plot
-from termweight.evaluation.paper_tables import marks_note, score_table
-from termweight.evaluation.result import Result
+from termweight.evaluation.results import Result, Setting
 from termweight.evaluation.significance import Friedman
 from termweight.evaluation.sweeps import place, quantities, resolve
-from termweight.evaluation.trial import Setting
+from termweight.evaluation.tables import (
+    TableColumn,
+    correction,
+    design_notes,
+    failure_notes,
+    marks_note,
+    row_table,
+    score_table,
+)
 from termweight.reports.report import Report, TableReport, p_text, percent
 from termweight.reports.scores import METRICS
 from termweight.reports.tables import Table
@@ -141,10 +148,10 @@ class Ranking(Report):
     def tables(self) -> list[Table]:
         """The table that is printed, with a row for each of the standings."""
 
-        def score_on(corpus: str) -> layout.Column:
+        def score_on(corpus: str) -> TableColumn:
             return corpus, lambda row: percent(row.scores[corpus])
 
-        columns: list[layout.Column] = [
+        columns: list[TableColumn] = [
             ("mean rank", lambda row: "n/a" if row.mean_rank is None else f"{row.mean_rank:.2f}"),
             ("wins", lambda row: str(row.wins)),
             ("losses", lambda row: str(row.losses)),
@@ -153,17 +160,17 @@ class Ranking(Report):
         notes = [
             f"Scores are {self.metric_names}, in percent.",
             f"wins, losses: corpora on which it is significantly above or below {self.baseline} "
-            f"({layout.correction(self._summaries)}).",
+            f"({correction(self._summaries)}).",
             *map(self._tests_note, self._grid),
             *self._design_notes(),
-            *layout.failure_notes(
+            *failure_notes(
                 (f"{each.scheme} with {each.setting} on {corpus}", each)
                 for corpus, comparison in self.comparisons.items()
                 for each in comparison.results
             ),
         ]
         title = f"Ranks on {self._subject}"
-        return [layout.row_table(self.standings, columns, title, notes, "mean rank", "mean_rank")]
+        return [row_table(self.standings, columns, title, notes, "mean rank", "mean_rank")]
 
     def table(self, columns: str | None = None) -> TableReport:
         """Lay the scores out as a paper does, with the best in bold and significance marked.
@@ -184,8 +191,7 @@ class Ranking(Report):
         along = resolve(columns or "corpus", choices, "columns")
         placed = place(self._by_corpus(), along, sweeps)
         ranks = [each.mean_rank for each in self.standings] * len(self.comparisons)
-        notes = [marks_note(self._summaries)]
-        notes += self._design_notes()
+        notes = [marks_note(self._summaries), *self._design_notes()]
         ranks = ranks if along == "corpus" else []
         return TableReport(
             score_table(placed, along, self.metric_names, self._subject, notes, ranks)
@@ -227,7 +233,7 @@ class Ranking(Report):
         matplotlib.figure.Figure
             pyplot knows nothing of it.
         """
-        from termweight.evaluation import plotting
+        from termweight.evaluation import plots
 
         kinds = ["heat_map", "critical_difference", "curves"]
         kind = resolve(choose_plot(kind, x, "heat_map"), kinds, "kind")
@@ -236,14 +242,14 @@ class Ranking(Report):
         if kind == "heat_map":
             rows = list(zip(*self._by_corpus().values(), strict=True))
             label = f"{self.metric_names} minus baseline (points)\nbold: significant, with"
-            label += f"\n{layout.correction(self._summaries)}"
-            return plotting.heat_map(rows, list(self.comparisons), label)
+            label += f"\n{correction(self._summaries)}"
+            return plots.heat_map(rows, list(self.comparisons), label)
         sweeps = self._first.experiment.sweeps
         results = {name: each.in_given_order() for name, each in self.comparisons.items()}
-        return plotting.curves(results, x, sweeps, self.metric_names)
+        return plots.curves(results, x, sweeps, self.metric_names)
 
     def _plot_critical_difference(self) -> Figure:
-        from termweight.reports.critical_difference import Diagram, plot_critical_difference
+        from termweight.reports.comparison_plots import Diagram, plot_critical_difference
 
         diagrams = {}
         for setting in self._grid:
@@ -302,7 +308,7 @@ class Ranking(Report):
     def _design_notes(self) -> list[str]:
         corpora: dict[str, list[str]] = {}
         for name, each in self.comparisons.items():
-            for note in layout.design_notes(each.summary()):
+            for note in design_notes(each.summary()):
                 corpora.setdefault(note, []).append(name)
         return [
             note if len(names) == len(self.comparisons) else f"{', '.join(names)}: {note}"

@@ -1,4 +1,4 @@
-"""Deciding which documents train and which test."""
+"""The documents of a comparison, and which of them train and which test."""
 
 import warnings
 from collections.abc import Iterable, Sequence
@@ -12,13 +12,76 @@ from scipy.sparse.csgraph import connected_components
 from sklearn.model_selection import KFold, StratifiedKFold
 
 from termweight._support.arrays import Array, to_numpy
-from termweight.evaluation.dataset import Dataset, target_of
+from termweight.estimators.adapter import encoded_classes
 from termweight.fitting.counted import CountedCorpus
 from termweight.fitting.duplicates import duplicate_groups
 from termweight.fitting.folds import assign_folds
-from termweight.statistics.labels import Labels, is_missing
+from termweight.statistics.labels import LabelForm, Labels, as_labels, is_missing, sorted_classes
+from termweight.text.documents import as_documents, check_documents
 
 DEFAULT_FOLDS = 5
+
+
+@attrs.frozen(eq=False)
+class Dataset:
+    """The last `n_given_tests` documents are the test set that the user gave, if any."""
+
+    documents: list[Any]
+    labels: Labels
+    n_given_tests: int = 0
+
+    @staticmethod
+    def from_inputs(texts: Any, labels: Any, test: Any, any_object: bool) -> Dataset:
+        data = _read(texts, labels, any_object)
+        if len(data.labels.classes) < 2:
+            raise ValueError(
+                "A comparison needs at least 2 classes, but the labels have "
+                f"{len(data.labels.classes)} class."
+            )
+        if test is None:
+            return data
+        if not isinstance(test, tuple | list) or len(test) != 2:
+            raise TypeError("test must be a pair: (texts, labels).")
+        try:
+            given = _read(test[0], test[1], any_object)
+            joined = _joined(data.labels, given.labels)
+        except (TypeError, ValueError) as error:
+            kind = TypeError if isinstance(error, TypeError) else ValueError
+            raise kind(f"In the test set: {error}") from None
+        return Dataset(data.documents + given.documents, joined, len(given.documents))
+
+
+def target_of(labels: Labels) -> Array:
+    """Labels as scikit-learn takes them: one for each document, or an indicator matrix."""
+    if not labels.is_multilabel:
+        return np.asarray(encoded_classes(labels)[labels.class_indices])
+    return np.asarray(labels.membership.T.toarray(), np.int8)
+
+
+def _read(texts: Any, y: Any, any_object: bool) -> Dataset:
+    documents = list(as_documents(texts))
+    check_documents(documents, 0, any_object)
+    if not documents:
+        raise ValueError("There are no documents.")
+    labels = as_labels(y)
+    labels.check_length(len(documents))
+    return Dataset(documents, labels)
+
+
+def _joined(train: Labels, test: Labels) -> Labels:
+    if train.is_indicator != test.is_indicator:
+        raise ValueError("An indicator matrix needs one with the same columns in the other set.")
+    if test.is_indicator:
+        if train.columns is None and len(train.classes) != len(test.classes):
+            raise ValueError("An indicator matrix without names needs the same columns in both.")
+        test = test.matched_to(train.columns or train.classes)
+    classes = sorted_classes(train.classes + test.classes)
+    if len(classes) == len(train.classes) + len(test.classes):
+        raise ValueError("None of the labels occurs in the training set.")
+    form = train.form if train.form == test.form else LabelForm.COLLECTIONS
+    return Labels(
+        classes, sp.csr_array(sp.hstack([train.among(classes), test.among(classes)])), form
+    )
 
 
 class Split(NamedTuple):
@@ -45,7 +108,7 @@ class Splitter:
         return Splitter(data.labels, duplicate_groups(data.documents, counted), numbers, seed)
 
     def folds(self, n_folds: int, rows: Array) -> list[Split]:
-        """Of these rows. There are fewer folds if there are fewer groups."""
+        """Split these rows into folds. There are fewer folds if there are fewer groups."""
         labels, n_folds = self.labels.take(rows), min(n_folds, len(rows))
         groups = self._joined_groups(n_folds, rows)
         if groups is not None:
@@ -78,7 +141,10 @@ class Splitter:
         return np.sort(rows[:size])
 
     def _joined_groups(self, n_folds: int, rows: Array) -> Array | None:
-        """None if no rows need stay together. Copies are parted where no folds could be made."""
+        """Number the rows that must stay together, or give None if there are none.
+
+        Copies are not kept together if that would leave too few groups for the folds.
+        """
         copies = self.copies[rows]
         if self.groups is None:
             can_split = min(n_folds, DEFAULT_FOLDS) <= len(np.unique(copies)) < len(rows)
@@ -87,11 +153,9 @@ class Splitter:
         size = len(self.copies)
         links = sp.csr_matrix((np.ones(len(rows)), (groups, size + copies)), (2 * size, 2 * size))
         joined = connected_components(links, directed=False)[1][groups]
-        # A text that every author has written, such as "ok", links them all.
-        sizes, most = (
-            np.bincount(joined),
-            max(int(np.bincount(groups).max()), 1.5 * len(rows) / n_folds),
-        )
+        # One common text, such as "ok", can link all the groups. Then the copies are ignored.
+        sizes = np.bincount(joined)
+        most = max(int(np.bincount(groups).max()), 1.5 * len(rows) / n_folds)
         enough = min(n_folds, len(np.unique(groups)))
         return joined if sizes.max() <= most and np.count_nonzero(sizes) >= enough else groups
 
@@ -151,7 +215,7 @@ def repeated_tests(copies: Array, splits: Sequence[Split]) -> int:
 
 
 def training_sizes(train_sizes: Any, splits: Sequence[Split]) -> dict[int | None, list[int]]:
-    """From the size that names a setting to its size in each split. None means all the rows."""
+    """Maps each setting's mean training size to its size in each split. None means all the rows."""
     whole = [len(split.train) for split in splits]
     if train_sizes is None:
         return {None: whole}

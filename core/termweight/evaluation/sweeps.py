@@ -1,22 +1,19 @@
-"""Finding the parameters that vary between rows, and laying results out along one quantity."""
+"""Laying results out along one quantity that varies between them, for tables and plots."""
 
-import re
 from collections.abc import Mapping, Sequence
-from numbers import Real
 from typing import Any, NamedTuple
 
-from termweight.evaluation.competitors import Competitor
-from termweight.evaluation.learners import ALIASES, ClassifierSpec, logistic_penalties
-from termweight.evaluation.result import Result
-from termweight.evaluation.trial import tuned_name, untuned_name
+from termweight.evaluation.results import Result
 
+ALIASES = {"k": "n_neighbors"}
 QUANTITIES = {"n_features": "number of features", "train_size": "training size", "n_neighbors": "k"}
 
 
 class Sweep(NamedTuple):
     """A parameter that varies between the schemes, or the classifiers, as `field` says.
 
-    `members` gives the name of each such one its name without the parameter, and its value.
+    `members` maps a name such as "knn(k=5)" to `("knn", 5)`. `has_named_rows` says whether any
+    member is a competitor that the user named.
     """
 
     field: str
@@ -34,71 +31,8 @@ class PlacedResult(NamedTuple):
     others: dict[str, str]
 
 
-def find_sweeps(
-    competitors: Sequence[Competitor], learners: Sequence[ClassifierSpec]
-) -> dict[str, Sweep]:
-    """By the parameter's name."""
-    classifiers = {
-        name: (tuned_name(learner.kind, learner.tuned), _as_spelt(learner) | dict(parameters))
-        for learner in learners
-        for name, parameters in learner.variants.items()
-    }
-    sweeps = {key: Sweep("classifier", each) for key, each in _varying(classifiers).items()}
-    models = {
-        each.name: (tuned_name(_kind(each), each.tuned), each.parameters) for each in competitors
-    }
-    named = {each.name for each in competitors if untuned_name(each.name) != str(each.model)}
-    for key, members in _varying(models).items():
-        short = key.rpartition("__")[2]
-        is_named = not named.isdisjoint(members)
-        if short in sweeps and sweeps[short].field == "scheme":
-            members = {**sweeps[short].members, **members}
-            is_named |= sweeps[short].has_named_rows
-        elif short in sweeps:
-            short = key
-        sweeps[short] = Sweep("scheme", members, is_named)
-    return sweeps
-
-
-def _kind(competitor: Competitor) -> str:
-    model = competitor.model
-    return re.sub(r"\([^)]*\)", "", str(model)) if competitor.is_scheme else type(model).__name__
-
-
-def _as_spelt(learner: ClassifierSpec) -> dict[str, Any]:
-    """Its parameters, with only one of C and alpha where they are the same one."""
-    pairs = logistic_penalties(learner.estimator).items()
-    hidden = {cost if alpha in learner.given else alpha for cost, alpha in pairs}
-    return {key: value for key, value in learner.parameters.items() if key not in hidden}
-
-
-def _varying(
-    rows: Mapping[str, tuple[str, Mapping[str, Any]]],
-) -> dict[str, dict[str, tuple[str, float]]]:
-    """For each number that differs between otherwise equal rows, the members of its sweep."""
-    families: dict[tuple[str, str], dict[str, float]] = {}
-    for name, (kind, parameters) in rows.items():
-        peers = [other for other_kind, other in rows.values() if other_kind == kind]
-        # A nested estimator's own parameters are listed beside it.
-        plain = {
-            k: v
-            for k, v in parameters.items()
-            if not any(n.startswith(f"{k}__") for n in parameters) and k != "steps"
-        }
-        differing = [k for k, v in plain.items() if any(repr(p.get(k)) != repr(v) for p in peers)]
-        for key in differing:
-            if isinstance(plain[key], Real) and not isinstance(plain[key], bool):
-                rest = [f"{k.rpartition('__')[2]}={plain[k]}" for k in differing if k != key]
-                families.setdefault((key, ", ".join([kind, *rest])), {})[name] = plain[key]
-    found: dict[str, dict[str, tuple[str, float]]] = {}
-    for (key, family), values in families.items():
-        if 1 < len(set(values.values())) == len(values):
-            found.setdefault(key, {}).update({name: (family, v) for name, v in values.items()})
-    return found
-
-
 def quantities(results: Sequence[Result], sweeps: Mapping[str, Sweep]) -> list[str]:
-    """The numbers that vary between the rows."""
+    """The names of the quantities that vary between the rows."""
     fields = [f for f in ("n_features", "train_size") if len({getattr(r, f) for r in results}) > 1]
     return [*fields, *sweeps]
 
@@ -122,7 +56,7 @@ def place(
     """The results of each corpus, along a parameter, "corpus" or a field of their setting."""
     placed = []
     for corpus, own in results.items():
-        # Corpora share their blocks and panels, so only the limit can name those.
+        # Several corpora share each block or panel, so its title can't give one's number of terms.
         limits = unreached_limits(own) if len(results) == 1 else {}
         for result in own:
             where: dict[str, Any] = {"corpus": corpus, "scheme": result.scheme}

@@ -11,8 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from termweight._support.files import StrPath, atomic_write, csv_cell
-from termweight.reports.markup import as_latex, as_markdown
-from termweight.reports.tables import Table
+from termweight.reports.tables import Table, as_latex, as_markdown
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -1,10 +1,9 @@
-"""Turning results into the plain records that the plots take. It imports matplotlib."""
+"""Results as plots. Importing this module imports matplotlib."""
 
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from termweight.evaluation.layout import value_text
-from termweight.evaluation.result import Result
+from termweight.evaluation.results import Result
 from termweight.evaluation.sweeps import (
     QUANTITIES,
     PlacedResult,
@@ -16,8 +15,14 @@ from termweight.evaluation.sweeps import (
     unreached_limits,
     varying,
 )
-from termweight.reports.curves import Point, plot_curves
-from termweight.reports.differences import Difference, plot_heat_map, plot_intervals
+from termweight.evaluation.tables import value_text
+from termweight.reports.comparison_plots import (
+    Difference,
+    Point,
+    plot_curves,
+    plot_heat_map,
+    plot_intervals,
+)
 from termweight.reports.scores import Interval
 
 if TYPE_CHECKING:

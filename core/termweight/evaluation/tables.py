@@ -1,14 +1,17 @@
-"""The printed tables, with a row for each result: their columns and notes."""
+"""Results as tables: with a row for each result, or as papers print them, with schemes down and
+one other quantity across."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
-from termweight.evaluation.result import Result
+from termweight.evaluation.results import Result
+from termweight.evaluation.sweeps import QUANTITIES, PlacedResult, describe, varying
 from termweight.reports.report import number, p_text, percent, points
 from termweight.reports.scores import METRICS
-from termweight.reports.tables import Table
+from termweight.reports.tables import ABOVE, BELOW, Table
 
-type Column = tuple[str, Callable[[Any], str]]
+# A heading, and a function that writes a row's cell.
+type TableColumn = tuple[str, Callable[[Any], str]]
 HEADINGS = {"n_features": "features", "train_size": "training size", "n_neighbors": "k"}
 _CLASSES_NAMED = 5
 _REPEATED_SHARE_TO_NOTE = 0.1
@@ -30,7 +33,7 @@ def correction(summaries: Sequence[Mapping[str, Any]]) -> str:
 def comparison_table(results: Sequence[Result], summary: Mapping[str, Any]) -> Table:
     """`summary` is that of a `Comparison`."""
     metric, interval = summary["metric"], f"{level(summary['confidence'])} CI"
-    columns: list[Column] = [
+    columns: list[TableColumn] = [
         ("accuracy", lambda row: percent(row.accuracy)),
         (interval, lambda row: _span(row.accuracy_interval, percent)),
         ("micro-F1", lambda row: percent(row.micro_f1)),
@@ -41,7 +44,7 @@ def comparison_table(results: Sequence[Result], summary: Mapping[str, Any]) -> T
         ("seconds", lambda row: "" if row.seconds is None else f"{row.seconds:.2f}"),
     ]
     if not summary["multi_label"] and metric != "micro_f1":
-        del columns[2]  # It is the accuracy.
+        del columns[2]  # With one label each, micro-F1 equals the accuracy.
     if any(each.is_below_limit for each in results):
         columns.insert(0, ("terms", lambda row: str(row.n_terms or "")))
     for key in dict.fromkeys(key for each in results for choice in each.tuned for key in choice):
@@ -112,14 +115,19 @@ def failure_notes(results: Iterable[tuple[str, Result]]) -> list[str]:
 
 
 def row_table(
-    rows: Sequence[Any], columns: list[Column], title: str, notes: list[str], key: str, field: str
+    rows: Sequence[Any],
+    columns: list[TableColumn],
+    title: str,
+    notes: list[str],
+    key: str,
+    field: str,
 ) -> Table:
     """A row for each scheme in each setting. What is the same in every row goes in the title.
 
     The rows come best first within each setting. Those whose `field` is the best have their cell
     under the heading `key` in bold.
     """
-    names: list[Column] = [("scheme", lambda row: row.scheme)]
+    names: list[TableColumn] = [("scheme", lambda row: row.scheme)]
     if len({row.classifier for row in rows}) > 1:
         names.append(("classifier", lambda row: row.classifier))
     else:
@@ -157,3 +165,97 @@ def _choices_of(key: str) -> Callable[[Result], str]:
 
 def _span(interval: tuple[float, float] | None, write: Callable[[float], str]) -> str:
     return f"[{write(interval[0])}, {write(interval[1])}]" if interval else ""
+
+
+class Cell(NamedTuple):
+    """The cells with the highest `merit` in a column of a block are in bold, unless it is 0."""
+
+    text: str
+    merit: float | None
+
+
+def score_table(
+    placed: Sequence[PlacedResult],
+    along: str,
+    metric: str,
+    subject: str,
+    notes: Sequence[str],
+    mean_ranks: Sequence[float | None] = (),
+) -> Table:
+    """`mean_ranks`, one for each of `placed`, make a last column."""
+    values = list(dict.fromkeys(each.value for each in placed if each.value is not None))
+    if along not in ("classifier", "corpus"):
+        values.sort(key=lambda value: float("inf") if value == "all" else value)
+    cells = []
+    for each in placed:
+        mark = (ABOVE if (each.result.difference or 0) > 0 else BELOW) * each.result.significant
+        columns = range(len(values)) if each.value is None else [values.index(each.value)]
+        cells.append(dict.fromkeys(columns, _score(each.result.score, mark)))
+    for row, rank in zip(cells, mean_ranks, strict=False):
+        row[len(values)] = Cell("n/a", None) if rank is None else Cell(f"{rank:.2f}", -rank)
+    header = [*map(value_text, values), *["mean rank"] * bool(mean_ranks)]
+    title = f"{metric[0].upper()}{metric[1:]} in percent, by {QUANTITIES.get(along, along)}"
+    return _pivot(placed, cells, header, title, subject, notes)
+
+
+def class_table(
+    placed: Sequence[PlacedResult], classes: Sequence[Any], subject: str, notes: Sequence[str]
+) -> Table:
+    scores = [each.result.by_class for each in placed]
+    classes = [label for label in classes if any(label in own for own in scores)]
+    cells = [
+        {k: _score(own[label].f1 if label in own else None) for k, label in enumerate(classes)}
+        for own in scores
+    ]
+    header, notes = list(map(str, classes)), ["The best are in bold.", *notes]
+    return _pivot(placed, cells, header, "F1 in percent, by class", subject, notes)
+
+
+def marks_note(summaries: Sequence[Mapping[str, Any]]) -> str:
+    tests = " or ".join(dict.fromkeys(each["test"] for each in summaries))
+    levels = " or ".join(dict.fromkeys(level(each["confidence"]) for each in summaries))
+    return (
+        f"The best are in bold. {ABOVE} and {BELOW} mark scores significantly above and below "
+        f"{summaries[0]['baseline']} ({tests}, {correction(summaries)}, {levels} "
+        "confidence)."
+    )
+
+
+def _score(share: float | None, mark: str = "") -> Cell:
+    """The merit is the rounded score, so that scores which print alike are all in bold."""
+    return Cell(percent(share) + mark, None if share is None else float(percent(share)))
+
+
+def _pivot(
+    placed: Sequence[PlacedResult],
+    cells: Sequence[Mapping[int, Cell]],
+    header: Sequence[str],
+    title: str,
+    subject: str,
+    notes: Sequence[str],
+) -> Table:
+    """There is a block of rows for each combination of what else varies."""
+    keys = varying(placed)
+    blocks: dict[tuple[str, ...], dict[str, dict[int, Cell]]] = {}
+    for each, own in zip(placed, cells, strict=True):
+        block = blocks.setdefault(tuple(each.others[key] for key in keys), {})
+        block.setdefault(each.scheme, {}).update(own)
+    rows: list[list[str]] = []
+    bold, rules = set(), set()
+    for names, block in blocks.items():
+        grid = [[own.get(k, Cell("", None)) for k in range(len(header))] for own in block.values()]
+        for k, column in enumerate(zip(*grid, strict=True), 1 + len(keys)):
+            merits = {r: c.merit for r, c in enumerate(column, len(rows)) if c.merit}
+            bold |= {(row, k) for row, merit in merits.items() if merit == max(merits.values())}
+        rules.add(len(rows))
+        for scheme, row in zip(block, grid, strict=True):
+            rows.append([scheme, *names, *(cell.text for cell in row)])
+    constant = {
+        k: v for k, v in placed[0].others.items() if k not in keys and v not in ("", "None", "all")
+    }
+    title += f" ({', '.join(filter(None, [subject, describe(constant)]))})"
+    if any(each.result.failure for each in placed):
+        notes = [*notes, "n/a: could not run."]
+    names_header = ["scheme", *(HEADINGS.get(key, key) for key in keys)]
+    align = "<" * len(names_header)
+    return Table([*names_header, *header], rows, align, title, notes, bold, True, rules - {0})
