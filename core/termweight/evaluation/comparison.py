@@ -17,7 +17,7 @@ from termweight.evaluation.results import (
     results_of,
     untuned_name,
 )
-from termweight.evaluation.splitting import Split
+from termweight.evaluation.splitting import Split, n_tested
 from termweight.evaluation.sweeps import Sweep, place, quantities, resolve, unreached_limits
 from termweight.evaluation.tables import (
     class_table,
@@ -160,7 +160,7 @@ class Comparison(Report):
             "n_classes": len(labels.classes),
             "multi_label": labels.is_multilabel,
             "split_sizes": [[len(train), len(test)] for train, test in self.splits],
-            "n_tested": len(np.unique(np.concatenate([test for _, test in self.splits]))),
+            "n_tested": n_tested(self.splits),
             "untrained_classes": self._untrained_classes(),
             **self.experiment.facts,
             "baseline": self.baseline,

@@ -1,7 +1,7 @@
 """Results as plots. Importing this module imports matplotlib."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from termweight.evaluation.results import Result
 from termweight.evaluation.sweeps import (
@@ -23,10 +23,8 @@ from termweight.reports.comparison_plots import (
     plot_heat_map,
     plot_intervals,
 )
+from termweight.reports.figures import Figure
 from termweight.reports.scores import Interval
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 
 def curves(

@@ -10,7 +10,7 @@ import numpy as np
 from termweight._support.arrays import Array, FloatArray
 from termweight.evaluation import significance
 from termweight.evaluation.significance import holm
-from termweight.evaluation.splitting import Split
+from termweight.evaluation.splitting import Split, n_tested
 from termweight.reports.scores import (
     METRICS,
     ClassScores,
@@ -251,12 +251,11 @@ def results_of(
 ) -> tuple[Result, ...]:
     """Setting by setting, with the best scheme first and those that failed last."""
     baselines = {trial.setting: trial for trial in trials if trial.scheme == baseline}
-    # Repeated folds test a document again, which adds no certainty.
-    n_tested = len(np.unique(np.concatenate([split.test for split in splits])))
+    size = n_tested(splits)
     results = []
     for trial in trials:
         base = baselines[trial.setting]
-        result = _scored(trial, labels, trial is base, metric, n_tested, confidence)
+        result = _scored(trial, labels, trial is base, metric, size, confidence)
         if trial.counts and base.counts and trial is not base:
             interval, p_value = trial.contrast(base, splits, metric, confidence)
             difference = trial.score(metric) - base.score(metric)
@@ -293,7 +292,7 @@ def best_first(result: Result) -> tuple[float, bool]:
 
 
 def _scored(
-    trial: Trial, labels: Labels, is_baseline: bool, metric: str, n_tested: int, confidence: float
+    trial: Trial, labels: Labels, is_baseline: bool, metric: str, size: int, confidence: float
 ) -> Result:
     result = Result(
         trial.scheme, *trial.setting, is_baseline, trial.n_terms, warnings=trial.warnings
@@ -305,7 +304,7 @@ def _scored(
     return attrs.evolve(
         result,
         accuracy=scores["accuracy"],
-        accuracy_interval=wilson(round(scores["accuracy"] * n_tested), n_tested, confidence),
+        accuracy_interval=wilson(round(scores["accuracy"] * size), size, confidence),
         micro_f1=scores["micro_f1"],
         macro_f1=scores["macro_f1"],
         score=scores[metric],

@@ -12,11 +12,7 @@ import scipy.sparse as sp
 from sklearn.utils.parallel import Parallel, delayed
 
 from termweight._support.arrays import Array
-from termweight.estimators.adapter import (
-    one_blas_thread,
-    parameters_named,
-    seeded,
-)
+from termweight.estimators.adapter import one_blas_thread, parameters_named, seeded
 from termweight.estimators.classifier import TermClassifier
 from termweight.estimators.vectorizer import TermVectorizer
 from termweight.evaluation.design import Competitor, Grid
@@ -206,7 +202,7 @@ def _one_line(message: object) -> str:
 
 @attrs.frozen(eq=False)
 class TaskBuilder:
-    """Makes tasks one at a time, so that memory stays bounded. `schemes` are all to be fitted."""
+    """Makes tasks one at a time, so that memory stays bounded. `schemes` lists every candidate."""
 
     data: Dataset
     counted: CountedCorpus | None

@@ -208,6 +208,11 @@ def overlap(groups: Array | None, splits: Sequence[Split]) -> int:
     return int(leaked.sum())
 
 
+def n_tested(splits: Sequence[Split]) -> int:
+    """How many distinct documents are tested. Testing one again adds no certainty."""
+    return len(np.unique(np.concatenate([split.test for split in splits])))
+
+
 def repeated_tests(copies: Array, splits: Sequence[Split]) -> int:
     """With one test set, how many of its documents copy another of them. Otherwise 0."""
     tested = copies[splits[0].test]

@@ -2,18 +2,14 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from termweight.reports import figures
-from termweight.reports.figures import AS_CODE, AS_TEXT, INK
+from termweight.reports.figures import AS_CODE, AS_TEXT, INK, Axes, Figure
 from termweight.reports.scores import Interval
 from termweight.reports.tables import visible
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
 # Colour, marker and dashes all change from line to line, so that lines differ in grey too.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#6a3d9a")
@@ -29,7 +25,7 @@ _VERDICT_STYLES: dict[str, dict[str, Any]] = {
 _ROW_HEIGHT, _CELL_WIDTH = 0.19, 0.4
 _SMALL_TEXT: dict[str, Any] = AS_TEXT | {"fontsize": figures.FONT_SIZE - 1}
 _SLANTED: dict[str, Any] = _SMALL_TEXT | {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
-# The vertical unit is one line of names, of this many inches.
+# A critical-difference diagram's vertical unit is one line of names, of this many inches.
 _LINE_HEIGHT = 0.16
 _BAR_GAP = 0.45
 
@@ -45,7 +41,7 @@ class Point(NamedTuple):
 
 
 def plot_curves(points: Sequence[Point], baseline: str, x_label: str, y_label: str) -> Figure:
-    """The line called `baseline` is black. One panel fits a paper's column, and more its page."""
+    """The line called `baseline` is black. One panel is a column wide, and several a page."""
     titles = list(dict.fromkeys(point.panel for point in points))
     names = sorted(dict.fromkeys(point.line for point in points), key=lambda name: name != baseline)
     styles = {name: _line_style(number) for number, name in enumerate(names)}

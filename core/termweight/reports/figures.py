@@ -7,7 +7,7 @@ from termweight.reports.tables import display_width, visible
 
 try:
     from matplotlib import rc_context
-    from matplotlib.axes import Axes
+    from matplotlib.axes import Axes as Axes
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from matplotlib.figure import Figure as Figure
 except ImportError as error:
