@@ -13,6 +13,10 @@ def run() -> None:
     # again and again and once more on exit, would take a sixth of a short command's time.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
+    # Until glibc has seen a large block freed, it returns freed memory to the system, and every
+    # chunk's scratch arrays are paged in anew. This block is never written to, so it takes no
+    # memory. After a larger one, large fits would hold a quarter more.
+    bytes(6 << 20)
     # Leaving by an exception removes the drafts of the output files.
     for name in {"SIGTERM", "SIGHUP"} & set(dir(signal)):
         if signal.getsignal(stop := getattr(signal, name)) is signal.SIG_DFL:

@@ -9,11 +9,6 @@ from numpy.typing import NDArray
 type Array = NDArray[Any]
 type FloatArray = NDArray[np.float64]
 
-# glibc hands freed memory back to the system until it has seen a large block freed. Till then each
-# chunk's scratch arrays are paged in anew, which takes a third of a small fit. This block is never
-# written to, so it takes no memory. After a larger one, large fits would hold a quarter more.
-np.empty(6 << 20, np.uint8)
-
 
 def to_numpy(values: Any) -> Any:
     """Another library's column or table as an array, nulls included. A list stays as it is."""

@@ -5,14 +5,13 @@ quick to compile and lets them run without the GIL. They avoid `min`, `max` and 
 compiles as functions of their own.
 """
 
-import gc
 import hashlib
 import inspect
 import pickle
 import secrets
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any, cast
@@ -24,8 +23,7 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.core.caching import NullCache
-from numba.core.compiler import Compiler, CompileResult
-from numba.core.compiler_lock import global_compiler_lock
+from numba.core.compiler import CompileResult
 from numba.core.serialize import dumps
 from numba.extending import intrinsic
 from numba.misc.appdirs import user_cache_dir
@@ -53,24 +51,10 @@ _CHECKSUM_BYTES = 32
 def kernel(function: Kernel) -> Kernel:
     """Compile on first call, and keep the result on disk if any cache folder is writable."""
     resolve_globals(function)  # numba can't see through a lazy import
-    compiled = numba.njit(pipeline_class=_Compiler, **_OPTIONS)(function)
+    compiled = numba.njit(**_OPTIONS)(function)
     if not numba.config.DISABLE_JIT:
         compiled._cache = _Cache(function)
-        compiled.compile = _without_collecting()(compiled.compile)
     return cast(Kernel, compiled)
-
-
-@contextmanager
-def _without_collecting() -> Iterator[None]:
-    """Compiling makes so many objects that searching them for garbage takes a tenth of its time."""
-    with global_compiler_lock:
-        was_enabled = gc.isenabled()
-        gc.disable()
-        try:
-            yield
-        finally:
-            if was_enabled:
-                gc.enable()
 
 
 def _resolve_numbas_imports() -> None:
@@ -83,50 +67,96 @@ def _resolve_numbas_imports() -> None:
         done |= names
 
 
-class _Compiler(Compiler):  # type: ignore[misc]
-    """Skips the optimising of each function by itself: the whole is then optimised twice anyway."""
-
-    def compile_extra(self, function: Kernel) -> Any:
-        codegen = self.state.targetctx.codegen()
-        library = self.state.library = codegen.create_library(function.__qualname__)
-        library.enable_object_caching()
-        library._optimize_functions = lambda module: setattr(
-            module, "data_layout", str(codegen.target_data)
-        )
-        return super().compile_extra(function)
-
-
 class _Cache(NullCache):  # type: ignore[misc]
-    """In place of numba's own cache, which misses a change to a constant in another file, fails
-    on a damaged file or a full disk, and won't read from a folder that it can't write to."""
+    """Keeps a kernel's machine code on disk, for as long as all that went into it is unchanged.
+
+    numba's own cache misses a change to a constant in another file, fails on a damaged file or a
+    full disk, and won't read from a folder that it can't write to. Here a file that is stale,
+    damaged or out of reach only means that the kernel is compiled again. A file holds a checksum
+    of the source and the machine code, then the pickled machine code.
+    """
 
     def __init__(self, function: Kernel) -> None:
         self._function = function
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        parts = self._file(signature, context.codegen()).read()
-        if not parts:
-            context.refresh()  # imports the rest of numba
-            _resolve_numbas_imports()
-        return parts and CompileResult._rebuild(context, *parts)
+        for path in self._paths(signature, context.codegen()):
+            try:
+                stored = path.read_bytes()
+            except OSError:
+                continue
+            checksum, pickled = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
+            if checksum == self._checksum(pickled):
+                return CompileResult._rebuild(context, *pickle.loads(pickled))
+        context.refresh()  # imports the rest of numba
+        _resolve_numbas_imports()
+        return None
 
     def save_overload(self, signature: Any, result: Any) -> None:
-        if not result.library.has_dynamic_globals:
-            self._file(signature, result.codegen).write(dumps(result._reduce()))
+        """Write into the first folder that takes the file, if any does."""
+        if result.library.has_dynamic_globals:
+            return
+        pickled = dumps(result._reduce())
+        for path in self._paths(signature, result.codegen):
+            unfinished = path.with_suffix(f".{secrets.token_hex(4)}.tmp")
+            with suppress(OSError):
+                path.parent.mkdir(parents=True, exist_ok=True)
+                try:
+                    unfinished.write_bytes(self._checksum(pickled) + pickled)
+                    unfinished.replace(path)
+                    return
+                finally:
+                    unfinished.unlink(missing_ok=True)
 
-    def _file(self, signature: Any, codegen: Any) -> CacheFile:
+    def _paths(self, signature: Any, codegen: Any) -> list[Path]:
         function, config = self._function, numba.config
         folders = [
             Path(function.__code__.co_filename).with_name("__pycache__"),
             Path(user_cache_dir("termweight", appauthor=False)),
         ]
+        if config.CACHE_DIR:
+            folders = [Path(config.CACHE_DIR, "termweight")]
         compiler = numba.__version__, llvmlite.__version__, _OPTIONS, config.BOUNDSCHECK, config.OPT
-        return CacheFile(
-            [Path(config.CACHE_DIR, "termweight")] if config.CACHE_DIR else folders,
-            f"{function.__module__}.{function.__name__}",
-            variant=repr((signature, codegen.magic_tuple(), compiler)),
-            source=fingerprint(function),
-        )
+        variant = signature, codegen.magic_tuple(), compiler, sys.implementation.cache_tag
+        digest = hashlib.sha256(repr(variant).encode()).hexdigest()[:16]
+        name = f"{function.__module__}.{function.__name__}.{digest}.nbc"
+        return [folder / name for folder in folders]
+
+    def _checksum(self, pickled: bytes) -> bytes:
+        return hashlib.sha256(_fingerprint(self._function) + pickled).digest()
+
+
+def _fingerprint(function: Any) -> bytes:
+    """A hash of a function's code, and of each constant and function that it reads."""
+    package = function.__module__.partition(".")[0]
+    seen = set()
+
+    def is_ours(module: str) -> bool:
+        return module.partition(".")[0] in (package, "termweight")
+
+    def describe(value: Any, names: Sequence[str]) -> Iterator[Any]:
+        value = value if isinstance(value, type) else inspect.unwrap(value)
+        if isinstance(value, FunctionType) and is_ours(value.__module__):
+            if value not in seen:
+                seen.add(value)
+                yield value.__defaults__
+                yield from describe_code(value.__code__, value.__globals__)
+        elif isinstance(value, ModuleType | type | FunctionType):
+            yield value.__name__
+            if is_ours(getattr(value, "__module__", value.__name__)):
+                for name in filter(vars(value).__contains__, names):
+                    yield from describe(getattr(value, name), ())
+        else:
+            yield (value.dtype, value.tolist()) if isinstance(value, np.ndarray) else value
+
+    def describe_code(code: CodeType, scope: dict[str, Any]) -> Iterator[Any]:
+        yield code.co_code, code.co_names
+        for constant in code.co_consts:
+            yield from describe_code(constant, scope) if inspect.iscode(constant) else [constant]
+        for name in filter(scope.__contains__, code.co_names):
+            yield from describe(scope[name], code.co_names)
+
+    return hashlib.sha256(repr(list(describe(function, ()))).encode()).digest()
 
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any, bits: int) -> Any:
@@ -211,73 +241,3 @@ load8: Any = intrinsic(_load)
 store8: Any = intrinsic(_store)
 # prefetch(array, i): start fetching item i into the cache. Any index is safe.
 prefetch: Any = intrinsic(_prefetch)
-
-
-class CacheFile:
-    """A checksum of the source and the contents, then the contents. It is replaced in one step.
-
-    A file that is stale, damaged or out of reach only means that the kernel is compiled again.
-    """
-
-    def __init__(self, folders: Sequence[Path], name: str, variant: str, source: bytes) -> None:
-        digest = hashlib.sha256(f"{variant}{sys.implementation.cache_tag}".encode()).hexdigest()
-        self._paths = [folder / f"{name}.{digest[:16]}.nbc" for folder in folders]
-        self._source = source
-
-    def read(self) -> Any:
-        """The unpickled contents, or None."""
-        for path in self._paths:
-            with suppress(OSError):
-                stored = path.read_bytes()
-                if stored[:_CHECKSUM_BYTES] == self._checksum(stored[_CHECKSUM_BYTES:]):
-                    return pickle.loads(stored[_CHECKSUM_BYTES:])
-        return None
-
-    def write(self, pickled: bytes) -> None:
-        """Into the first folder that takes it, if any does."""
-        for path in self._paths:
-            unfinished = path.with_suffix(f".{secrets.token_hex(4)}.tmp")
-            with suppress(OSError):
-                path.parent.mkdir(parents=True, exist_ok=True)
-                try:
-                    unfinished.write_bytes(self._checksum(pickled) + pickled)
-                    unfinished.replace(path)
-                    return
-                finally:
-                    unfinished.unlink(missing_ok=True)
-
-    def _checksum(self, pickled: bytes) -> bytes:
-        return hashlib.sha256(self._source + pickled).digest()
-
-
-def fingerprint(function: Any) -> bytes:
-    """Of a function's code, and of each constant and function that it reads, in whatever file."""
-    package = function.__module__.partition(".")[0]
-    seen = set()
-
-    def is_ours(module: str) -> bool:
-        return module.partition(".")[0] in (package, "termweight")
-
-    def describe(value: Any, names: Sequence[str]) -> Iterator[Any]:
-        value = value if isinstance(value, type) else inspect.unwrap(value)
-        if isinstance(value, FunctionType) and is_ours(value.__module__):
-            if value not in seen:
-                seen.add(value)
-                yield value.__defaults__
-                yield from describe_code(value.__code__, value.__globals__)
-        elif isinstance(value, ModuleType | type | FunctionType):
-            yield value.__name__
-            if is_ours(getattr(value, "__module__", value.__name__)):
-                for name in filter(vars(value).__contains__, names):
-                    yield from describe(getattr(value, name), ())
-        else:
-            yield (value.dtype, value.tolist()) if isinstance(value, np.ndarray) else value
-
-    def describe_code(code: CodeType, scope: dict[str, Any]) -> Iterator[Any]:
-        yield code.co_code, code.co_names
-        for constant in code.co_consts:
-            yield from describe_code(constant, scope) if inspect.iscode(constant) else [constant]
-        for name in filter(scope.__contains__, code.co_names):
-            yield from describe(scope[name], code.co_names)
-
-    return hashlib.sha256(repr(list(describe(function, ()))).encode()).digest()

@@ -6,12 +6,13 @@ The caller works too. With `ThreadPoolExecutor`, where it only waits, small fits
 import threading
 from collections.abc import Callable, Sequence
 from functools import cache
-from numbers import Integral
 from typing import Any
+
+from termweight._support.errors import is_whole
 
 
 def check_n_jobs(n_jobs: object) -> None:
-    if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
+    if n_jobs is not None and (not is_whole(n_jobs) or n_jobs == 0):
         raise ValueError(f"n_jobs must be None or a whole number other than 0, not {n_jobs!r}.")
 
 

@@ -70,7 +70,7 @@ class StatefulEstimator[State](BaseEstimator):  # type: ignore[misc]
         return self.state_
 
     def __getstate__(self) -> dict[str, Any]:
-        """For skops, which wants each class trusted: the bytes of `save`, if it takes the model."""
+        """For skops: the bytes of `save`, if possible, so that only one class need be trusted."""
         from termweight.estimators.parameters import as_saved
         from termweight.io.models import save_model
 
@@ -97,6 +97,16 @@ class StatefulEstimator[State](BaseEstimator):  # type: ignore[misc]
         if type(self).__getstate__ is not StatefulEstimator.__getstate__:
             return super().__reduce_ex__(protocol)
         return copyreg.__newobj__, (type(self),), dict(vars(self))  # type: ignore[attr-defined]
+
+
+class ReadsText:
+    """Tells scikit-learn that the input is documents, not a matrix."""
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()  # type: ignore[misc]
+        tags.input_tags.string = True
+        tags.input_tags.two_d_array = False
+        return tags
 
 
 class SchemeTransformer[Weights: TransformerState](

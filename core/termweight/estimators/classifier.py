@@ -1,7 +1,6 @@
 """Text in, labels out."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from numbers import Integral
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -10,6 +9,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, check_random_state
 
 from termweight._support.arrays import Array, FloatArray
+from termweight._support.errors import is_whole
 from termweight._support.threads import check_n_jobs
 from termweight.estimators.adapter import EstimatorLearner
 from termweight.estimators.base import (
@@ -17,6 +17,7 @@ from termweight.estimators.base import (
     Documents,
     LabelsLike,
     Predictions,
+    ReadsText,
     StatefulEstimator,
 )
 from termweight.estimators.parameters import plain_parameters
@@ -36,7 +37,7 @@ from termweight.models.top_terms import TopTerms, top_terms
 from termweight.schemes.scheme import Scheme
 
 
-class TermClassifier(ClassifierMixin, StatefulEstimator[ClassifierState]):  # type: ignore[misc]
+class TermClassifier(ReadsText, ClassifierMixin, StatefulEstimator[ClassifierState]):  # type: ignore[misc]
     """Classify documents by their weighted terms: binary, multi-class or multi-label.
 
     Parameters
@@ -103,8 +104,6 @@ class TermClassifier(ClassifierMixin, StatefulEstimator[ClassifierState]):  # ty
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.string = True
-        tags.input_tags.two_d_array = False
         tags.classifier_tags.multi_label = True
         return tags
 
@@ -150,8 +149,9 @@ class TermClassifier(ClassifierMixin, StatefulEstimator[ClassifierState]):  # ty
         self
         """
         generator = check_random_state(self.random_state)
-        is_seed = isinstance(self.random_state, Integral)
-        seed: Any = self.random_state if is_seed else generator.randint(2**31 - 1)
+        seed: Any = (
+            self.random_state if is_whole(self.random_state) else generator.randint(2**31 - 1)
+        )
         config = ClassifierConfig.from_parameters(
             self.scheme,
             vectorizer_options(self.vectorizer, self, parse_schemes(self.scheme)),

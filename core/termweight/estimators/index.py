@@ -1,10 +1,10 @@
 """Documents in, ranked hits out."""
 
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 from sklearn.utils.metadata_routing import UNUSED
 
-from termweight.estimators.base import Documents, LabelsLike, StatefulEstimator
+from termweight.estimators.base import Documents, LabelsLike, ReadsText, StatefulEstimator
 from termweight.estimators.vectorizer import (
     TermVectorizer,
     vectorizer_options,
@@ -16,7 +16,7 @@ from termweight.search.index_state import DOCUMENT_SCHEME, QUERY_SCHEME, HitExpl
 from termweight.search.inverted_index import SearchResult
 
 
-class TermIndex(StatefulEstimator[IndexState]):
+class TermIndex(ReadsText, StatefulEstimator[IndexState]):
     """Rank documents for a query, by the dot product of their weights.
 
     Parameters
@@ -60,12 +60,6 @@ class TermIndex(StatefulEstimator[IndexState]):
         self.query_scheme = query_scheme
         self.vectorizer = vectorizer
         self.n_jobs = n_jobs
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.string = True
-        tags.input_tags.two_d_array = False
-        return tags
 
     def set_params(self, **params: object) -> Self:
         """Set parameters, as in scikit-learn.

@@ -46,7 +46,7 @@ def plain_parameters(estimator: object) -> dict[str, Any]:
         if name in NESTED and value is not None:
             kind = name_of(type(value))
             value = EstimatorSpec(kind, plain_parameters(value) if kind in _MODULES else {})
-        # scikit-learn retires parameters, and marks that in their defaults.
+        # scikit-learn's defaults are left out, since it marks retired parameters by changing them.
         if cls.__name__ in KINDS or type(value) is not type(default) or value != default:
             parameters[name] = value
     return parameters
@@ -80,6 +80,6 @@ def class_named(name: str) -> Any:
 
 
 def name_of(cls: type) -> str:
-    """A class that only has the name of one that a file can hold is named with its module."""
+    """Its name. A user's class named like one that a file can hold gets its module too."""
     is_namesake = cls.__name__ in _MODULES and cls is not class_named(cls.__name__)
     return f"{cls.__module__}.{cls.__name__}" if is_namesake else cls.__name__

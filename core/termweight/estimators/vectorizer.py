@@ -14,6 +14,7 @@ from termweight.estimators.base import (
     Documents,
     LabelsLike,
     Matrix,
+    ReadsText,
     SchemeTransformer,
     SparseMatrix,
 )
@@ -24,7 +25,7 @@ from termweight.schemes.scheme import DEFAULT_SCHEME, Scheme
 from termweight.text.vocabulary import Vocabulary
 
 
-class TermVectorizer(SchemeTransformer[VectorizerState], auto_wrap_output_keys=None):  # type: ignore[call-arg]
+class TermVectorizer(ReadsText, SchemeTransformer[VectorizerState], auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """Turn documents into a matrix of term weights.
 
     Parameters
@@ -133,12 +134,6 @@ class TermVectorizer(SchemeTransformer[VectorizerState], auto_wrap_output_keys=N
         self.pos_label = pos_label
         self.dtype = dtype
         self.n_jobs = n_jobs
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.string = True
-        tags.input_tags.two_d_array = False
-        return tags
 
     def fit(self, X: Documents, y: LabelsLike | None = None) -> Self:
         """Learn the vocabulary and the global weights.
@@ -268,7 +263,7 @@ class TermVectorizer(SchemeTransformer[VectorizerState], auto_wrap_output_keys=N
 def vectorizer_options(
     vectorizer: object, owner: Any, schemes: Collection[Scheme]
 ) -> dict[str, Any]:
-    """Its parameters, with the `n_jobs` of the estimator that weighs by `schemes` instead."""
+    """The parameters of another estimator's `vectorizer`. The owner's `n_jobs` comes first."""
     if vectorizer is None:
         return {"n_jobs": owner.n_jobs}
     if not isinstance(vectorizer, TermVectorizer):

@@ -54,7 +54,7 @@ class VectorizerConfig:
     pos_label: Any
     dtype: Any
     n_jobs: int | None
-    # They are not applied, but will read the same statistics.
+    # Schemes that are not applied here but will read the same statistics, such as the queries'.
     other_schemes: tuple[Scheme, ...] = ()
     source: Mapping[str, Any] | None = attrs.field(default=None, repr=False)
 
@@ -103,11 +103,8 @@ class VectorizerConfig:
         self, documents: Any, y: Any, kept: list[SparseRows] | None = None
     ) -> TermStatistics:
         """Every term's statistics. The counts are added to `kept`, in parts, or else dropped."""
-        documents, required, fixed = (
-            as_documents(documents),
-            self.requirements(),
-            self.extractor.fixed,
-        )
+        documents = as_documents(documents)
+        required, fixed = self.requirements(), self.extractor.fixed
         required.check_has_labels(y)
         labels = LabelStream(y) if required.needs_labels else None
         if labels and isinstance(documents, list):

@@ -31,7 +31,7 @@ class CountedCorpus:
     def from_documents(
         config: VectorizerConfig, documents: Any, most_with_singletons: int | None = None
     ) -> CountedCorpus:
-        """With more terms than `most_with_singletons`, those of one document are left out."""
+        """Above `most_with_singletons` terms, drop the terms that only one document holds."""
         parts: list[SparseRows] = []
         counting = attrs.evolve(config, pruning=Pruning(), scheme=parse(DEFAULT_LOCAL))
         everything = counting.gather(documents, None, parts)
@@ -94,7 +94,7 @@ class Fold:
 
 
 def _sorted(counts: SparseRows) -> SparseRows:
-    """Of the same type: floats would take more memory, and each kernel compiled a second time."""
+    """Sort each row, keeping the dtype. Floats would take more memory and recompile kernels."""
     rows = counts.sorted_floats()
     return SparseRows(
         rows.indptr, rows.indices, rows.data.astype(counts.data.dtype), rows.n_columns

@@ -8,7 +8,7 @@ _SETS, _SEQUENCES = {set, frozenset}, {list, tuple}
 
 
 class PendingBatches(NamedTuple):
-    """Batches whose counting can't fail, since they are like one that has been counted.
+    """Batches of the same types as one that was counted, so counting them later can't fail.
 
     `kind` is what `kind_of_batch` gave for each of them.
     """

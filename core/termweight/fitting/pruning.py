@@ -9,7 +9,7 @@ import attrs
 import numpy as np
 
 from termweight._support.arrays import Array, FloatArray
-from termweight._support.errors import EmptyVocabularyError
+from termweight._support.errors import EmptyVocabularyError, is_whole
 from termweight.fitting.term_statistics import TermStatistics
 from termweight.schemes.global_weights import class_weights, global_weights, is_seen
 from termweight.schemes.scheme import Scheme
@@ -18,9 +18,8 @@ from termweight.text.options import TextOptions
 
 
 def _check_bound(pruning: Pruning, field: Any, value: Any) -> None:
-    is_count = isinstance(value, Integral) and not isinstance(value, bool)
     is_share = isinstance(value, Real) and not isinstance(value, Integral)
-    if not ((is_count and value >= 0) or (is_share and 0 <= value <= 1)):
+    if not (is_whole(value, 0) or (is_share and 0 <= value <= 1)):
         raise ValueError(
             f"{field.name} must be a whole number of documents, or a share from 0.0 to 1.0, "
             f"not {value!r}."
@@ -28,9 +27,7 @@ def _check_bound(pruning: Pruning, field: Any, value: Any) -> None:
 
 
 def _check_limit(pruning: Pruning, field: Any, value: Any) -> None:
-    if value is not None and (
-        not isinstance(value, Integral) or isinstance(value, bool) or int(value) < 1
-    ):
+    if value is not None and not is_whole(value, 1):
         raise ValueError(f"max_features must be None or a whole number from 1, not {value!r}.")
 
 
@@ -85,7 +82,7 @@ class Pruning:
 
         def in_units_of(bound: Any) -> Array:
             # 0.07 * 100 is above 7 in floating point, but 7 / 100 is 0.07.
-            return df if isinstance(bound, Integral) else (df / n_documents).astype(type(bound))
+            return df if is_whole(bound) else (df / n_documents).astype(type(bound))
 
         common = (df > 0) & (in_units_of(self.min_df) >= self.min_df)
         rare = (df > 0) & (in_units_of(self.max_df) <= self.max_df)

@@ -5,13 +5,12 @@ import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from numbers import Integral
 from typing import Any, cast
 
 import attrs
 import numpy as np
 
-from termweight._support.errors import FactorError
+from termweight._support.errors import FactorError, is_whole
 from termweight._support.threads import check_n_jobs
 from termweight.fitting.config import VectorizerConfig, text_options
 from termweight.fitting.pending import PendingBatches, kind_of_batch, listed_labels
@@ -33,7 +32,11 @@ _NOTHING_PENDING = PendingBatches()
 
 @attrs.frozen(eq=False, slots=False, repr=False)
 class TransformerState(ABC):
-    """`fitted` is what a fit gave. After `partial_fit` it is None, since more batches may come."""
+    """What the vectoriser's state and the weighter's share: the weighting, and explaining it.
+
+    `fit` stores the weighting in `fitted`. After `partial_fit` that is None, since more batches may
+    come, and the weighting is derived on first use.
+    """
 
     fitted: Weighting | None = attrs.field(default=None, kw_only=True)
 
@@ -68,7 +71,7 @@ class TransformerState(ABC):
         if isinstance(term, str):
             if (column := self._find(term)) < 0:
                 raise ValueError(f"{term!r} is not among the {len(names)} fitted terms.")
-        elif not isinstance(term, Integral) or isinstance(term, bool):
+        elif not is_whole(term):
             raise TypeError(f"term must be a string or a column number, not {term!r}.")
         elif not 0 <= (column := int(term)) < len(names):
             raise ValueError(f"There is no column {term}: they run from 0 to {len(names) - 1}.")
@@ -165,6 +168,7 @@ class VectorizerState(TransformerState):
             _warn_if_select_is_unused(config)
             accumulator = self.all_batches.add(config.gather(documents, y))
             return VectorizerState(config, accumulator, PendingBatches(kind))
+        # If the pending batches have been counted meanwhile, keep that work.
         state = self._counted() if "all_batches" in vars(self) else self
         pending = state.pending.add(cast(list[str], documents), labels or [])
         state = VectorizerState(config, state.accumulator, pending)

@@ -8,7 +8,7 @@ import numpy as np
 
 from termweight.reports.report import Report, number
 from termweight.reports.tables import Table
-from termweight.schemes.global_weights import by_name, raw_scores, values_for
+from termweight.schemes.global_weights import by_name, one_per_term, raw_scores
 from termweight.schemes.weighting import Weighting
 
 
@@ -84,7 +84,10 @@ def explain_term(weighting: Weighting, term: str, column: int, pos_label: Any) -
             a, size = int(with_term[k, 0]), int(table.sizes[k, 0])
             own = {name: float(values[k, 0]) for name, values in scores.items()}
             classes.append(ClassCells(label, a, size - a, df - a, n_documents - size - df + a, own))
-    values = by_name((part, values_for(part, corpus, columns, pos_label)) for part in parts)
+    values = by_name(
+        (part, one_per_term(part, corpus, pos_label, raw_scores(part, corpus, columns)))
+        for part in parts
+    )
     factors = {name: float(each[0]) for name, each in values.items()}
     scheme, weight = str(weighting.scheme), float(weighting.global_weights[column])
     return TermExplanation(term, column, scheme, df, n_documents, tuple(classes), factors, weight)

@@ -56,11 +56,11 @@ _COUNTS = np.array(
 _CLASS_SIZES = (4, 2, 1), (2, 5)
 
 
-def passes(method: Callable[[Any], Any], traits: Traits, view: View, values: FloatArray) -> bool:
+def passes(method: Callable[[Any], Any], view: View, values: FloatArray) -> bool:
     """Whether a factor's method, which gave `values` for `view`, is independent of that block."""
     try:
         return is_independent(method, values, view.isolate)
-    except Exception:  # to take a block and fail on one of its members is to depend on the others
+    except Exception:  # it took the block but fails on one member, so it depends on the others
         return False
 
 
@@ -69,9 +69,9 @@ def passes_on_made_up_data(method: Callable[[Any], Any], traits: Traits) -> bool
         try:
             with np.errstate(all="ignore"):
                 values = np.asarray(method(view), np.float64)
-        except Exception:  # a factor may be for certain data only, as one with a word list is
+        except Exception:  # some factors work on certain data only, such as one with a word list
             continue
-        if not passes(method, traits, view, values):
+        if not passes(method, view, values):
             return False
     return True
 
@@ -92,7 +92,7 @@ def _made_up_views(traits: Traits) -> Iterator[View]:
 
 @cache
 def _made_up_statistics(class_sizes: tuple[int, ...]) -> Statistics:
-    """Without `gather`, whose kernels a process that only predicts would have to load for this."""
+    """Worked out with NumPy, so that a process that only predicts loads no kernel of `gather`."""
 
     def tables(sizes: tuple[int, ...]) -> dict[str, SparseRows]:
         starts, found = np.cumsum([0, *sizes[:-1]]), {}

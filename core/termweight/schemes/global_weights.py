@@ -93,7 +93,10 @@ def _in_blocks(terms: Array, by_class: bool, corpus: CorpusStatistics) -> list[A
 
 
 def _terms_to_score(parts: Sequence[Part], corpus: CorpusStatistics) -> tuple[Array, Array]:
-    """The terms that factors must see, and each term's number among them from 1; 0 if unseen."""
+    """The terms to score, and for every term its position among them, from 1, or 0 if unseen.
+
+    Of the terms that have the same statistics, only one is scored.
+    """
     scored = is_seen(parts[0], corpus)
     representatives: Array | slice = slice(None)
     if all(part.traits.needs_labels and not part.traits.needs_terms for part in parts):
@@ -110,13 +113,6 @@ def raw_scores(part: Part, corpus: CorpusStatistics, columns: Array) -> FloatArr
     if seen.any():
         scores[..., seen] = score_block(part, corpus, columns[seen].astype(np.int64))
     return scores
-
-
-def values_for(
-    part: Part, corpus: CorpusStatistics, columns: Array, positive: object
-) -> FloatArray:
-    """As they enter the weights, where `positive` is the class that the weights are for, if any."""
-    return one_per_term(part, corpus, positive, raw_scores(part, corpus, columns))
 
 
 def by_name(values: Iterable[tuple[Part, FloatArray]]) -> dict[str, FloatArray]:

@@ -156,7 +156,7 @@ class _Parser:
         return pooled, suffix
 
     def _refuse_homonyms(self, name: _Token, entries: list[Entry]) -> None:
-        """A factor's `homonyms` pair a name as papers print it with the other thing it means."""
+        """Refuse a name that papers use for another factor. `homonyms` lists (printed, meant)."""
         written = "".join(_SYNONYMS.get(each, each) for each in self._source[: name.end])
         for entry in entries:
             for printed, meant in getattr(entry.cls, "homonyms", ()):

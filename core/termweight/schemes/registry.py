@@ -236,7 +236,7 @@ class Registry:
             for plugin in wanted:
                 try:
                     self._add(plugin)
-                    self._broken.pop(str(plugin), None)  # if its own import looked names up
+                    self._broken.pop(str(plugin), None)  # set if its import looked a name up
                 except (Exception, SystemExit) as error:
                     self._broken[str(plugin)] = f"{type(error).__name__}: {error}"
                 # Only now, so that an interrupted import is tried again.

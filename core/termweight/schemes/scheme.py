@@ -1,4 +1,4 @@
-"""A parsed scheme: frozen, comparable, picklable, and printed in one canonical form."""
+"""A parsed scheme, its parts, and the suffixes that pool a part's scores over the classes."""
 
 import math
 from collections.abc import Callable, Iterable
@@ -31,7 +31,7 @@ POOLINGS: dict[str, Callable[[FloatArray, FloatArray], FloatArray]] = {
     "wmean": lambda scores, sizes: (scores * (sizes / sizes.sum())).sum(axis=0),
     "absmax": lambda scores, sizes: np.abs(scores).max(axis=0),
 }
-# A suffix like theirs, for rankings only: the classes take turns to choose terms.
+# A further suffix, for rankings only: the classes take turns to choose terms.
 ROUND_ROBIN = "round_robin"
 SUFFIXES = (*POOLINGS, ROUND_ROBIN)
 
@@ -132,7 +132,7 @@ class Part:
         if values.size > _trusted_up_to.get(factor, 0):
             from termweight.schemes import block_check  # parsing alone must not import numba
 
-            passes = block_check.passes(self.method, self.traits, view, values)
+            passes = block_check.passes(self.method, view, values)
             if passes and factor not in _trusted_up_to:
                 passes = block_check.passes_on_made_up_data(self.method, self.traits)
             if not passes:

@@ -1,4 +1,4 @@
-"""Applying a fitted scheme to counts: local × global ÷ norm, a block of rows at a time."""
+"""From counts to a matrix of weights: local × global ÷ norm, a block of rows at a time."""
 
 import sys
 import warnings
@@ -91,7 +91,7 @@ class Weighting(Caching):
         return part.raised(part.evaluate(counts, block.data.shape))
 
     def local_weights(self, block: SparseRows) -> FloatArray:
-        """The product of the local factors, for such a block."""
+        """The product of the local factors, for a block without empty rows."""
         first, *others = self.scheme.local_parts
         weights = self.local_values(first, block)
         for part in others:
@@ -101,7 +101,7 @@ class Weighting(Caching):
         return weights
 
     def divisors(self, block: SparseRows, weights: FloatArray) -> FloatArray:
-        """What the normaliser divides each row of such a block by."""
+        """What the normaliser divides each row by, for a block without empty rows."""
         part = self.scheme.normaliser
         if (order := part.traits.norm_order) is not None:
             return block.row_norms(weights, order) if order else np.ones(len(block))
@@ -109,7 +109,7 @@ class Weighting(Caching):
         return np.array(part.evaluate(rows, (len(block),)))
 
     def unnormalised(self, block: SparseRows) -> FloatArray:
-        """Local × global, for such a block."""
+        """Local × global, for a block without empty rows."""
         weights = np.empty(len(block.data))
         rest = block.indices, self.term_table, weights
         table = self.local_table
@@ -123,7 +123,7 @@ class Weighting(Caching):
 
     @cached_property
     def term_table(self) -> FloatArray:
-        """The global weights, Empty if all are 1, which spares a kernel its slowest reads."""
+        """The global weights, or an empty array if all are 1, so that kernels skip the look-up."""
         weights = _NO_TABLE if (self.global_weights == 1).all() else self.global_weights
         return np.require(weights, np.float64, ["C", "W"])
 

@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Mapping
-from numbers import Integral
 from typing import Any
 
 import attrs
 import numpy as np
 
+from termweight._support.errors import check_whole, is_whole
 from termweight._support.threads import check_n_jobs
 from termweight.fitting.config import VectorizerConfig
 from termweight.fitting.state import VectorizerState
@@ -47,7 +47,7 @@ class IndexState:
     ) -> IndexState:
         """`options` are a vectoriser's parameters, of which `scheme` and `dtype` are not used."""
         for_documents, for_queries = parse(scheme), parse(query_scheme)
-        # `pos_label` is refused unless it has an effect, which it may have on either scheme.
+        # The config refuses a `pos_label` that has no effect, so show it the scheme that uses one.
         checked = for_queries if for_queries.stays_per_class else for_documents
         config = VectorizerConfig.from_parameters(
             {**(options or {}), "scheme": checked, "dtype": np.float64}
@@ -62,13 +62,12 @@ class IndexState:
         )
 
     def search(self, queries: Any, k: int, n_jobs: int | None = None) -> SearchResult:
-        if not _is_whole(k) or k < 1:
-            raise ValueError(f"k must be a whole number from 1, not {k!r}.")
+        check_whole("k", k)
         check_n_jobs(n_jobs)
         return self.index.search(self._weigh(queries, n_jobs), int(k), n_jobs)
 
     def explain(self, query: Any, index: int) -> HitExplanation:
-        if not _is_whole(index):
+        if not is_whole(index):
             raise TypeError(f"index must be a document's row number, not {index!r}.")
         if not 0 <= index < self.index.n_documents:
             padding = " In a result, -1 stands for no hit." if index == -1 else ""
@@ -101,10 +100,6 @@ class IndexState:
             )
         data, indices, indptr, _ = weighting.apply(counts, np.float64, n_jobs)
         return SparseRows(indptr, indices, data, len(terms), is_sorted=True)
-
-
-def _is_whole(value: object) -> bool:
-    return type(value) is int or (isinstance(value, Integral) and not isinstance(value, bool))
 
 
 @attrs.frozen

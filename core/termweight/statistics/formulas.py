@@ -10,7 +10,7 @@ from typing import Any
 from termweight._support.arrays import FloatArray, read_only
 from termweight._support.caching import names_in, resolve_globals
 
-# A function that holds something of its block is a new one each time, and must not fill memory.
+# A function that closes over its block differs for each block, so the results kept are limited.
 _MOST_RESULTS = 32
 # Packages whose functions and classes are taken not to change.
 _LIBRARIES = {"termweight", "numpy", "scipy", *sys.stdlib_module_names}

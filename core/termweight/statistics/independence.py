@@ -42,7 +42,7 @@ def is_independent[View](
 def isolate_term[View](
     view_of: Callable[[Array], View], terms: Array, position: int
 ) -> tuple[View, Array]:
-    """The term twice, since numpy adds up a lone column in another order and rounds otherwise."""
+    """A view that holds one term twice. NumPy would round the sum of a lone column differently."""
     positions = np.array([position, position])
     return view_of(terms[positions]), positions
 

@@ -164,7 +164,7 @@ def sorted_classes(classes: Iterable[Any]) -> tuple[Any, ...]:
 
 
 def label_array(classes: Sequence[Any]) -> Array:
-    """Of objects where NumPy's own type would change a label, as it does "a\\0" or 2**63 + 1."""
+    """The labels as an array: of objects if NumPy would change one, like "a\\0" or 2**63 + 1."""
     if all(isinstance(label, str | bytes | Real) for label in classes):
         array = np.array(classes)
         made_floats = array.dtype.kind == "f" and all(isinstance(c, Integral) for c in classes)
@@ -182,7 +182,7 @@ def is_missing(value: Any) -> bool:
 
 
 def _column_names(y: Any) -> list[Any]:
-    """A frame's, if they could be labels."""
+    """A frame's column names if all are strings or all are whole numbers, or else none."""
     # The type is asked, since pandas gives any column or row as an attribute of its name.
     given = next(
         (getattr(y, key) for key in ("column_names", "columns") if hasattr(type(y), key)), ()
@@ -243,13 +243,10 @@ def _from_pairs(
     number = {label: k for k, label in enumerate(classes)}
     codes = np.fromiter(map(number.__getitem__, values), np.int64, len(values))
     cells: Any = np.ones(len(values), bool), (codes, documents)
-    if form is LabelForm.SINGLE:  # no pair repeats, which spares SciPy's slower way
+    if form is LabelForm.SINGLE:  # no pair repeats, so build CSR directly, which is quicker
         bounds = np.concatenate([[0], np.bincount(codes).cumsum()])
-        cells = (
-            cells[0],
-            codes.astype(np.min_scalar_type(len(classes))).argsort(kind="stable"),
-            bounds,
-        )
+        by_class = codes.astype(np.min_scalar_type(len(classes))).argsort(kind="stable")
+        cells = cells[0], by_class, bounds
     return Labels(classes, sp.csr_array(cells, shape=(len(classes), n_documents)), form)
 
 

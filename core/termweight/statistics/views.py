@@ -241,7 +241,7 @@ class Contingency(Terms):
         return self._table.block("max_tf", self._columns)
 
 
-class _Documents(View):
+class _DocumentView(View):
     def __init__(self, corpus: CorpusStatistics, traits: Traits, block: SparseRows) -> None:
         super().__init__(corpus, traits, block.indices)
         self._block = block
@@ -283,7 +283,7 @@ class _Documents(View):
             raise Undeclared("it reads more than tf: remove `tf_only = True`")
 
 
-class Rows(_Documents):
+class Rows(_DocumentView):
     """Documents, for a normaliser.
 
     `dl`, `u` and `maxtf` have shape (rows,). `tf`, `weights` and the term's own quantities,
@@ -363,7 +363,7 @@ class Rows(_Documents):
         return type(self)(self._corpus, self._traits, row, weights), slice(position, position + 1)
 
 
-class Counts(_Documents):
+class Counts(_DocumentView):
     """Stored counts, for a local factor. Every array has a value for each, and `tf` is never 0.
 
     `df` and `ctf` are 0 for a term that no training document holds. For a quantity of the whole

@@ -136,10 +136,9 @@ def load_failure(reason: str) -> Failure:
 def _attempt(check: Check, subject: Subject) -> Failure | None:
     try:
         check.test(subject)
-    except Fault as fault:
-        return Failure(check.name, str(fault), check.remedy)
     except Exception as error:
-        return Failure(check.name, f"{type(error).__name__}: {error}", check.remedy)
+        problem = str(error) if isinstance(error, Fault) else f"{type(error).__name__}: {error}"
+        return Failure(check.name, problem, check.remedy)
     return None
 
 

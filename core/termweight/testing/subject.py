@@ -23,7 +23,7 @@ class Fault(Exception):
     """What a check found wrong."""
 
 
-class Block(NamedTuple):
+class SampleView(NamedTuple):
     """A view, the shape of the answer to it, and where that goes in the sample's values."""
 
     view: View
@@ -52,27 +52,23 @@ class Subject:
         smallest = () if self.traits.needs_labels else (one_document(),)
         return ordinary_samples() + extreme_samples() + smallest
 
-    def call(self, view: View) -> Any:
-        """Whatever the factor returns or raises."""
-        return self.part.method(view)
-
-    def blocks(self, sample: Sample, size: int = _WHOLE) -> Iterator[Block]:
+    def blocks(self, sample: Sample, size: int = _WHOLE) -> Iterator[SampleView]:
         """The sample, `size` terms or documents at a time."""
         corpus, traits = sample.corpus(), self.traits
         if traits.kind == "global":
             seen = np.flatnonzero(is_seen(self.part, corpus))
             for terms in np.split(seen, range(size, len(seen), size)):
                 shape = (*self._shape(sample)[:-1], len(terms))
-                yield Block(Contingency(corpus, traits, terms), shape, (..., terms))
+                yield SampleView(Contingency(corpus, traits, terms), shape, (..., terms))
             return
         for start in range(0, len(sample.documents), size):
             documents = sample.documents[start : start + size]
             counts, (rows, terms) = as_counts(documents), documents.nonzero()
             if traits.kind == "local":
-                yield Block(Counts(corpus, traits, counts), terms.shape, (start + rows, terms))
+                yield SampleView(Counts(corpus, traits, counts), terms.shape, (start + rows, terms))
             else:
                 view = Rows(corpus, traits, counts, counts.data * sample.scales[terms])
-                yield Block(view, (len(documents),), slice(start, start + size))
+                yield SampleView(view, (len(documents),), slice(start, start + size))
 
     def values(self, sample: Sample, size: int = _WHOLE) -> FloatArray:
         """Of shape (documents, terms), (classes, terms), (terms,) or (documents,)."""

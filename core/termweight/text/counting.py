@@ -10,10 +10,10 @@ from termweight._support.compiled import at, int64, kernel
 from termweight._support.threads import run
 from termweight.statistics.grouping import Reduction, reduce_groups
 from termweight.statistics.sparse import SparseRows
-from termweight.text import lexicon, scanning
+from termweight.text import scanning
 from termweight.text.analyzer import Analyzer
 from termweight.text.documents import cut_at_spaces, running_sizes
-from termweight.text.lexicon import HashTable, Lexicon
+from termweight.text.lexicon import HASH_SEED, SCRATCH_SIZE, HashTable, Lexicon, probe
 from termweight.text.ngrams import slide
 from termweight.text.scanning import code_points
 from termweight.text.spans import PADDING
@@ -58,7 +58,7 @@ def count(
 def count_chunk(
     documents: list[Any], analyzer: Analyzer, stems: Stems | None, lexicon: Lexicon, grow: bool
 ) -> SparseRows:
-    """The same, on this thread, in one block."""
+    """As `count`, but on this thread and in one block."""
     spans, bounds = analyzer.terms(documents, stems)
     numbers = lexicon.add(spans) if grow else lexicon.find(spans)
     n_terms, n_columns = len(numbers), len(lexicon)
@@ -115,7 +115,7 @@ class _Workspace(threading.local):
         bounds, ngram_bounds = np.empty((2, 2), np.int64)
         self.units = buffer, starts, edges, edges[1:], bounds
         self.ngrams = *np.empty((2, _MOST_TERMS), np.int64), ngram_bounds
-        self.tables = np.empty(lexicon.SCRATCH_SIZE, np.int64), slots_for(_MOST_TERMS)
+        self.tables = np.empty(SCRATCH_SIZE, np.int64), slots_for(_MOST_TERMS)
         self.counts = tuple(np.empty((2, _MOST_TERMS), np.int32))
 
 
@@ -148,9 +148,7 @@ def count_one(document: str, analyzer: Analyzer, table: HashTable) -> SparseRows
     if not 0 <= n_terms <= _MOST_TERMS:
         return None
     (scratch, slots), (numbers, counts) = _workspace.tables, _workspace.counts
-    lexicon.probe(
-        buffer, starts[:n_terms], ends, *table, lexicon.HASH_SEED, False, scratch, numbers
-    )
+    probe(buffer, starts[:n_terms], ends, *table, HASH_SEED, False, scratch, numbers)
     indptr = np.empty(2, np.int64)
     size = add_up(numbers, bounds, slots, indptr, counts)
     return SparseRows(indptr, numbers[:size].copy(), counts[:size].copy(), table.size)

@@ -37,7 +37,7 @@ class FeatureExtractor:
 
     @property
     def revision(self) -> int:
-        """Of the rules for normalising and splitting."""
+        """The revision of the rules for normalising and splitting."""
         return self.analyzer.folding.revision
 
     @property
@@ -73,7 +73,7 @@ class FeatureExtractor:
     ) -> Iterator[list[SparseRows]]:
         """Each batch's counts, in blocks of rows. With `grow`, new terms join the lexicon."""
         analyzer, stems, row = self.analyzer, self.analyzer.new_stems(), 0
-        # N-grams' counts are larger, but smaller batches than this spend their time merging.
+        # N-grams give more counts, so their batches are halved. Smaller ones merge too slowly.
         size = CHARACTERS_PER_BATCH // min(analyzer.expansion, 2)
         for batch, sizes in batches(documents, size, analyzer.opening):
             check_documents(batch, row, analyzer.any_object)

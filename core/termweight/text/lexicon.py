@@ -11,9 +11,9 @@ from termweight._support.compiled import at, int64, kernel, load8, mix, prefetch
 from termweight.text.spans import PADDING, Spans
 
 MOST_TERMS = 1 << 30
-# Room is made for a slice's misses before their repeats are known, so slices are kept short.
+# New strings are added so many at a time, because room is reserved for all, repeats included.
 _MISSES_PER_SLICE = 1 << 16
-# A term has two slots, or four while that makes no more than this: fewer collisions cost memory.
+# Up to this many slots, the table has four for each term. Beyond it, two, to save memory.
 _SPARE_SLOTS = 1 << 21
 # So many strings go through each step together, so that their waits for memory overlap.
 _TILE = 256
@@ -48,11 +48,8 @@ class Lexicon:
     """
 
     def __init__(self) -> None:
-        slots, keys, offsets = (
-            np.full(4, -1, np.int32),
-            np.zeros(2, np.int64),
-            np.zeros(1, np.int64),
-        )
+        slots = np.full(4, -1, np.int32)
+        keys, offsets = np.zeros(2, np.int64), np.zeros(1, np.int64)
         self.table = HashTable(slots, keys, offsets, np.empty(PADDING, np.uint8), 0)
         self._lock = threading.Lock()
 

@@ -15,27 +15,15 @@ def ngrams(units: Tokens, low: int, high: int, within_words: bool = False) -> To
     `within_words` takes the characters of each word between its two spaces. If those are fewer
     than `low`, they make one n-gram.
     """
-    (buffer, unit_starts, unit_ends), unit_bounds = units
-    size, bounds = len(unit_starts), np.empty(len(unit_bounds), np.int64)
+    size, bounds = len(units.spans.starts), np.empty(len(units.bounds), np.int64)
     if high > size:
         low, high = min(low, size + 1), size + 1
     room = size * min(high - low + 1, _USUAL_SIZES)
     while True:
         starts, ends = np.empty(room, np.int64), np.empty(room, np.int64)
-        count = slide(
-            buffer,
-            unit_starts,
-            unit_ends,
-            unit_bounds,
-            low,
-            high,
-            within_words,
-            starts,
-            ends,
-            bounds,
-        )
+        count = slide(*units.spans, units.bounds, low, high, within_words, starts, ends, bounds)
         if count <= room:
-            return Tokens(Spans(buffer, starts[:count], ends[:count]), bounds)
+            return Tokens(Spans(units.spans.buffer, starts[:count], ends[:count]), bounds)
         room = count
 
 

@@ -4,12 +4,12 @@ import re
 import warnings
 from collections.abc import Iterable, Mapping, Set
 from itertools import pairwise
-from numbers import Integral
 from typing import Any
 
 import attrs
 import numpy as np
 
+from termweight._support.errors import check_whole, is_whole
 from termweight.text.alphabet import NON_SPACES, WORD_CHARACTERS, Matches, Splitting, as_runs
 from termweight.text.analyzer import Analyzer
 from termweight.text.folding import LANGUAGES, NON_JOINER, REVISION, Folding
@@ -46,10 +46,6 @@ class TextOptions:
     stem: Any = False
     min_length: Any = 1
     vocabulary: Any = None
-
-    @staticmethod
-    def from_attributes(estimator: object) -> TextOptions:
-        return TextOptions(*(getattr(estimator, name) for name in _NAMES))
 
     def differences(self, other: TextOptions) -> list[str]:
         return [name for name in _NAMES if not _same(getattr(self, name), getattr(other, name))]
@@ -119,14 +115,13 @@ class TextOptions:
             if not isinstance(getattr(self, name), bool | np.bool_):
                 raise ValueError(f"{name} must be True or False, not {getattr(self, name)!r}.")
         match self.ngram_range:
-            case [Integral() as low, Integral() as high] if 1 <= int(low) <= int(high):
+            case [low, high] if is_whole(low, 1) and is_whole(high, low):
                 pass
             case other:
                 raise ValueError(
                     f"ngram_range must be (low, high), 1 <= low <= high, not {other!r}."
                 )
-        if not isinstance(self.min_length, Integral) or int(self.min_length) < 1:
-            raise ValueError(f"min_length must be a whole number from 1, not {self.min_length!r}.")
+        check_whole("min_length", self.min_length)
         if self.language is not None and str(self.language).lower() not in LANGUAGES:
             raise ValueError(
                 f"language must be one of {', '.join(sorted(LANGUAGES))}, not {self.language!r}."

@@ -4,7 +4,7 @@ Its table can't fold a character that depends on its neighbours. Each run of tho
 Python first, with the character before it. Few runs are distinct, so the results are remembered.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import accumulate
 
@@ -46,12 +46,9 @@ def scan(documents: Sequence[str], alphabet: Alphabet) -> Tokens:
 
     If the alphabet splits into characters, then those, one after another.
     """
-    scanned: Callable[[Array, int, Alphabet], Tokens | None] = (
-        _characters if alphabet.gives_characters else _words
-    )
     text, edge, n_documents = lay_out(documents, alphabet), alphabet.margin, len(documents)
     codes, is_local = code_points(text), not alphabet.folding.reads_ahead_in(text)
-    if is_local and (tokens := scanned(codes, n_documents, alphabet)):
+    if is_local and (tokens := _scanned(codes, n_documents, alphabet)):
         return tokens
     if is_local and len(codes) >= FEW_CHARACTERS and text.count("\0") == n_documents + 1:
         codes = with_contexts_folded(codes, alphabet)
@@ -61,7 +58,7 @@ def scan(documents: Sequence[str], alphabet: Alphabet) -> Tokens:
         codes = code_points("".join(["\0", *folded])) + FOLDED
         codes[np.cumsum([0, *map(len, folded)])] = 0
         alphabet.learn(codes)
-    tokens = scanned(read_only(codes), n_documents, alphabet)
+    tokens = _scanned(read_only(codes), n_documents, alphabet)
     assert tokens is not None
     return tokens
 
@@ -71,25 +68,21 @@ def lay_out(documents: Sequence[str], alphabet: Alphabet) -> str:
     return alphabet.separator.join(["", *documents, ""]).strip(alphabet.margin)
 
 
-def _words(codes: Array, n_documents: int, alphabet: Alphabet) -> Tokens | None:
+def _scanned(codes: Array, n_documents: int, alphabet: Alphabet) -> Tokens | None:
     """None if the table can't fold some character by itself, or a document holds a NUL."""
-    buffer = np.empty(MOST_BYTES_PER_CHARACTER * len(codes) + PADDING, np.uint8)
-    most = MOST_TOKENS_PER_CHARACTER * len(codes)
-    starts, spaces = np.empty(most, np.int64), np.empty(most, np.int64)
     bounds = np.empty(n_documents + 1, np.int64)
-    count = scan_words(codes, alphabet.table, buffer, starts, spaces, bounds)
+    if alphabet.gives_characters:
+        buffer = np.empty(4 * len(codes) + PADDING, np.uint8)
+        starts = edges = np.empty(len(codes), np.int64)
+        count = scan_characters(codes, alphabet.table, buffer, edges, bounds)
+    else:
+        buffer = np.empty(MOST_BYTES_PER_CHARACTER * len(codes) + PADDING, np.uint8)
+        most = MOST_TOKENS_PER_CHARACTER * len(codes)
+        starts, edges = np.empty(most, np.int64), np.empty(most, np.int64)
+        count = scan_words(codes, alphabet.table, buffer, starts, edges, bounds)
     if count < 0:
         return None
-    return Tokens(Spans(buffer, starts[:count], spaces[1 : count + 1]), bounds)
-
-
-def _characters(codes: Array, n_documents: int, alphabet: Alphabet) -> Tokens | None:
-    buffer = np.empty(4 * len(codes) + PADDING, np.uint8)
-    offsets, bounds = np.empty(len(codes), np.int64), np.empty(n_documents + 1, np.int64)
-    count = scan_characters(codes, alphabet.table, buffer, offsets, bounds)
-    if count < 0:
-        return None
-    return Tokens(Spans(buffer, offsets[:count], offsets[1 : count + 1]), bounds)
+    return Tokens(Spans(buffer, starts[:count], edges[1 : count + 1]), bounds)
 
 
 @kernel

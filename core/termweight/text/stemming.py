@@ -10,7 +10,7 @@ from termweight.text.folding import NON_JOINER
 from termweight.text.lexicon import Lexicon
 from termweight.text.spans import Spans
 
-# So few are quicker to stem than to remember.
+# Fewer words than this are stemmed directly, without the table of known stems.
 FEW_WORDS = 100
 
 
@@ -26,7 +26,7 @@ def snowball(language: str) -> Any:
 
 
 class Stems:
-    """The stems met during one call. It belongs to no model, so no model grows."""
+    """The stems met during one call. No model keeps them, so predicting takes no lasting memory."""
 
     def __init__(self, language: str, revision: int) -> None:
         self._allowed = NON_JOINER if language == "persian" and revision > 1 else ""

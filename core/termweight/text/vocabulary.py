@@ -1,4 +1,4 @@
-"""Distinct terms in the order of their columns."""
+"""Distinct terms in the order of their columns, and sorting them without building strings."""
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -14,7 +14,7 @@ from termweight.text.lexicon import Lexicon
 from termweight.text.spans import PADDING, SPACE, Spans
 
 STRINGS_PER_BLOCK = 1 << 15
-# So few are quicker to compare whole, however long a prefix they share.
+# Up to this many strings are sorted by Python, which is quick even if they share a long prefix.
 FEW_STRINGS = 200
 _LOOK_AHEAD = 16
 # In place of a key's number of bytes, if the string has more.
