@@ -8,7 +8,9 @@ from typing import Any
 import attrs
 import numpy as np
 
+from termweight._support.arrays import Array
 from termweight._support.caching import Caching
+from termweight._support.compiled import at, kernel
 from termweight.text.alphabet import Alphabet, Splitting, alphabet_for
 from termweight.text.documents import check_documents
 from termweight.text.folding import Folding
@@ -16,10 +18,12 @@ from termweight.text.ngrams import ngrams
 from termweight.text.scanning import scan
 from termweight.text.spans import Spans, Tokens
 from termweight.text.stemming import Stems
-from termweight.text.stop_words import filter_tokens
 from termweight.text.vocabulary import Vocabulary
 
 _CHARACTERS_PER_WORD, _LONGEST_USUAL_NGRAM = 4, 16
+_NO_STOPS = np.zeros(0, np.int32)
+# A character's bytes in UTF-8, by the first four bits of its first.
+_WIDTHS = np.array([1] * 12 + [2, 2, 3, 4], np.uint8)
 
 
 @attrs.frozen(eq=False, slots=False)
@@ -82,7 +86,7 @@ class Analyzer(Caching):
             return ngrams(words, low, high, self.unit == "char_wb")
         in_place = words.spans
         if self.stop_words or self.min_length:
-            words = filter_tokens(words, self.stop_words, self.stops_phrases, self.min_length)
+            words = _filtered(words, self.stop_words, self.stops_phrases, self.min_length)
         if stems:
             words = Tokens(stems.stem(words.spans), words.bounds)
         if high == 1:
@@ -144,3 +148,50 @@ def _check_strings(values: list[Any], rule: str) -> None:
     for kind in set(map(type, values)):
         if not issubclass(kind, str):
             raise TypeError(f"{rule}, not {kind.__name__}.")
+
+
+def _filtered(
+    words: Tokens, stop_words: Vocabulary | None, phrases: bool, min_length: int
+) -> Tokens:
+    """Drop stop words and short words. With `phrases`, a stop word may be several in a row."""
+    stops = stop_words.lexicon.find(words.spans) if stop_words else _NO_STOPS
+    if stop_words and phrases and stop_words.most_words > 1:
+        joined = ngrams(words, 2, stop_words.most_words).spans
+        _, starts, ends = joined.take(stop_words.lexicon.find(joined) >= 0)
+        first, last = words.spans.starts.searchsorted(starts), words.spans.ends.searchsorted(ends)
+        for step in range(stop_words.most_words):
+            stops[np.minimum(first + step, last)] = 0
+    starts, ends = np.empty((2, len(words.spans.starts)), np.int64)
+    bounds = np.zeros(len(words.bounds), np.int64)
+    shortest = min(min_length, len(words.spans.buffer))
+    count = _filter(*words.spans, words.bounds, stops, shortest, starts, ends, bounds)
+    return Tokens(Spans(words.spans.buffer, starts[:count], ends[:count]), bounds)
+
+
+@kernel
+def _filter(
+    buffer: Array,
+    starts: Array,
+    ends: Array,
+    bounds: Array,
+    stops: Array,
+    min_length: int,
+    new_starts: Array,
+    new_ends: Array,
+    new_bounds: Array,
+) -> int:
+    count = 0
+    for document in range(1, len(bounds)):
+        for i in range(bounds[document - 1], bounds[document]):
+            start, end = starts[at(i)], ends[at(i)]
+            byte, missing = start, min_length - 1
+            while missing > 0 and byte < end:
+                byte += _WIDTHS[at(buffer[at(byte)] >> 4)]
+                missing -= 1
+            keep = byte < end or min_length == 0
+            if len(stops):
+                keep &= stops[at(i)] < 0
+            new_starts[at(count)], new_ends[at(count)] = start, end
+            count += keep
+        new_bounds[document] = count
+    return count
