@@ -1,7 +1,6 @@
 """The classifiers of the term weighting literature that scikit-learn lacks."""
 
 from collections.abc import Callable, Sequence
-from numbers import Integral
 from typing import Any, Self
 
 import attrs
@@ -14,6 +13,7 @@ from sklearn.utils.extmath import row_norms
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from termweight._support.arrays import Array
+from termweight._support.errors import check_whole
 from termweight._support.threads import check_n_jobs
 from termweight.estimators.base import LabelsLike, Matrix
 from termweight.search.inverted_index import InvertedIndex
@@ -68,11 +68,6 @@ def _in_blocks(work: Callable[[Any], Array], X: Any, cells_per_row: int) -> Arra
 
 def _to_dense(matrix: Any) -> Array:
     return np.asarray(matrix.toarray() if sp.issparse(matrix) else matrix)
-
-
-def check_count(name: str, value: object) -> None:
-    if not isinstance(value, Integral) or isinstance(value, bool) or int(value) < 1:
-        raise ValueError(f"{name} must be a whole number from 1, not {value!r}.")
 
 
 class CosineCentroid(CosineClassifier):
@@ -194,7 +189,7 @@ class CosineNeighbours(NeighbourVote):
         -------
         self
         """
-        check_count("n_neighbors", self.n_neighbors)
+        check_whole("n_neighbors", self.n_neighbors)
         check_n_jobs(self.n_jobs)
         self._neighbours = NeighbourIndex(*self._training_set(X, y))
         return self
@@ -228,7 +223,7 @@ class CosineNeighbours(NeighbourVote):
         """
         X = self._checked(X)
         for each in n_neighbors if len(n_neighbors) else [None]:
-            check_count("n_neighbors", each)
+            check_whole("n_neighbors", each)
 
         def decide(rows: Any) -> Array:
             return self._decide(self._neighbours.shares(rows, n_neighbors, self.n_jobs))
@@ -318,7 +313,7 @@ class LsiNeighbour(NeighbourVote):
         -------
         self
         """
-        check_count("rank", self.rank)
+        check_whole("rank", self.rank)
         X, self._membership = self._training_set(X, y)
         if self.rank < min(X.shape):
             _, values, vectors = svds(X, self.rank, random_state=0)
@@ -347,7 +342,7 @@ class LsiNeighbour(NeighbourVote):
 def _as_ranks(ranks: Any) -> tuple[int, ...]:
     ranks = tuple(ranks)
     for rank in ranks or (None,):
-        check_count("Each rank", rank)
+        check_whole("Each rank", rank)
     return tuple(sorted({int(rank) for rank in ranks}))
 
 

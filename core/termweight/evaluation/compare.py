@@ -1,7 +1,6 @@
 """Which scheme is best for these documents?"""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from numbers import Integral
 from typing import Any
 
 import attrs
@@ -10,6 +9,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from sklearn.model_selection import BaseCrossValidator, BaseShuffleSplit
 
+from termweight._support.errors import check_whole, is_whole
 from termweight._support.threads import check_n_jobs
 from termweight.estimators.base import Documents, LabelsLike
 from termweight.estimators.vectorizer import TermVectorizer
@@ -185,9 +185,8 @@ def _check_options(
         check_metric(metric)
     check_confidence(confidence)
     check_n_jobs(n_jobs)
-    if not (isinstance(random_state, Integral) and 0 <= int(random_state) < 2**32):
-        raise ValueError(f"random_state must be a whole number from 0, not {random_state!r}.")
-    if not (isinstance(inner_cv, Integral) and int(inner_cv) >= 2):
+    check_whole("random_state", random_state, 0, 2**32 - 1)
+    if not is_whole(inner_cv, 2):
         raise ValueError(f"inner_cv must be a number of folds from 2, not {inner_cv!r}.")
 
 

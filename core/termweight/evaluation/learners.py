@@ -16,6 +16,7 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.utils import check_array
 
 from termweight._support.arrays import Array
+from termweight._support.errors import check_whole
 from termweight.estimators.adapter import (
     EstimatorLearner,
     EstimatorModels,
@@ -28,7 +29,6 @@ from termweight.evaluation.classifiers import (
     LsiNeighbour,
     NeighbourVote,
     RankSweep,
-    check_count,
 )
 from termweight.evaluation.splitting import target_of
 from termweight.evaluation.sweeps import ALIASES
@@ -179,7 +179,7 @@ class NeighboursSpec(ClassifierSpec):
             return super()._each_variant(variants, fit, n_jobs)
         (key,) = keys
         for each in variants:
-            check_count(key, each[key])
+            check_whole(key, each[key])
         estimators, predict = fit(self._variant(max(variants, key=lambda v: v[key]), n_jobs))
         predictions = []
         for each in variants:

@@ -12,6 +12,7 @@ from scipy.sparse.csgraph import connected_components
 from sklearn.model_selection import KFold, StratifiedKFold
 
 from termweight._support.arrays import Array, to_numpy
+from termweight._support.errors import is_whole
 from termweight.estimators.adapter import encoded_classes
 from termweight.fitting.counted import CountedCorpus
 from termweight.fitting.duplicates import duplicate_groups
@@ -226,7 +227,7 @@ def training_sizes(train_sizes: Any, splits: Sequence[Split]) -> dict[int | None
         return {None: whole}
     sizes: dict[int | None, list[int]] = {}
     for each in train_sizes if isinstance(train_sizes, Iterable) else [train_sizes]:
-        if isinstance(each, Integral) and 2 <= int(each) <= min(whole):
+        if is_whole(each, 2, min(whole)):
             own = [int(each)] * len(whole)
         elif isinstance(each, Real) and not isinstance(each, Integral) and 0 < float(each) <= 1:
             own = [min(size, max(2, round(float(each) * size))) for size in whole]
