@@ -14,10 +14,8 @@ from corpora import labelled_texts
 import termweight as tw
 from termweight.estimators.parameters import plain_parameters
 from termweight.io.models import SavedModel, load_model, save_model, saved_size
-from termweight.io.models.compression import decompress
-from termweight.io.models.container import encode, read_document
-from termweight.io.models.fields import Field
-from termweight.io.models.terms import read_terms, write_terms
+from termweight.io.models.container import encode, read_document, unpack_planes
+from termweight.io.models.text import read_terms, write_terms
 from termweight.text.vocabulary import Vocabulary
 
 TEXTS, LABELS = labelled_texts()
@@ -111,7 +109,7 @@ def test_omitted_parameters_have_their_defaults_and_the_reading_is_kept():
 
 def packed(document, max_bytes=2**31, is_tight=False):
     content = b"".join(encode(document, compressed=True, is_tight=is_tight))
-    return Field(*read_document(io.BytesIO(content), max_bytes)), len(content)
+    return read_document(io.BytesIO(content), max_bytes), len(content)
 
 
 @pytest.mark.parametrize("size", [0, 1, 1000, 300_001])
@@ -147,7 +145,7 @@ def test_an_array_is_not_inflated_past_the_limit_or_past_its_shape():
         with pytest.raises(tw.TermweightError, match="limit of 1,000,000"):
             field["array"].array(["|u1"], None)
         with pytest.raises(ValueError, match="wrong length"):
-            decompress(stream, [len(stream)], 100)
+            unpack_planes(stream, [len(stream)], 100)
         assert tracemalloc.get_traced_memory()[1] < 10**6
     finally:
         tracemalloc.stop()

@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from termweight.io.models import KINDS, SavedModel, load_model, naming_file
 from termweight.io.models.container import File
-from termweight.io.models.parameters import NESTED, EstimatorSpec
+from termweight.io.models.values import NESTED, EstimatorSpec
 
 _MODULES = dict.fromkeys(KINDS, "termweight") | NESTED["estimator"]
 

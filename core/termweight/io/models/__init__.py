@@ -12,6 +12,7 @@ import attrs
 
 from termweight._support.errors import TermweightError
 from termweight.io.models.container import (
+    Field,
     File,
     Unreadable,
     check_file,
@@ -20,18 +21,17 @@ from termweight.io.models.container import (
     read_document,
     write_pieces,
 )
-from termweight.io.models.fields import Field
-from termweight.io.models.parameters import (
-    EstimatorSpec,
-    is_packed,
-    read_parameters,
-    write_parameters,
-)
 from termweight.io.models.transformers import (
     read_vectorizer,
     read_weighter,
     write_vectorizer,
     write_weighter,
+)
+from termweight.io.models.values import (
+    EstimatorSpec,
+    is_packed,
+    read_parameters,
+    write_parameters,
 )
 
 __all__ = ["EstimatorSpec", "SavedModel", "load_model", "save_model", "saved_size"]
@@ -41,9 +41,9 @@ KINDS = ("TermClassifier", "TermIndex", "TermVectorizer", "TermWeighter")
 
 
 def _codec(kind: str) -> tuple[Callable[..., dict[str, Any]], Callable[..., Any]]:
-    """Its writer and reader, which also take the parameters, so that nothing is stored twice.
+    """The writer and reader of a kind's state. Both take the parameters, which are stored once.
 
-    A command that needs no classifier or no index is spared importing their code.
+    The classifier and the index are imported only when needed, so that commands start faster.
     """
     if kind == "TermClassifier":
         from termweight.io.models.classifier import read_classifier, write_classifier
@@ -125,7 +125,7 @@ def load_model(file: File, *, max_bytes: float = DEFAULT_MAX_BYTES) -> SavedMode
         raise ValueError(f"max_bytes must be a number above 0, not {max_bytes!r}.")
     check_file(file, "read")
     with naming_file(file):
-        document = Field(*read_document(file, max_bytes))
+        document = read_document(file, max_bytes)
         kind, parameters = document["class"].choice(KINDS), read_parameters(document["parameters"])
         _, read = _codec(kind)
         state = read(document["fitted"], parameters)
@@ -147,7 +147,7 @@ def naming_file(file: File) -> Iterator[None]:
     except OSError:
         raise  # a file that is open only for writing gives an error that is a ValueError too
     except (ValueError, TypeError, OverflowError, RecursionError, re.error, zlib.error) as error:
-        # The checks of options, labels and terms that a fit makes serve a file's too.
+        # Loading reuses the checks of a fit, whose errors here mean that the file is damaged.
         reason = error if isinstance(error, Unreadable) else damaged(str(error).rstrip("."))
         name = file if isinstance(file, str | os.PathLike) else getattr(file, "name", "the file")
         raise TermweightError(f"Cannot load {name}: {reason}") from error

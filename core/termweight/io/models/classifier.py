@@ -9,14 +9,11 @@ import numpy as np
 from termweight._support.arrays import Array, FloatArray
 from termweight.io.models.classifier_format_1 import read_format_1
 from termweight.io.models.classifier_parts import read_corpus, read_labels, read_stacker, read_table
-from termweight.io.models.fields import INTEGERS, Field
-from termweight.io.models.parameters import is_packed
-from termweight.io.models.probe import check_probe, write_probe
-from termweight.io.models.schemes import read_scheme, write_scheme
-from termweight.io.models.tables import write_statistics
-from termweight.io.models.terms import write_terms
-from termweight.io.models.text import read_extractor, write_extractor
-from termweight.io.models.values import write_value
+from termweight.io.models.container import INTEGERS, Field
+from termweight.io.models.schemes import check_probe, read_scheme, write_probe, write_scheme
+from termweight.io.models.statistics import write_statistics
+from termweight.io.models.text import read_extractor, write_extractor, write_terms
+from termweight.io.models.values import is_packed, write_value
 from termweight.models.base_model import BaseModel
 from termweight.models.calibration import Calibration
 from termweight.models.class_weighting import ClassWeighting

@@ -6,9 +6,9 @@ import numpy as np
 from termweight._support.arrays import FloatArray
 from termweight._support.errors import FactorError
 from termweight.io.models.classifier_parts import read_corpus, read_labels, read_stacker, read_table
-from termweight.io.models.fields import Field
+from termweight.io.models.container import Field
 from termweight.io.models.schemes import read_scheme, read_weighting
-from termweight.io.models.tables import read_layout
+from termweight.io.models.statistics import read_layout
 from termweight.io.models.text import read_extractor
 from termweight.io.models.values import read_value
 from termweight.models.base_model import BaseModel, without_classes

@@ -4,10 +4,10 @@ import attrs
 import numpy as np
 
 from termweight._support.arrays import FloatArray
-from termweight.io.models.fields import Field
+from termweight.io.models.container import Field
 from termweight.io.models.schemes import read_scheme
-from termweight.io.models.tables import read_statistics
-from termweight.io.models.terms import read_terms
+from termweight.io.models.statistics import read_statistics
+from termweight.io.models.text import read_terms
 from termweight.io.models.values import NUMERIC_TYPES, read_value
 from termweight.models.class_weighting import ClassWeighting
 from termweight.models.label_decoder import OUTPUTS, LabelDecoder

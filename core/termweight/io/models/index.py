@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-from termweight.io.models.fields import Field
+from termweight.io.models.container import Field
 from termweight.io.models.schemes import read_scheme, read_weighting, write_scheme, write_weighting
-from termweight.io.models.tables import read_layout, write_layout
+from termweight.io.models.statistics import read_layout, write_layout
 from termweight.io.models.transformers import read_vectorizer, write_vectorizer
 from termweight.search.index_state import IndexState
 from termweight.search.inverted_index import InvertedIndex

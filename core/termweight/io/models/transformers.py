@@ -10,11 +10,16 @@ from termweight.fitting.config import VectorizerConfig, text_options
 from termweight.fitting.pruning import Pruning
 from termweight.fitting.state import VectorizerState, WeighterState
 from termweight.fitting.term_statistics import TermStatistics
-from termweight.io.models.fields import Field
+from termweight.io.models.container import Field
 from termweight.io.models.schemes import read_scheme, read_weighting, write_scheme, write_weighting
-from termweight.io.models.tables import read_statistics, write_statistics
-from termweight.io.models.terms import read_terms, write_terms
-from termweight.io.models.text import WORD_LISTS, read_extractor, write_extractor
+from termweight.io.models.statistics import read_statistics, write_statistics
+from termweight.io.models.text import (
+    WORD_LISTS,
+    read_extractor,
+    read_terms,
+    write_extractor,
+    write_terms,
+)
 from termweight.io.models.values import read_strings, read_value, write_value, write_values
 from termweight.schemes.requirements import RequiredStatistics
 from termweight.schemes.scheme import Scheme
@@ -105,7 +110,7 @@ def read_vectorizer(
 
 
 def _in_order(read: TermStatistics) -> TermStatistics:
-    """Threads number new terms in whatever order they meet them."""
+    """Sort the terms, since threads number them in the order in which they meet them."""
     return read if read.is_fixed else read.select(read.terms.in_order(np.arange(len(read.terms))))
 
 

@@ -1,4 +1,4 @@
-"""Sparse tables and corpus statistics, each in one canonical order."""
+"""Corpus statistics and the layout of sparse tables, each in one canonical order."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -7,8 +7,7 @@ import numpy as np
 
 from termweight._support.arrays import Array, blocks
 from termweight._support.threads import run
-from termweight.io.models.container import Unreadable
-from termweight.io.models.fields import Field
+from termweight.io.models.container import Field, Unreadable
 from termweight.io.models.values import read_values, write_values
 from termweight.schemes.requirements import RequiredStatistics
 from termweight.schemes.weighting import COUNTS_PER_BLOCK
@@ -24,7 +23,7 @@ _MOST_COLUMNS = 2**31 - 1
 
 
 def write_layout(table: SparseRows) -> dict[str, Array]:
-    """Of a table with sorted rows."""
+    """Where a table's cells lie. The columns of each row must be sorted."""
     return {"indptr": table.indptr, "indices": table.indices}
 
 
@@ -75,7 +74,7 @@ def _sorted(table: SparseRows) -> SparseRows:
 
 
 def read_statistics(field: Field, required: RequiredStatistics) -> Statistics:
-    """They must hold all that is required."""
+    """Read statistics, and refuse them if they lack any that is required."""
     n_documents = field["n_documents"].whole_number()
     df = field["overall"]["documents"].bounded(_NUMBERS, None, 0, n_documents)
     field.require(len(df) <= _MOST_COLUMNS, "has too many terms")
