@@ -9,15 +9,16 @@ import attrs
 
 from termweight._support.files import StrPath
 from termweight.io.readers.delimited import delimited_table
-from termweight.io.readers.folders import open_class_files, open_folder
 from termweight.io.readers.json_records import json_table
-from termweight.io.readers.lines import (
+from termweight.io.readers.parquet import parquet_table
+from termweight.io.readers.plain_text import (
     LABEL_PATTERNS,
     has_fasttext_label,
+    open_class_files,
+    open_folder,
     open_labelled_lines,
     open_lines,
 )
-from termweight.io.readers.parquet import parquet_table
 from termweight.io.readers.records import Batch, Columns, CorpusFile, Label, Labelled, Request
 from termweight.io.readers.source import NO_DOCUMENTS, Source, open_source
 from termweight.io.readers.tables import open_table
@@ -174,7 +175,7 @@ def _open_file(source: Source, request: Request, format: str | None) -> CorpusFi
         return open_table(source, json_table(source, request, taken), request)
     if taken != "lines" and (table := delimited_table(source, request, format, taken)):
         return open_table(source, table, request)
-    # A collection such as TREC's has many lines to a document, and nothing else tells it apart.
+    # An unknown suffix may mean several lines to a document, as in TREC's files, so don't guess.
     is_plain = taken or not first or source.is_pipe or source.suffix == "txt"
     if not is_plain and request.labelled is not True:
         raise source.error(

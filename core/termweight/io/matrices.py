@@ -15,7 +15,7 @@ import scipy.sparse as sp
 from termweight._support.files import StrPath, atomic_write, csv_cell
 from termweight.statistics.labels import Labels, as_labels, sorted_classes
 
-type Block = tuple[Any, Labels | None]
+type LabelledRows = tuple[Any, Labels | None]
 
 _BESIDE = {".npz": ("terms", "labels"), ".svm": ("terms", "labels", "classes")}
 _WHOLE_NUMBER = re.compile(r"[-+]?(0|[1-9][0-9]{0,8})(\.0+)?")
@@ -69,7 +69,7 @@ def write_weights(
         matrix_file, terms_file, labels_file = files[:3]
         n_rows = 0
 
-        def recorded() -> Iterator[Block]:
+        def recorded() -> Iterator[LabelledRows]:
             nonlocal n_rows
             for weights, y in blocks:
                 weights, labels = _checked(weights, y, len(terms), n_rows)
@@ -93,7 +93,7 @@ def write_weights(
     return n_rows, len(terms)
 
 
-def _checked(weights: Any, y: Any, n_terms: int, first_row: int) -> Block:
+def _checked(weights: Any, y: Any, n_terms: int, first_row: int) -> LabelledRows:
     weights = sp.csr_matrix(weights)
     if weights.shape[1] != n_terms:
         raise ValueError(f"The weights have {weights.shape[1]} columns, but {n_terms} terms.")
@@ -119,7 +119,9 @@ def _write_rows(file: BinaryIO, rows: Iterable[tuple[Any, Any]]) -> None:
     file.write(text.getvalue().encode("utf-8", "surrogatepass"))
 
 
-def _write_svm(file: BinaryIO, blocks: Iterable[Block], classes: tuple[Any, ...]) -> dict[Any, int]:
+def _write_svm(
+    file: BinaryIO, blocks: Iterable[LabelledRows], classes: tuple[Any, ...]
+) -> dict[Any, int]:
     """Write the blocks, and return the number that stands for each class."""
     numbers = positions = {label: k for k, label in enumerate(classes)}
     if all(_WHOLE_NUMBER.fullmatch(str(label)) for label in classes):

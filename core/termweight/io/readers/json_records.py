@@ -6,11 +6,18 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
-from termweight.io.readers.columns import Column, as_columns, plain, role
 from termweight.io.readers.grids import typed_grid
 from termweight.io.readers.records import SAMPLE_RECORDS, Request, take_sample
 from termweight.io.readers.source import Source
-from termweight.io.readers.tables import Rows, Table, choose_sheet
+from termweight.io.readers.tables import (
+    FileColumn,
+    FileTable,
+    NumberedCells,
+    as_columns,
+    choose_sheet,
+    plain,
+    purpose,
+)
 
 MAX_JSON_CHARACTERS = 200_000_000
 
@@ -18,7 +25,7 @@ _DECODER = json.JSONDecoder()
 _FIX = 'A record is an object such as {"text": "...", "label": "..."}, on a line or in an array.'
 
 
-def json_table(source: Source, request: Request, format: str) -> Table:
+def json_table(source: Source, request: Request, format: str) -> FileTable:
     array = None if _has_lines(source, request, format) else _array(source, request)
     if array and isinstance(array[0], str):
         array = [{"text": each} for each in array]
@@ -43,14 +50,14 @@ def json_table(source: Source, request: Request, format: str) -> Table:
     first = [each for _, each in islice(sample, SAMPLE_RECORDS)]
     keys = list(islice(dict.fromkeys(key for each in first for key in each), 1000))
 
-    def cells(used: list[Column]) -> Rows:
+    def cells(used: list[FileColumn]) -> NumberedCells:
         names = [keys[column.index] for column in used]
         for number, each in objects(source.lines() if array is None else ()):
             yield number, list(map(each.get, names))
 
     columns = as_columns(keys, [list(map(each.get, keys)) for each in first])
     kind = ("jsonl", "JSON Lines") if array is None else ("json", "a JSON array")
-    return Table(*kind, columns, cells, unit)
+    return FileTable(*kind, columns, cells, unit)
 
 
 def _has_lines(source: Source, request: Request, format: str) -> bool:
@@ -66,7 +73,9 @@ def _has_lines(source: Source, request: Request, format: str) -> bool:
 
 def _wrapped(value: dict[str, Any], request: Request) -> dict[str, list[Any]]:
     """The arrays of records in an object that has no text of its own."""
-    if any(role(k) == "text" and k != "description" and type(v) is str for k, v in value.items()):
+    if any(
+        purpose(k) == "text" and k != "description" and type(v) is str for k, v in value.items()
+    ):
         return {}
     names, rows = value.get("columns"), value.get("data")
     if isinstance(names, list) and isinstance(rows, list):  # pandas' orient="split"
@@ -91,12 +100,12 @@ def _wrapped(value: dict[str, Any], request: Request) -> dict[str, list[Any]]:
 
 
 def _signs_of_names(keys: Collection[str], request: Request) -> tuple[bool, bool, bool]:
-    """Whether keys name columns and not rows, strongest sign first."""
+    """Three signs that the keys name columns and not rows, the strongest first."""
     known = "text", "label", *request.text, *request.label, *request.default_text
     return (
         not all(map(str.isdecimal, keys)),
         not {plain(name) for name in known if not name.isdecimal()}.isdisjoint(map(plain, keys)),
-        any(role(key) == "text" and not key[-1].isdecimal() for key in keys),
+        any(purpose(key) == "text" and not key[-1].isdecimal() for key in keys),
     )
 
 

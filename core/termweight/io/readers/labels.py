@@ -11,7 +11,7 @@ from typing import Any
 from termweight.io.readers.records import Label
 
 FASTTEXT_PREFIX = "__label__"
-# Of distinct labels, since a file can have as many combinations of classes as rows.
+# The most distinct labels to cache. A file can have as many combinations of classes as rows.
 MOST_REMEMBERED = 100_000
 
 _FLAGS = dict.fromkeys(("", "0", "0.0", "false", "no"), False)
@@ -33,7 +33,7 @@ def is_flag_mapping(cell: Any) -> bool:
     return isinstance(cell, dict) and bool(cell) and all(map(is_flag, cell.values()))
 
 
-def decode(cell: Any, separator: str | None) -> Any:
+def decode_cell(cell: Any, separator: str | None) -> Any:
     """The list or mapping that a string spells, as JSON, Python or R writes it. Else the cell."""
     if not isinstance(cell, str) or separator == "":
         return cell
@@ -44,10 +44,10 @@ def decode(cell: Any, separator: str | None) -> Any:
             with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
                 if isinstance(value := load(spelling), list | tuple | set | dict):
                     return value if isinstance(value, dict) else list(value)
-    return split(cell, separator) if separator else cell
+    return split_labels(cell, separator) if separator else cell
 
 
-def split(cell: str, separator: str) -> list[str]:
+def split_labels(cell: str, separator: str) -> list[str]:
     parts = [part.strip().removeprefix(FASTTEXT_PREFIX) for part in cell.split(separator)]
     if "," in separator and cell[:1] in "[{":  # A list without quotes, such as `[a, b]`.
         parts = [_unbracketed(part.strip()) for part in _unbracketed(cell).split(separator)]
@@ -60,7 +60,7 @@ def _unbracketed(cell: str) -> str:
 
 def as_label(separator: str | None, multilabel: bool, where: object, cell: Any) -> Label:
     """The label in a cell that holds one name, a list, or a mapping from class to 0 or 1."""
-    cell = [] if multilabel and cell is None else decode(cell, separator)
+    cell = [] if multilabel and cell is None else decode_cell(cell, separator)
     if isinstance(cell, dict) and not any(isinstance(v, list | dict) for v in cell.values()):
         if wrong := [name for name, flag in cell.items() if flag is not None and not is_flag(flag)]:
             raise ValueError(f"{wrong[0]!r} must be 0 or 1 in {str(cell)[:80]}.")
@@ -92,7 +92,7 @@ def class_names(labels: Iterable[Label]) -> Iterator[str]:
     return (name for each in labels for name in ([each] if isinstance(each, str) else each))
 
 
-def find_problem(labels: Collection[Any], separator: str | None) -> str | None:
+def label_problem(labels: Collection[Any], separator: str | None) -> str | None:
     """Why a file's labels are probably not the classes that its author meant, if they are not."""
     if separator == "":
         return None
@@ -119,7 +119,7 @@ def find_problem(labels: Collection[Any], separator: str | None) -> str | None:
 
 def _joined(names: Collection[str], mark: str) -> list[str]:
     """The labels that `mark` splits into others."""
-    parts = {name: split(name, mark) for name in names if mark in name}
+    parts = {name: split_labels(name, mark) for name in names if mark in name}
     parts = {name: each for name, each in parts.items() if len(each) > 1 or mark in ",;|"}
     if mark not in ",;|\n#":  # These are common inside a name, as in `very good` beside `good`.
         joined = [name for name in parts if sum(part in names for part in parts[name]) > 1]

@@ -5,19 +5,18 @@ from contextlib import contextmanager
 from itertools import chain
 from typing import Any
 
-from termweight.io.readers.columns import Column, as_columns
 from termweight.io.readers.records import SAMPLE_RECORDS
 from termweight.io.readers.source import Source
-from termweight.io.readers.tables import Rows, Table
+from termweight.io.readers.tables import FileColumn, FileTable, NumberedCells, as_columns
 
 
-def parquet_table(source: Source) -> Table:
+def parquet_table(source: Source) -> FileTable:
     with _opened(source) as file:
         names = file.schema_arrow.names
         first = next(file.iter_batches(SAMPLE_RECORDS), None)
         sample = [_values(c, sampled=True) for c in first.columns] if first else []
 
-    def cells(used: list[Column]) -> Rows:
+    def cells(used: list[FileColumn]) -> NumberedCells:
         wanted = [names[column.index] for column in used]
         if any(names.count(name) > 1 for name in wanted):
             raise source.error("a column in use shares its name with another. Rename one.")
@@ -27,7 +26,7 @@ def parquet_table(source: Source) -> Table:
             yield from enumerate(chain.from_iterable(rows), 1)
 
     columns = as_columns(names, list(zip(*sample, strict=True)))
-    return Table("parquet", "Parquet", columns, cells, "row")
+    return FileTable("parquet", "Parquet", columns, cells, "row")
 
 
 def _values(array: Any, *, sampled: bool = False) -> list[Any]:

@@ -161,7 +161,7 @@ def take_sample[T](records: Iterable[T], size: Callable[[T], int]) -> list[T]:
 
 
 def _cost(record: Record) -> int:
-    """A record takes memory even when its text is empty."""
+    """A record's size in characters, with an allowance for the memory that an empty one takes."""
     return len(record[0]) + 50
 
 

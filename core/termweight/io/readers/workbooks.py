@@ -8,11 +8,10 @@ from itertools import product
 from typing import Any
 from xml.etree import ElementTree
 
-from termweight.io.readers.columns import Column
 from termweight.io.readers.grids import typed_grid
 from termweight.io.readers.records import Request
 from termweight.io.readers.source import Source
-from termweight.io.readers.tables import Rows, Table, choose_sheet
+from termweight.io.readers.tables import FileColumn, FileTable, NumberedCells, choose_sheet
 
 type Place = tuple[int, int]  # A row and a column, from 0.
 
@@ -29,7 +28,7 @@ _XML_ERRORS = ElementTree.ParseError, LookupError
 _ADDRESS = re.compile(r"([A-Z]*)([0-9]{0,20})")
 
 
-def workbook_table(source: Source, request: Request) -> Table:
+def workbook_table(source: Source, request: Request) -> FileTable:
     try:
         import python_calamine as calamine
     except ImportError:
@@ -82,7 +81,7 @@ def workbook_table(source: Source, request: Request) -> Table:
                 row[c] = int(cell)  # A sheet stores every number as a float.
     table = typed_grid(source, request, grid, "excel", f"sheet {sheet.name!r}")
 
-    def checked(used: list[Column]) -> Rows:
+    def checked(used: list[FileColumn]) -> NumberedCells:
         for number, cells in table.rows(used):
             for column in used if faults else ():
                 if fault := faults.get((number - 1, column.index)):
@@ -149,7 +148,7 @@ def _letters(column: int) -> str:
 
 
 def _add_formulas(grid: list[list[Any]], formulas: dict[Place, str]) -> None:
-    """They stand in for their values, so that their rows and columns are not taken as empty."""
+    """Put unsaved formulas in the grid, so that their rows and columns are not taken as empty."""
     height = max((r + 1 for r, _ in formulas), default=0)
     width = max([c + 1 for _, c in formulas] + [len(row) for row in grid[:1]], default=0)
     grid += [[] for _ in range(height - len(grid))]
