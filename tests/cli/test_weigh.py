@@ -11,7 +11,7 @@ from sklearn.datasets import load_svmlight_file
 from stemmer import with_stemmer
 
 import termweight as tw
-from termweight.cli.vectorizing import vectorizer_options
+from termweight.cli.options import term_options
 from termweight.io.corpus import CorpusFile
 
 
@@ -20,7 +20,7 @@ def assert_close(found, expected):
 
 
 def test_every_parameter_that_is_plain_data_is_a_flag():
-    flags = set(inspect.signature(vectorizer_options).parameters)
+    flags = set(inspect.signature(term_options).parameters)
     assert set(tw.TermVectorizer().get_params()) - flags == {"scheme", "preprocessor"}
 
 

@@ -10,7 +10,8 @@ from installing import plugin_source
 from typer.testing import CliRunner
 
 import termweight as tw
-from termweight.cli.factors import check, list_factors
+from termweight.cli.check import check
+from termweight.cli.list_factors import list_factors
 
 app = typer.Typer()
 app.command("list")(list_factors)
@@ -94,6 +95,6 @@ def test_checking_everything_includes_plugins_that_cannot_load(install, monkeypa
 
 
 def test_the_commands_import_nothing_heavy():
-    code = "import sys, termweight.cli.factors; print(*sys.modules)"
+    code = "import sys, termweight.cli.check; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"numpy", "sklearn", "numba"} & set(loaded)

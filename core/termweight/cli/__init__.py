@@ -18,19 +18,11 @@ from termweight.cli.printing import report_error, report_warning
 
 _INTERRUPTED = 130
 
-# Each command's module and function.
-_COMMANDS = {
-    "train": ("train", "train"),
-    "evaluate": ("evaluate", "evaluate"),
-    "predict": ("predict", "predict"),
-    "explain": ("explain", "explain"),
-    "weigh": ("weigh", "weigh"),
-    "compare": ("compare", "compare"),
-    "search": ("search", "search"),
-    "list": ("factors", "list_factors"),
-    "check": ("factors", "check"),
-    "demo": ("demo", "demo"),
-}
+# Each command is the function of its name in the module of its name. `list` is `list_factors`.
+_COMMANDS = (
+    *("train", "evaluate", "predict", "explain", "weigh"),
+    *("compare", "search", "list", "check", "demo"),
+)
 
 
 class _Command(TyperCommand):
@@ -58,7 +50,7 @@ def _termweight(
 
 
 def _application(first_argument: str) -> typer.Typer:
-    """With the named command alone, since building every command's options is slow."""
+    """The program with only the named command, since building every command's options is slow."""
     # Rich's help panels take longer to import than all the rest, and would read brackets as markup.
     app = typer.Typer(
         callback=_termweight,
@@ -68,9 +60,10 @@ def _application(first_argument: str) -> typer.Typer:
         no_args_is_help=True,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
-    for name, (module, function) in _COMMANDS.items():
+    for name in _COMMANDS:
         if name == first_argument or first_argument not in _COMMANDS:
-            command = getattr(import_module(f"termweight.cli.{module}"), function)
+            function = "list_factors" if name == "list" else name
+            command = getattr(import_module(f"termweight.cli.{function}"), function)
             app.command(name, cls=_Command)(command)
     return app
 

@@ -19,12 +19,13 @@ from termweight.cli.options import (
     argument,
     file_options,
     given,
+    make_vectorizer,
     option,
+    term_options,
     with_options,
+    word_files,
 )
-from termweight.cli.printing import note, print_json, progress
-from termweight.cli.tables import print_table
-from termweight.cli.vectorizing import make_vectorizer, vectorizer_options, word_files
+from termweight.cli.printing import note, print_json, print_table, progress
 from termweight.reports.report import PLOT_FORMATS, as_csv, check_format
 from termweight.reports.tables import check_label
 
@@ -273,7 +274,7 @@ def _cell(label: object) -> object:
     settings=experiment_options,
     output=output_options,
     reading=file_options,
-    options=vectorizer_options,
+    options=term_options,
 )
 def compare(
     files: Annotated[list[str], argument(FILE_HELP, "FILE")],

@@ -4,8 +4,7 @@ import typer
 
 import termweight as tw
 from termweight.cli.options import AsJson
-from termweight.cli.printing import print_json, progress
-from termweight.cli.tables import print_table
+from termweight.cli.printing import print_json, print_table, progress
 from termweight.reports.tables import Table
 
 _SHOWN = ("tf*idf", "sqrt_tf*igm")

@@ -2,8 +2,13 @@
 
 from typing import Annotated
 
-from termweight.cli.files import check_outputs
-from termweight.cli.models import BATCH_CHARACTERS, load_classifier, open_for, scores_of
+from termweight.cli.files import (
+    BATCH_CHARACTERS,
+    check_outputs,
+    load_classifier,
+    open_for,
+    scores_of,
+)
 from termweight.cli.options import (
     FILE_HELP,
     AsJson,
@@ -14,8 +19,7 @@ from termweight.cli.options import (
     option,
     with_options,
 )
-from termweight.cli.printing import note, progress
-from termweight.cli.tables import print_report
+from termweight.cli.printing import note, print_report, progress
 
 _OUTPUT_HELP = "A .txt, .csv, .json, .md, .tex or .html. Repeatable."
 

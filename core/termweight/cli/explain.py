@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING, Annotated
 
-from termweight.cli.models import column_names
+from termweight.cli.files import column_names
 from termweight.cli.options import AsJson, ModelFile, argument, option
-from termweight.cli.tables import print_report
+from termweight.cli.printing import print_report
 
 if TYPE_CHECKING:
     from termweight.io.models import SavedModel

@@ -1,11 +1,23 @@
-"""`termweight predict`."""
+"""`termweight predict`, and its answers as plain lines, JSON Lines or a table."""
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated, Any
+import csv
+import io
+import json
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
-from termweight.cli.answers import Answer, Layout, check_suffix, writing
-from termweight.cli.files import check_outputs
-from termweight.cli.models import BATCH_CHARACTERS, load_classifier, open_for, scores_of
+import typer
+
+from termweight._support.files import atomic_write, csv_cell
+from termweight.cli.files import (
+    BATCH_CHARACTERS,
+    check_outputs,
+    load_classifier,
+    open_for,
+    scores_of,
+)
 from termweight.cli.options import (
     FILE_HELP,
     Keywords,
@@ -16,11 +28,15 @@ from termweight.cli.options import (
     with_options,
 )
 from termweight.cli.printing import note
+from termweight.reports.tables import visible
 
 if TYPE_CHECKING:
     from termweight._support.arrays import FloatArray
     from termweight.io.corpus import Columns
     from termweight.models.classifier import ClassifierState
+
+_DELIMITERS = {".csv": ",", ".tsv": "\t"}
+_JSON_LINES = (".jsonl", ".ndjson")
 
 
 @with_options(reading=file_options)
@@ -57,11 +73,11 @@ def predict(
         raise ValueError(f"--threshold is a probability, from 0 to 1, not {threshold}.")
     if output is not None:
         check_outputs([output], [model, file])
-        check_suffix(output, as_json)
+        _check_suffix(output, as_json)
     saved, keep = load_classifier(model), list(dict.fromkeys(keep or ()))
     state: ClassifierState = saved.state
     corpus = open_for(saved, file, reading, labelled=False, keep=keep)
-    layout = Layout(
+    format = AnswerFormat(
         classes=state.classes.tolist(),
         kept=["file"] if corpus.files else keep,
         is_multilabel=state.decoder.is_multilabel,
@@ -69,24 +85,19 @@ def predict(
         has_probabilities=probabilities,
     )
     files, n_answered = map(str, corpus.files), 0
+    needs_shares = probabilities or top_k or threshold is not None
 
-    def answers(batch: Columns) -> Iterator[list[Answer]]:
+    def answer(batch: Columns) -> None:
+        nonlocal n_answered
+        n_answered += len(batch.texts)
         kept: Iterator[Any] = zip(*(batch.extra[name] for name in keep), strict=True)
         kept = zip(files) if corpus.files else kept
         for scores in scores_of(saved, batch):
-            needs_shares = probabilities or top_k or threshold is not None
             shares: Any = state.probabilities_of(scores) if needs_shares else [None] * len(scores)
             chosen = _choose(state, scores, shares, top_k, threshold)
-            yield [Answer(next(kept, ()), *each) for each in zip(chosen, shares, strict=True)]
+            write([Answer(next(kept, ()), *each) for each in zip(chosen, shares, strict=True)])
 
-    with writing(layout, output, as_json) as write:
-
-        def answer(batch: Columns) -> None:
-            nonlocal n_answered
-            n_answered += len(batch.texts)
-            for some in answers(batch):
-                write(some)
-
+    with _writing(format, output, as_json) as write:
         corpus.deliver_columns(answer, BATCH_CHARACTERS)
     if output is not None:
         note(f"Wrote {n_answered:,} answers to {output}")
@@ -114,3 +125,110 @@ def _choose(
         return list(best.tolist())
     n_given = (np.take_along_axis(shares, best, axis=1) >= threshold).sum(axis=1)
     return [row[:n] for row, n in zip(best.tolist(), n_given.tolist(), strict=True)]
+
+
+class Answer(NamedTuple):
+    """A record's kept cells, the indices of its labels, and every class's probability or None."""
+
+    kept: Sequence[Any]
+    chosen: list[int]
+    shares: Any
+
+
+class AnswerFormat(NamedTuple):
+    """What the answers hold. `kept` names the columns that are copied from the input."""
+
+    classes: list[Any]
+    kept: Sequence[str]
+    is_multilabel: bool
+    top_k: int | None
+    has_probabilities: bool
+
+    def line(self, answer: Answer) -> str:
+        fields = list(map(_as_text, answer.kept))
+        for index in answer.chosen:
+            fields.append(str(self.classes[index]))
+            if self.has_probabilities:
+                fields.append(f"{answer.shares[index]:.4f}")
+        # An answer without a label ends in an empty field, so no kept cell is taken for one.
+        return "\t".join(map(visible, fields if answer.chosen else [*fields, ""]))
+
+    def json_lines(self, answers: Iterable[Answer]) -> Iterator[str]:
+        is_list = self.is_multilabel or bool(self.top_k)
+        names = self._with_kept(["labels" if is_list else "label", "probabilities"])
+        for kept, chosen, shares in answers:
+            labels = [self.classes[index] for index in chosen]
+            # JSON has no NaN or infinity.
+            cells = json.loads(json.dumps(kept), parse_constant=lambda _: None)
+            values = [*cells, labels if is_list else next(iter(labels), None)]
+            if self.has_probabilities:
+                shown = chosen if self.top_k else range(len(self.classes))
+                pairs = zip(shown, shares[shown].tolist(), strict=True)
+                values.append({self.classes[index]: share for index, share in pairs})
+            yield json.dumps(dict(zip(names, values, strict=False)))
+
+    def header(self) -> list[str]:
+        names = ["label", "probability"]
+        if self.is_multilabel and not self.top_k:
+            names = ["labels", "probabilities"]
+        ranks = [f"_{k + 1}" for k in range(self.top_k)] if self.top_k else [""]
+        names = names[: 1 + self.has_probabilities]
+        return self._with_kept([name + rank for rank in ranks for name in names])
+
+    def row(self, answer: Answer) -> list[Any]:
+        kept = map(_as_text, answer.kept)
+        columns = [[self.classes[index] for index in answer.chosen]]
+        if self.has_probabilities:
+            columns.append([round(float(answer.shares[index]), 6) for index in answer.chosen])
+        if self.is_multilabel and not self.top_k:
+            return [*kept, *(json.dumps(each, ensure_ascii=False) for each in columns)]
+        cells = [cell for pair in zip(*columns, strict=True) for cell in pair]
+        return [*kept, *cells, *[""] * ((self.top_k or 1) * len(columns) - len(cells))]
+
+    def _with_kept(self, own: list[str]) -> list[str]:
+        """The kept columns' names, then `own`. A name that clashes gets the prefix `input_`."""
+        names: list[str] = []
+        for name in self.kept:
+            while name in own or name in names:
+                name = f"input_{name}"
+            names.append(name)
+        return names + own
+
+
+def _as_text(cell: Any) -> str:
+    if cell is None or cell != cell:
+        return ""
+    return cell if isinstance(cell, str) else json.dumps(cell, ensure_ascii=False)
+
+
+def _check_suffix(output: str, as_json: bool) -> None:
+    suffixes = _JSON_LINES if as_json else (*_DELIMITERS, *_JSON_LINES)
+    if Path(output).suffix.lower() not in suffixes:
+        raise ValueError(f"Cannot write {output}. End its name with {', '.join(suffixes)}.")
+
+
+@contextmanager
+def _writing(
+    format: AnswerFormat, output: str | None, as_json: bool
+) -> Iterator[Callable[[list[Answer]], object]]:
+    """Give a function that prints answers, or that adds them to the file `output`."""
+    if output is None:
+        yield lambda answers: typer.echo(
+            "\n".join(format.json_lines(answers) if as_json else map(format.line, answers))
+        )
+        return
+    with atomic_write(output) as file:
+
+        def write_rows(rows: Iterable[list[Any]]) -> None:
+            text = io.StringIO()
+            cells = ([csv_cell(c) if isinstance(c, str) else c for c in row] for row in rows)
+            csv.writer(text, delimiter=delimiter).writerows(cells)
+            file.write(text.getvalue().encode("utf-8", "backslashreplace"))
+
+        if delimiter := _DELIMITERS.get(Path(output).suffix.lower(), ""):
+            write_rows([format.header()])
+            yield lambda answers: write_rows(map(format.row, answers))
+        else:
+            yield lambda answers: file.writelines(
+                f"{line}\n".encode() for line in format.json_lines(answers)
+            )

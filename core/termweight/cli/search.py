@@ -14,10 +14,12 @@ from termweight.cli.options import (
     file_options,
     given,
     option,
+    term_options,
+    vectorizer_parameters,
     with_options,
+    word_files,
 )
 from termweight.cli.printing import note, progress
-from termweight.cli.vectorizing import vectorizer_options, vectorizer_parameters, word_files
 from termweight.reports.tables import visible
 
 if TYPE_CHECKING:
@@ -34,7 +36,7 @@ class _Collection(NamedTuple):
     texts: Sequence[str] = ()
 
 
-@with_options("dtype", reading=file_options, options=vectorizer_options)
+@with_options("dtype", reading=file_options, options=term_options)
 def search(
     file: Annotated[str, argument(f"{FILE_HELP} Plain lines or a saved index too.", "FILE")],
     query: Annotated[str | None, argument("Words to look for, in quotes.", "QUERY")] = None,

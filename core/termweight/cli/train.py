@@ -17,10 +17,12 @@ from termweight.cli.options import (
     file_options,
     given,
     option,
+    term_options,
+    vectorizer_parameters,
     with_options,
+    word_files,
 )
 from termweight.cli.printing import echo, print_json, progress
-from termweight.cli.vectorizing import vectorizer_options, vectorizer_parameters, word_files
 
 if TYPE_CHECKING:
     from termweight.io.corpus import Label
@@ -30,7 +32,7 @@ _SIZE = re.compile(r"(\d+(?:\.\d+)?)\s*(?:([kmg])(i?))?b?", re.IGNORECASE)
 _MOST_CLASSES_SHOWN = 12
 
 
-@with_options("dtype", reading=file_options, options=vectorizer_options)
+@with_options("dtype", reading=file_options, options=term_options)
 def train(
     file: Annotated[str, argument(FILE_HELP, "FILE")],
     *,
@@ -154,15 +156,14 @@ def _n_bytes(size: str) -> int:
 
 
 def _class_sizes(labels: list[Label]) -> list[tuple[str, int]]:
-    """The largest first."""
+    """Each class and its number of documents, the largest first."""
     from termweight.io.readers.labels import class_names
 
-    names = class_names(labels)
-    return sorted(Counter(names).items(), key=lambda pair: (-pair[1], pair[0]))
+    return sorted(Counter(class_names(labels)).items(), key=lambda pair: (-pair[1], pair[0]))
 
 
 def _listed(sizes: list[tuple[str, int]]) -> str:
-    """The smallest are always shown, since a stray class is among them."""
+    """List the largest and the smallest classes. A mistyped label shows among the smallest."""
     entries, half = [f"{name} ({size:,})" for name, size in sizes], _MOST_CLASSES_SHOWN // 2
     if len(entries) > _MOST_CLASSES_SHOWN + 1:
         entries[half:-half] = [f"... {len(entries) - 2 * half:,} more ..."]

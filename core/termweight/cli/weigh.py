@@ -1,7 +1,7 @@
 """`termweight weigh`."""
 
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from termweight.cli.files import check_outputs, open_reported, open_test_set
 from termweight.cli.options import (
@@ -12,16 +12,15 @@ from termweight.cli.options import (
     file_options,
     given,
     option,
+    term_options,
+    vectorizer_parameters,
     with_options,
+    word_files,
 )
 from termweight.cli.printing import echo, note, print_json, progress
-from termweight.cli.vectorizing import vectorizer_options, vectorizer_parameters, word_files
-
-if TYPE_CHECKING:
-    from termweight.io.corpus import CorpusFile
 
 
-@with_options(reading=file_options, options=vectorizer_options)
+@with_options(reading=file_options, options=term_options)
 def weigh(
     file: Annotated[str, argument(FILE_HELP, "FILE")],
     *,
@@ -66,7 +65,13 @@ def weigh(
             state = state.partial_fit(texts, labels)
             classes.update(class_names(set(labels or ())))
         if fit_on and output.lower().endswith(".svm"):
-            classes |= _unseen_classes(corpus, classes)
+            unseen = set(class_names({y for _, y in corpus if y is not None})) - classes
+            if unseen and classes:
+                note(
+                    f"Warning: the training set lacks the class {min(unseen)!r}, so the classes' "
+                    "numbers may differ from those in its own .svm file. See the table of classes."
+                )
+            classes |= unseen
         blocks = ((state.transform(texts, config.n_jobs), y) for texts, y in corpus.batches())
         terms = list(state.terms)
         n_rows, n_terms = write_weights(output, counting_empty_rows(blocks), terms, classes)
@@ -79,15 +84,3 @@ def weigh(
     echo(f"{n_rows:,} documents by {n_terms:,} terms, under {config.scheme}.{empty}")
     for each in files:
         echo(f"Wrote {each}")
-
-
-def _unseen_classes(corpus: CorpusFile, trained: set[str]) -> set[str]:
-    from termweight.io.readers.labels import class_names
-
-    unseen = set(class_names({label for _, label in corpus if label is not None})) - trained
-    if unseen and trained:
-        note(
-            f"Warning: the training set lacks the class {min(unseen)!r}, so the classes' numbers "
-            "may differ from those in its own .svm file. See the table of classes."
-        )
-    return unseen
