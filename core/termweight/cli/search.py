@@ -126,7 +126,7 @@ def _load(file: str, unused: Keywords) -> _Collection:
 def _build(
     file: str, reading: Keywords, schemes: Keywords, options: Keywords, n_jobs: int | None
 ) -> _Collection:
-    from termweight.io.models import EstimatorSpec, SavedModel
+    from termweight.io.models import saved_model
     from termweight.schemes.grammar import parse, parse_ranking
     from termweight.search.index_state import IndexState
 
@@ -137,9 +137,9 @@ def _build(
     with progress("Indexing"):
         texts, labels = corpus.read()
         state = IndexState.fit(texts, labels, **schemes, options=options | {"n_jobs": n_jobs})
-    vectorizer = {"vectorizer": EstimatorSpec("TermVectorizer", options)} if options else {}
+    parameters = schemes | given(vectorizer=options or None)
     files = {"files": list(map(str, corpus.files))} if corpus.files else {}
-    return _Collection(SavedModel("TermIndex", schemes | vectorizer, state, files), texts)
+    return _Collection(saved_model("TermIndex", parameters, state, files), texts)
 
 
 def _results(

@@ -5,6 +5,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
 
 from termweight.cli.files import check_outputs, open_reported, reading_to_remember
@@ -58,27 +59,24 @@ def train(
     options: Keywords,
 ) -> None:
     """Train a classifier, save it, and estimate its score."""
-    from termweight.io.models import EstimatorSpec, SavedModel, save_model, saved_size
+    from termweight.io.models import save_model, saved_model, saved_size
     from termweight.models.config import ClassifierConfig
     from termweight.models.fit import fit_classifier
     from termweight.models.frames import Frame
 
     check_outputs([output], [file, *word_files(options).values()])
-    options = vectorizer_parameters(options)
     parameters = given(
         scheme=schemes[0] if schemes and len(schemes) == 1 else schemes or None,
         class_weight=_class_weight(class_weight) if class_weight else None,
         max_bytes=None if max_size is None else _n_bytes(max_size),
         random_state=seed,
+        vectorizer=vectorizer_parameters(options),
     )
-    config = ClassifierConfig.from_parameters(vectorizer=options, **parameters)
-    parameters["vectorizer"] = EstimatorSpec("TermVectorizer", options)
+    config = ClassifierConfig.from_parameters(**parameters)
     columns = columns or []
     corpus = open_reported(file, reading, extra=columns if weight is None else [*columns, weight])
-
-    def saved(state: object) -> SavedModel:
-        return SavedModel("TermClassifier", parameters, state, reading_to_remember(corpus, reading))
-
+    remembered = reading_to_remember(corpus, reading)
+    saved = partial(saved_model, "TermClassifier", parameters, reading=remembered)
     with progress("Training") as advance:
         texts, labels, text_columns, extra = corpus.read_columns()
         cells: dict[str, Any] = {**text_columns, **{name: extra[name] for name in columns}}

@@ -26,7 +26,7 @@ from termweight.estimators.vectorizer import (
     vectorizer_options,
     with_vectorizer_if_needed,
 )
-from termweight.io.models import SavedModel, saved_size
+from termweight.io.models import saved_model, saved_size
 from termweight.models.classifier import ClassifierState, HeldOutScore
 from termweight.models.config import ClassifierConfig, parse_schemes
 from termweight.models.explaining import explain
@@ -164,7 +164,7 @@ class TermClassifier(ReadsText, ClassifierMixin, StatefulEstimator[ClassifierSta
 
         def file_size(state: ClassifierState) -> int:
             reading = getattr(self, "reading_", {})
-            return saved_size(SavedModel("TermClassifier", plain_parameters(self), state, reading))
+            return saved_size(saved_model("TermClassifier", plain_parameters(self), state, reading))
 
         self.state_ = fit_classifier(config, X, y, sample_weight, file_size=file_size)
         return self

@@ -9,7 +9,7 @@ from typing import Any
 
 from sklearn.utils.validation import check_is_fitted
 
-from termweight.io.models import KINDS, SavedModel, load_model, naming_file
+from termweight.io.models import KINDS, SavedModel, load_model, naming_file, saved_model
 from termweight.io.models.container import File
 from termweight.io.models.values import NESTED, EstimatorSpec
 
@@ -24,7 +24,7 @@ def as_saved(model: Any) -> SavedModel:
             "best_estimator_."
         )
     check_is_fitted(model)
-    return SavedModel(kind, plain_parameters(model), model.state_, getattr(model, "reading_", {}))
+    return saved_model(kind, plain_parameters(model), model.state_, getattr(model, "reading_", {}))
 
 
 def read_estimator(file: File, max_bytes: float) -> Any:

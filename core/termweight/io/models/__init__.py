@@ -81,6 +81,18 @@ class SavedModel:
     reading: Mapping[str, Any] = attrs.field(factory=dict)
 
 
+def saved_model(
+    kind: str, parameters: Mapping[str, Any], state: object, reading: Mapping[str, Any]
+) -> SavedModel:
+    """The record that estimators and commands save.
+
+    The commands make no estimators, so they give `vectorizer` as a dict of its parameters.
+    """
+    if isinstance(options := parameters.get("vectorizer"), dict):
+        parameters = {**parameters, "vectorizer": EstimatorSpec("TermVectorizer", options)}
+    return SavedModel(kind, parameters, state, reading)
+
+
 def save_model(saved: SavedModel, file: File) -> None:
     """Write a model. If it can't be saved, nothing is written.
 
