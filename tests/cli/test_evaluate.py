@@ -101,3 +101,16 @@ def test_a_large_confusion_matrix_shows_the_confused_classes_together():
     assert abs(names.index("7") - names.index("290")) == 1
     cell = [names.index("290") + 0.5, names.index("7") + 0.55]
     assert [list(each.get_position()) for each in axes.texts if each.get_text() == "3"] == [cell]
+
+
+@pytest.mark.parametrize("output", ["out.csv", "out.tsv"])
+def test_labels_that_predict_escaped_are_the_models_classes(run, pets, write_csv, output):
+    names = {"cat": "@home", "dog": "=x", "owl": "'tis"}
+    write_csv("signs.csv", pets[0], map(names.get, pets[1]))
+    assert run("train signs.csv -o model -s tf*idf").status == 0
+    assert run(f"predict model signs.csv --keep text -o {output}").status == 0
+    assert "'@home" in Path(output).read_text(encoding="utf-8")
+    for file in output, "signs.csv":
+        outcome = run(f"evaluate model {file} --json")
+        assert outcome.json["accuracy"] == 1
+        assert "never learnt" not in outcome.err

@@ -43,7 +43,8 @@ def evaluate(
     reading: Keywords,
 ) -> None:
     """Score a model on labelled documents, and show where it goes wrong."""
-    from termweight.io.corpus import Columns
+    from termweight._support.files import csv_cell
+    from termweight.io.corpus import Columns, Label
     from termweight.reports.evaluation import Evaluator
     from termweight.reports.report import check_format
 
@@ -59,7 +60,15 @@ def evaluate(
     state, corpus = saved.state, open_for(saved, file, reading, labelled=True)
     is_multilabel = state.decoder.is_multilabel or corpus.multilabel
     ranks = sorted(set(top_k or ((1, 3, 5) if is_multilabel else ())))
-    evaluator = Evaluator(list(map(str, state.classes.tolist())), is_multilabel, ranks, mislabelled)
+    classes = list(map(str, state.classes.tolist()))
+    evaluator = Evaluator(classes, is_multilabel, ranks, mislabelled)
+    # In a table, `predict` writes the class @home as '@home. A class's own name takes precedence.
+    class_of = {csv_cell(name): name for name in classes} | {name: name for name in classes}
+
+    def unescaped(label: Label) -> Label:
+        if isinstance(label, str):
+            return class_of.get(label, label)
+        return frozenset(class_of.get(name, name) for name in label)
 
     def add(batch: Columns) -> None:
         start = 0
@@ -67,7 +76,7 @@ def evaluate(
             rows = slice(start, start := start + len(scores))
             decided = state.targets.decide(scores)
             decided = decided.take(state.decoder.order, axis=1) if decided.ndim == 2 else decided
-            labels = (batch.labels or [])[rows]
+            labels = list(map(unescaped, (batch.labels or [])[rows]))
             evaluator.add(batch.texts[rows], labels, decided, state.probabilities_of(scores))
 
     with progress("Evaluating"):
