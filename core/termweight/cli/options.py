@@ -9,7 +9,6 @@ from typing import Annotated, Any
 import typer
 
 import termweight as tw
-from termweight.text.stop_words import STOP_LISTS
 
 type Command = Callable[..., None]
 type Keywords = dict[str, Any]
@@ -134,6 +133,8 @@ def term_options(
     n_jobs: Annotated[int | None, option("How many cores to use.", "N")] = None,
 ) -> Keywords:
     """The vectoriser's options, as keywords for `vectorizer_parameters`."""
+    from termweight.text.stop_words import STOP_LISTS
+
     return given(
         analyzer=analyzer,
         tokenizer=tokenizer,
