@@ -2,8 +2,13 @@
 
 from typing import Annotated
 
-from termweight.cli.files import check_outputs
-from termweight.cli.models import BATCH_CHARACTERS, load_classifier, open_for, probabilities_of
+from termweight.cli.files import (
+    BATCH_CHARACTERS,
+    check_outputs,
+    load_classifier,
+    open_for,
+    probabilities_of,
+)
 from termweight.cli.options import (
     FILE_HELP,
     AsJson,
@@ -14,8 +19,7 @@ from termweight.cli.options import (
     option,
     with_options,
 )
-from termweight.cli.printing import note, progress
-from termweight.cli.tables import print_report
+from termweight.cli.printing import note, print_report, progress
 
 _OUTPUT_HELP = "A .txt, .csv, .json, .md, .tex or .html. Repeatable."
 
@@ -39,8 +43,9 @@ def evaluate(
     reading: Keywords,
 ) -> None:
     """Score a model on labelled documents, and show where it goes wrong."""
-    from termweight.io.corpus import Columns
-    from termweight.reports.evaluating import Evaluator
+    from termweight._support.files import csv_cell
+    from termweight.io.corpus import Columns, Label
+    from termweight.reports.evaluation import Evaluator
     from termweight.reports.report import check_format
 
     if mislabelled < 0 or min(top_k or [1]) < 1:
@@ -55,13 +60,21 @@ def evaluate(
     state, corpus = saved.state, open_for(saved, file, reading, labelled=True)
     is_multilabel = state.decoder.is_multilabel or corpus.multilabel
     ranks = sorted(set(top_k or ((1, 3, 5) if is_multilabel else ())))
-    evaluator = Evaluator(list(map(str, state.classes.tolist())), is_multilabel, ranks, mislabelled)
+    classes = list(map(str, state.classes.tolist()))
+    evaluator = Evaluator(classes, is_multilabel, ranks, mislabelled)
+    # In a table, `predict` writes the class @home as '@home. A class's own name takes precedence.
+    class_of = {csv_cell(name): name for name in classes} | {name: name for name in classes}
+
+    def unescaped(label: Label) -> Label:
+        if isinstance(label, str):
+            return class_of.get(label, label)
+        return frozenset(class_of.get(name, name) for name in label)
 
     def add(batch: Columns) -> None:
         start = 0
         for shares in probabilities_of(saved, batch):
             rows = slice(start, start := start + len(shares))
-            labels = (batch.labels or [])[rows]
+            labels = list(map(unescaped, (batch.labels or [])[rows]))
             evaluator.add(batch.texts[rows], labels, state.decide(shares), shares)
 
     with progress("Evaluating"):

@@ -14,10 +14,12 @@ from termweight.cli.options import (
     file_options,
     given,
     option,
+    term_options,
+    vectorizer_parameters,
     with_options,
+    word_files,
 )
 from termweight.cli.printing import note, progress
-from termweight.cli.vectorizing import vectorizer_options, vectorizer_parameters, word_files
 from termweight.reports.tables import visible
 
 if TYPE_CHECKING:
@@ -34,7 +36,7 @@ class _Collection(NamedTuple):
     texts: Sequence[str] = ()
 
 
-@with_options("dtype", reading=file_options, options=vectorizer_options)
+@with_options("dtype", reading=file_options, options=term_options)
 def search(
     file: Annotated[str, argument(f"{FILE_HELP} Plain lines or a saved index too.", "FILE")],
     query: Annotated[str | None, argument("Words to look for, in quotes.", "QUERY")] = None,
@@ -124,7 +126,7 @@ def _load(file: str, unused: Keywords) -> _Collection:
 def _build(
     file: str, reading: Keywords, schemes: Keywords, options: Keywords, n_jobs: int | None
 ) -> _Collection:
-    from termweight.io.models import EstimatorSpec, SavedModel
+    from termweight.io.models import saved_model
     from termweight.schemes.grammar import parse, parse_ranking
     from termweight.search.index_state import IndexState
 
@@ -135,9 +137,9 @@ def _build(
     with progress("Indexing"):
         texts, labels = corpus.read()
         state = IndexState.fit(texts, labels, **schemes, options=options | {"n_jobs": n_jobs})
-    vectorizer = {"vectorizer": EstimatorSpec("TermVectorizer", options)} if options else {}
+    parameters = schemes | given(vectorizer=options or None)
     files = {"files": list(map(str, corpus.files))} if corpus.files else {}
-    return _Collection(SavedModel("TermIndex", schemes | vectorizer, state, files), texts)
+    return _Collection(saved_model("TermIndex", parameters, state, files), texts)
 
 
 def _results(

@@ -5,6 +5,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
 
 from termweight.cli.files import check_outputs, open_reported, reading_to_remember
@@ -17,10 +18,12 @@ from termweight.cli.options import (
     file_options,
     given,
     option,
+    term_options,
+    vectorizer_parameters,
     with_options,
+    word_files,
 )
 from termweight.cli.printing import echo, print_json, progress
-from termweight.cli.vectorizing import vectorizer_options, vectorizer_parameters, word_files
 
 if TYPE_CHECKING:
     from termweight.io.corpus import Label
@@ -30,7 +33,7 @@ _SIZE = re.compile(r"(\d+(?:\.\d+)?)\s*(?:([kmg])(i?))?b?", re.IGNORECASE)
 _MOST_CLASSES_SHOWN = 12
 
 
-@with_options("dtype", reading=file_options, options=vectorizer_options)
+@with_options("dtype", reading=file_options, options=term_options)
 def train(
     file: Annotated[str, argument(FILE_HELP, "FILE")],
     *,
@@ -56,27 +59,24 @@ def train(
     options: Keywords,
 ) -> None:
     """Train a classifier, save it, and estimate its score."""
-    from termweight.io.models import EstimatorSpec, SavedModel, save_model, saved_size
+    from termweight.io.models import save_model, saved_model, saved_size
     from termweight.models.config import ClassifierConfig
     from termweight.models.fit import fit_classifier
     from termweight.models.frames import Frame
 
     check_outputs([output], [file, *word_files(options).values()])
-    options = vectorizer_parameters(options)
     parameters = given(
         scheme=schemes[0] if schemes and len(schemes) == 1 else schemes or None,
         class_weight=_class_weight(class_weight) if class_weight else None,
         max_bytes=None if max_size is None else _n_bytes(max_size),
         random_state=seed,
+        vectorizer=vectorizer_parameters(options),
     )
-    config = ClassifierConfig.from_parameters(vectorizer=options, **parameters)
-    parameters["vectorizer"] = EstimatorSpec("TermVectorizer", options)
+    config = ClassifierConfig.from_parameters(**parameters)
     columns = columns or []
     corpus = open_reported(file, reading, extra=columns if weight is None else [*columns, weight])
-
-    def saved(state: object) -> SavedModel:
-        return SavedModel("TermClassifier", parameters, state, reading_to_remember(corpus, reading))
-
+    remembered = reading_to_remember(corpus, reading)
+    saved = partial(saved_model, "TermClassifier", parameters, reading=remembered)
     with progress("Training") as advance:
         texts, labels, text_columns, extra = corpus.read_columns()
         cells: dict[str, Any] = {**text_columns, **{name: extra[name] for name in columns}}
@@ -154,15 +154,14 @@ def _n_bytes(size: str) -> int:
 
 
 def _class_sizes(labels: list[Label]) -> list[tuple[str, int]]:
-    """The largest first."""
+    """Each class and its number of documents, the largest first."""
     from termweight.io.readers.labels import class_names
 
-    names = class_names(labels)
-    return sorted(Counter(names).items(), key=lambda pair: (-pair[1], pair[0]))
+    return sorted(Counter(class_names(labels)).items(), key=lambda pair: (-pair[1], pair[0]))
 
 
 def _listed(sizes: list[tuple[str, int]]) -> str:
-    """The smallest are always shown, since a stray class is among them."""
+    """List the largest and the smallest classes. A mistyped label shows among the smallest."""
     entries, half = [f"{name} ({size:,})" for name, size in sizes], _MOST_CLASSES_SHOWN // 2
     if len(entries) > _MOST_CLASSES_SHOWN + 1:
         entries[half:-half] = [f"... {len(entries) - 2 * half:,} more ..."]

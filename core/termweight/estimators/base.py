@@ -1,10 +1,13 @@
-"""What the estimators share: a scikit-learn interface over a fitted state."""
+"""What the estimators share: the types of their input, and a scikit-learn interface to a state."""
 
 import copyreg
 import io
 import math
-from typing import Any, Self, SupportsIndex
+from collections.abc import Collection, Hashable, Iterable
+from typing import Any, Protocol, Self, SupportsIndex
 
+import scipy.sparse as sp
+from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.exceptions import NotFittedError
 
@@ -15,6 +18,21 @@ from termweight.schemes.grammar import parse
 from termweight.schemes.scheme import Scheme
 from termweight.schemes.weighting import Weighting
 from termweight.statistics.gathering import Statistics
+
+type Documents = Iterable[str]
+type SparseMatrix = sp.csr_matrix | sp.csr_array
+type Matrix = ArrayLike | sp.spmatrix | sp.sparray
+type LabelsLike = Iterable[object] | Matrix
+type Predictions = NDArray[Any] | SparseMatrix | list[Collection[Hashable]]
+
+
+class DataFrame(Protocol):
+    """A pandas or Polars frame."""
+
+    @property
+    def columns(self) -> Iterable[Hashable]: ...
+
+    def __getitem__(self, name: Any, /) -> Any: ...
 
 
 class StatefulEstimator[State](BaseEstimator):  # type: ignore[misc]
@@ -52,7 +70,7 @@ class StatefulEstimator[State](BaseEstimator):  # type: ignore[misc]
         return self.state_
 
     def __getstate__(self) -> dict[str, Any]:
-        """For skops, which wants each class trusted: the bytes of `save`, if it takes the model."""
+        """For skops: the bytes of `save`, if possible, so that only one class need be trusted."""
         from termweight.estimators.parameters import as_saved
         from termweight.io.models import save_model
 
@@ -79,6 +97,16 @@ class StatefulEstimator[State](BaseEstimator):  # type: ignore[misc]
         if type(self).__getstate__ is not StatefulEstimator.__getstate__:
             return super().__reduce_ex__(protocol)
         return copyreg.__newobj__, (type(self),), dict(vars(self))  # type: ignore[attr-defined]
+
+
+class ReadsText:
+    """Tells scikit-learn that the input is documents, not a matrix."""
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()  # type: ignore[misc]
+        tags.input_tags.string = True
+        tags.input_tags.two_d_array = False
+        return tags
 
 
 class SchemeTransformer[Weights: TransformerState](

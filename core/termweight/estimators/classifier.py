@@ -1,7 +1,6 @@
 """Text in, labels out."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from numbers import Integral
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -10,14 +9,24 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, check_random_state
 
 from termweight._support.arrays import Array, FloatArray
+from termweight._support.errors import is_whole
 from termweight._support.threads import check_n_jobs
 from termweight.estimators.adapter import EstimatorLearner
-from termweight.estimators.base import StatefulEstimator
-from termweight.estimators.inputs import DataFrame, Documents, Predictions, Targets
-from termweight.estimators.nested_vectorizer import vectorizer_options, with_vectorizer_if_needed
+from termweight.estimators.base import (
+    DataFrame,
+    Documents,
+    LabelsLike,
+    Predictions,
+    ReadsText,
+    StatefulEstimator,
+)
 from termweight.estimators.parameters import plain_parameters
-from termweight.estimators.vectorizer import TermVectorizer
-from termweight.io.models import SavedModel, saved_size
+from termweight.estimators.vectorizer import (
+    TermVectorizer,
+    vectorizer_options,
+    with_vectorizer_if_needed,
+)
+from termweight.io.models import saved_model, saved_size
 from termweight.models.classifier import ClassifierState
 from termweight.models.config import ClassifierConfig, parse_schemes
 from termweight.models.explaining import explain
@@ -29,7 +38,7 @@ from termweight.models.top_terms import TopTerms, top_terms
 from termweight.schemes.scheme import Scheme
 
 
-class TermClassifier(ClassifierMixin, StatefulEstimator[ClassifierState]):  # type: ignore[misc]
+class TermClassifier(ReadsText, ClassifierMixin, StatefulEstimator[ClassifierState]):  # type: ignore[misc]
     """Classify documents by their weighted terms: binary, multi-class or multi-label.
 
     Parameters
@@ -96,8 +105,6 @@ class TermClassifier(ClassifierMixin, StatefulEstimator[ClassifierState]):  # ty
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.string = True
-        tags.input_tags.two_d_array = False
         tags.classifier_tags.multi_label = True
         return tags
 
@@ -123,7 +130,7 @@ class TermClassifier(ClassifierMixin, StatefulEstimator[ClassifierState]):  # ty
         return self
 
     def fit(
-        self, X: Documents | DataFrame, y: Targets, sample_weight: ArrayLike | None = None
+        self, X: Documents | DataFrame, y: LabelsLike, sample_weight: ArrayLike | None = None
     ) -> Self:
         """Learn from labelled documents.
 
@@ -143,8 +150,9 @@ class TermClassifier(ClassifierMixin, StatefulEstimator[ClassifierState]):  # ty
         self
         """
         generator = check_random_state(self.random_state)
-        is_seed = isinstance(self.random_state, Integral)
-        seed: Any = self.random_state if is_seed else generator.randint(2**31 - 1)
+        seed: Any = (
+            self.random_state if is_whole(self.random_state) else generator.randint(2**31 - 1)
+        )
         config = ClassifierConfig.from_parameters(
             self.scheme,
             vectorizer_options(self.vectorizer, self, parse_schemes(self.scheme)),
@@ -157,7 +165,7 @@ class TermClassifier(ClassifierMixin, StatefulEstimator[ClassifierState]):  # ty
 
         def file_size(state: ClassifierState) -> int:
             reading = getattr(self, "reading_", {})
-            return saved_size(SavedModel("TermClassifier", plain_parameters(self), state, reading))
+            return saved_size(saved_model("TermClassifier", plain_parameters(self), state, reading))
 
         self.state_ = fit_classifier(config, X, y, sample_weight, file_size=file_size)
         return self
@@ -243,7 +251,7 @@ class TermClassifier(ClassifierMixin, StatefulEstimator[ClassifierState]):  # ty
         return self._state.top_k(X, k, threshold, self._n_jobs)
 
     def score(
-        self, X: Documents | DataFrame, y: Targets, sample_weight: ArrayLike | None = None
+        self, X: Documents | DataFrame, y: LabelsLike, sample_weight: ArrayLike | None = None
     ) -> float:
         """Measure accuracy: with several labels, the share of documents that get exactly theirs.
 

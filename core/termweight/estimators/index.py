@@ -1,21 +1,22 @@
 """Documents in, ranked hits out."""
 
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 from sklearn.utils.metadata_routing import UNUSED
 
-from termweight.estimators.base import StatefulEstimator
-from termweight.estimators.inputs import Documents, Targets
-from termweight.estimators.nested_vectorizer import vectorizer_options, with_vectorizer_if_needed
-from termweight.estimators.vectorizer import TermVectorizer
+from termweight.estimators.base import Documents, LabelsLike, ReadsText, StatefulEstimator
+from termweight.estimators.vectorizer import (
+    TermVectorizer,
+    vectorizer_options,
+    with_vectorizer_if_needed,
+)
 from termweight.schemes.grammar import parse
 from termweight.schemes.scheme import Scheme
-from termweight.search.explanation import HitExplanation
-from termweight.search.index_state import DOCUMENT_SCHEME, QUERY_SCHEME, IndexState
+from termweight.search.index_state import DOCUMENT_SCHEME, QUERY_SCHEME, HitExplanation, IndexState
 from termweight.search.inverted_index import SearchResult
 
 
-class TermIndex(StatefulEstimator[IndexState]):
+class TermIndex(ReadsText, StatefulEstimator[IndexState]):
     """Rank documents for a query, by the dot product of their weights.
 
     Parameters
@@ -60,12 +61,6 @@ class TermIndex(StatefulEstimator[IndexState]):
         self.vectorizer = vectorizer
         self.n_jobs = n_jobs
 
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.string = True
-        tags.input_tags.two_d_array = False
-        return tags
-
     def set_params(self, **params: object) -> Self:
         """Set parameters, as in scikit-learn.
 
@@ -81,7 +76,7 @@ class TermIndex(StatefulEstimator[IndexState]):
         super().set_params(**with_vectorizer_if_needed(params, self.vectorizer))
         return self
 
-    def fit(self, documents: Documents, y: Targets | None = None) -> Self:
+    def fit(self, documents: Documents, y: LabelsLike | None = None) -> Self:
         """Index the documents, in place of any earlier ones.
 
         Parameters

@@ -8,16 +8,15 @@ import numpy as np
 
 from termweight._support.arrays import Array
 from termweight._support.threads import check_n_jobs, run
-from termweight.fitting.label_stream import LabelStream
 from termweight.fitting.pruning import Pruning
 from termweight.fitting.term_statistics import TermStatistics
 from termweight.schemes.grammar import parse, parse_ranking
 from termweight.schemes.requirements import RequiredStatistics
 from termweight.schemes.scheme import DEFAULT_SCHEME, Scheme
 from termweight.schemes.weighting import Weighting
-from termweight.statistics.accumulator import Accumulator
 from termweight.statistics.corpus import CorpusStatistics
-from termweight.statistics.gathering import Statistics
+from termweight.statistics.gathering import Accumulator, Statistics
+from termweight.statistics.labels import LabelStream
 from termweight.statistics.sparse import SparseRows, positions_of
 from termweight.text.documents import as_documents
 from termweight.text.extractor import FeatureExtractor
@@ -55,7 +54,7 @@ class VectorizerConfig:
     pos_label: Any
     dtype: Any
     n_jobs: int | None
-    # They are not applied, but will read the same statistics.
+    # Schemes that are not applied here but will read the same statistics, such as the queries'.
     other_schemes: tuple[Scheme, ...] = ()
     source: Mapping[str, Any] | None = attrs.field(default=None, repr=False)
 
@@ -104,11 +103,8 @@ class VectorizerConfig:
         self, documents: Any, y: Any, kept: list[SparseRows] | None = None
     ) -> TermStatistics:
         """Every term's statistics. The counts are added to `kept`, in parts, or else dropped."""
-        documents, required, fixed = (
-            as_documents(documents),
-            self.requirements(),
-            self.extractor.fixed,
-        )
+        documents = as_documents(documents)
+        required, fixed = self.requirements(), self.extractor.fixed
         required.check_has_labels(y)
         labels = LabelStream(y) if required.needs_labels else None
         if labels and isinstance(documents, list):

@@ -2,19 +2,20 @@
 
 import math
 from collections.abc import Mapping
-from numbers import Integral
 from typing import Any
 
 import attrs
 import numpy as np
 
+from termweight._support.errors import check_whole, is_whole
 from termweight._support.threads import check_n_jobs
 from termweight.fitting.config import VectorizerConfig
-from termweight.fitting.vectorizer_state import VectorizerState
+from termweight.fitting.state import VectorizerState
+from termweight.reports.report import Report, number, quoted_if_padded, signed
+from termweight.reports.tables import Table
 from termweight.schemes.grammar import parse
 from termweight.schemes.scheme import Scheme
 from termweight.schemes.weighting import Weighting
-from termweight.search.explanation import HitExplanation, MatchedTerm
 from termweight.search.inverted_index import InvertedIndex, SearchResult
 from termweight.statistics.sparse import SparseRows
 
@@ -46,7 +47,7 @@ class IndexState:
     ) -> IndexState:
         """`options` are a vectoriser's parameters, of which `scheme` and `dtype` are not used."""
         for_documents, for_queries = parse(scheme), parse(query_scheme)
-        # `pos_label` is refused unless it has an effect, which it may have on either scheme.
+        # The config refuses a `pos_label` that has no effect, so show it the scheme that uses one.
         checked = for_queries if for_queries.stays_per_class else for_documents
         config = VectorizerConfig.from_parameters(
             {**(options or {}), "scheme": checked, "dtype": np.float64}
@@ -61,13 +62,12 @@ class IndexState:
         )
 
     def search(self, queries: Any, k: int, n_jobs: int | None = None) -> SearchResult:
-        if not _is_whole(k) or k < 1:
-            raise ValueError(f"k must be a whole number from 1, not {k!r}.")
+        check_whole("k", k)
         check_n_jobs(n_jobs)
         return self.index.search(self._weigh(queries, n_jobs), int(k), n_jobs)
 
     def explain(self, query: Any, index: int) -> HitExplanation:
-        if not _is_whole(index):
+        if not is_whole(index):
             raise TypeError(f"index must be a document's row number, not {index!r}.")
         if not 0 <= index < self.index.n_documents:
             padding = " In a result, -1 stands for no hit." if index == -1 else ""
@@ -102,5 +102,49 @@ class IndexState:
         return SparseRows(indptr, indices, data, len(terms), is_sorted=True)
 
 
-def _is_whole(value: object) -> bool:
-    return type(value) is int or (isinstance(value, Integral) and not isinstance(value, bool))
+@attrs.frozen
+class MatchedTerm:
+    """A term of both the query and the document. Its two weights multiply to `contribution`."""
+
+    term: str
+    query_weight: float
+    document_weight: float
+    contribution: float
+
+
+@attrs.frozen(repr=False)
+class HitExplanation(Report):
+    """One document's score for one query, term by term.
+
+    Attributes
+    ----------
+    index : int
+        The document's row.
+    score : float
+        The sum of the terms' contributions.
+    terms : tuple of MatchedTerm
+        The largest contribution comes first. Each has a `term`, its `query_weight` and
+        `document_weight`, and their product, `contribution`.
+    """
+
+    index: int
+    score: float
+    terms: tuple[MatchedTerm, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {**attrs.asdict(self), "terms": self.to_records()}
+
+    def to_records(self) -> list[dict[str, Any]]:
+        return list(map(attrs.asdict, self.terms))
+
+    def tables(self) -> list[Table]:
+        rows = [
+            (
+                quoted_if_padded(each.term),
+                *map(number, (each.query_weight, each.document_weight)),
+                signed(each.contribution),
+            )
+            for each in self.terms
+        ]
+        header = "term", "in query", "in document", "contribution"
+        return [Table(header, rows, title=f"Document {self.index} scores {self.score:.4f}")]

@@ -1,8 +1,8 @@
 """Reading labels, in whatever form they come, as the documents of each class."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence, Set
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, Set
 from enum import StrEnum
-from itertools import chain
+from itertools import chain, islice
 from numbers import Integral, Real
 from typing import Any
 
@@ -164,7 +164,7 @@ def sorted_classes(classes: Iterable[Any]) -> tuple[Any, ...]:
 
 
 def label_array(classes: Sequence[Any]) -> Array:
-    """Of objects where NumPy's own type would change a label, as it does "a\\0" or 2**63 + 1."""
+    """The labels as an array: of objects if NumPy would change one, like "a\\0" or 2**63 + 1."""
     if all(isinstance(label, str | bytes | Real) for label in classes):
         array = np.array(classes)
         made_floats = array.dtype.kind == "f" and all(isinstance(c, Integral) for c in classes)
@@ -182,7 +182,7 @@ def is_missing(value: Any) -> bool:
 
 
 def _column_names(y: Any) -> list[Any]:
-    """A frame's, if they could be labels."""
+    """A frame's column names if all are strings or all are whole numbers, or else none."""
     # The type is asked, since pandas gives any column or row as an attribute of its name.
     given = next(
         (getattr(y, key) for key in ("column_names", "columns") if hasattr(type(y), key)), ()
@@ -243,13 +243,10 @@ def _from_pairs(
     number = {label: k for k, label in enumerate(classes)}
     codes = np.fromiter(map(number.__getitem__, values), np.int64, len(values))
     cells: Any = np.ones(len(values), bool), (codes, documents)
-    if form is LabelForm.SINGLE:  # no pair repeats, which spares SciPy's slower way
+    if form is LabelForm.SINGLE:  # no pair repeats, so build CSR directly, which is quicker
         bounds = np.concatenate([[0], np.bincount(codes).cumsum()])
-        cells = (
-            cells[0],
-            codes.astype(np.min_scalar_type(len(classes))).argsort(kind="stable"),
-            bounds,
-        )
+        by_class = codes.astype(np.min_scalar_type(len(classes))).argsort(kind="stable")
+        cells = cells[0], by_class, bounds
     return Labels(classes, sp.csr_array(cells, shape=(len(classes), n_documents)), form)
 
 
@@ -266,3 +263,43 @@ def _refuse_odd_labels(distinct: Collection[Any], values: list[Any], rows: Array
     raise ValueError(
         f"Unknown label type: continuous. Labels must be classes, but row {row} has {label}."
     )
+
+
+class LabelStream:
+    """An iterator of labels is read only as far as needed; anything else is checked at once."""
+
+    def __init__(self, y: Any) -> None:
+        self._source: Iterator[Any] | Labels = y if isinstance(y, Iterator) else as_labels(y)
+        self._by_document: Any = None
+        self._given = 0
+
+    def take(self, count: int) -> Labels:
+        start, stop = self._given, self._given + count
+        if isinstance(self._source, Labels):
+            labels = self._slice(self._source, start, stop)
+        else:
+            labels = as_labels(list(islice(self._source, count)), start)
+        if len(labels) < count:
+            raise _mismatch(f"{start + len(labels)} labels but more documents")
+        self._given = stop
+        return labels
+
+    def check_length(self, n_documents: int) -> None:
+        if isinstance(self._source, Labels):
+            self._source.check_length(n_documents)
+
+    def check_exhausted(self) -> None:
+        self.check_length(self._given)
+        if isinstance(self._source, Iterator) and list(islice(self._source, 1)):
+            raise _mismatch(f"{self._given} documents but more labels")
+
+    def _slice(self, labels: Labels, start: int, stop: int) -> Labels:
+        if start == 0 and stop == len(labels):
+            return labels
+        if self._by_document is None:
+            self._by_document = labels.membership.tocsc()
+        return Labels(labels.classes, self._by_document[:, start:stop].tocsr(), labels.form)
+
+
+def _mismatch(found: str) -> ValueError:
+    return ValueError(f"Found inconsistent numbers of samples: {found}.")

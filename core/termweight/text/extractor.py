@@ -8,11 +8,10 @@ import attrs
 
 from termweight.statistics.sparse import SparseRows
 from termweight.text.analyzer import Analyzer
-from termweight.text.counting import count, count_chunk, stacked
+from termweight.text.counting import MOST_CHARACTERS, count, count_chunk, count_one, stacked
 from termweight.text.documents import as_documents, batches, check_documents
 from termweight.text.folding import REVISION
 from termweight.text.lexicon import Lexicon
-from termweight.text.one_document import MOST_CHARACTERS, count_one
 from termweight.text.options import TextOptions
 from termweight.text.vocabulary import Vocabulary
 
@@ -38,7 +37,7 @@ class FeatureExtractor:
 
     @property
     def revision(self) -> int:
-        """Of the rules for normalising and splitting."""
+        """The revision of the rules for normalising and splitting."""
         return self.analyzer.folding.revision
 
     @property
@@ -74,7 +73,7 @@ class FeatureExtractor:
     ) -> Iterator[list[SparseRows]]:
         """Each batch's counts, in blocks of rows. With `grow`, new terms join the lexicon."""
         analyzer, stems, row = self.analyzer, self.analyzer.new_stems(), 0
-        # N-grams' counts are larger, but smaller batches than this spend their time merging.
+        # N-grams give more counts, so their batches are halved. Smaller ones merge too slowly.
         size = CHARACTERS_PER_BATCH // min(analyzer.expansion, 2)
         for batch, sizes in batches(documents, size, analyzer.opening):
             check_documents(batch, row, analyzer.any_object)

@@ -1,18 +1,26 @@
-"""Folding and splitting documents in one pass over their code points."""
+"""The scanner, which folds and splits documents in one pass over their code points.
 
-from collections.abc import Callable, Sequence
+Its table can't fold a character that depends on its neighbours. Each run of those is folded in
+Python first, with the character before it. Few runs are distinct, so the results are remembered.
+"""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import accumulate
 
 import numpy as np
 
 from termweight._support.arrays import Array, read_only
-from termweight._support.compiled import at, kernel, store8
+from termweight._support.compiled import at, int64, kernel, store8
 from termweight.text.alphabet import (
     ACCEPTS_BIT,
     CLUSTER,
+    CONTEXTUAL,
     DROPPED,
     END,
     FLAG_LETTER,
     FOLDED,
+    LOOKS_AHEAD,
     PLAIN,
     ROLE_BIT,
     STRAY,
@@ -21,7 +29,7 @@ from termweight.text.alphabet import (
     WORD_BIT,
     Alphabet,
 )
-from termweight.text.contexts import code_points, with_contexts_folded
+from termweight.text.lexicon import Lexicon
 from termweight.text.spans import PADDING, SPACE, Spans, Tokens
 
 # Below this many characters, folding all the text in Python is quicker than picking out parts.
@@ -29,18 +37,18 @@ FEW_CHARACTERS = 2000
 # An ideograph is written once alone and twice in pairs, with two spaces.
 MOST_BYTES_PER_CHARACTER, MOST_TOKENS_PER_CHARACTER = 14, 2
 
+_LONGEST_REMEMBERED = 32
+_LONGEST_ENCODED = 1 << 19
+
 
 def scan(documents: Sequence[str], alphabet: Alphabet) -> Tokens:
     """The documents' words, with one space before and after each in the buffer.
 
     If the alphabet splits into characters, then those, one after another.
     """
-    scanned: Callable[[Array, int, Alphabet], Tokens | None] = (
-        _characters if alphabet.gives_characters else _words
-    )
     text, edge, n_documents = lay_out(documents, alphabet), alphabet.margin, len(documents)
     codes, is_local = code_points(text), not alphabet.folding.reads_ahead_in(text)
-    if is_local and (tokens := scanned(codes, n_documents, alphabet)):
+    if is_local and (tokens := _scanned(codes, n_documents, alphabet)):
         return tokens
     if is_local and len(codes) >= FEW_CHARACTERS and text.count("\0") == n_documents + 1:
         codes = with_contexts_folded(codes, alphabet)
@@ -50,7 +58,7 @@ def scan(documents: Sequence[str], alphabet: Alphabet) -> Tokens:
         codes = code_points("".join(["\0", *folded])) + FOLDED
         codes[np.cumsum([0, *map(len, folded)])] = 0
         alphabet.learn(codes)
-    tokens = scanned(read_only(codes), n_documents, alphabet)
+    tokens = _scanned(read_only(codes), n_documents, alphabet)
     assert tokens is not None
     return tokens
 
@@ -60,25 +68,21 @@ def lay_out(documents: Sequence[str], alphabet: Alphabet) -> str:
     return alphabet.separator.join(["", *documents, ""]).strip(alphabet.margin)
 
 
-def _words(codes: Array, n_documents: int, alphabet: Alphabet) -> Tokens | None:
+def _scanned(codes: Array, n_documents: int, alphabet: Alphabet) -> Tokens | None:
     """None if the table can't fold some character by itself, or a document holds a NUL."""
-    buffer = np.empty(MOST_BYTES_PER_CHARACTER * len(codes) + PADDING, np.uint8)
-    most = MOST_TOKENS_PER_CHARACTER * len(codes)
-    starts, spaces = np.empty(most, np.int64), np.empty(most, np.int64)
     bounds = np.empty(n_documents + 1, np.int64)
-    count = scan_words(codes, alphabet.table, buffer, starts, spaces, bounds)
+    if alphabet.gives_characters:
+        buffer = np.empty(4 * len(codes) + PADDING, np.uint8)
+        starts = edges = np.empty(len(codes), np.int64)
+        count = scan_characters(codes, alphabet.table, buffer, edges, bounds)
+    else:
+        buffer = np.empty(MOST_BYTES_PER_CHARACTER * len(codes) + PADDING, np.uint8)
+        most = MOST_TOKENS_PER_CHARACTER * len(codes)
+        starts, edges = np.empty(most, np.int64), np.empty(most, np.int64)
+        count = scan_words(codes, alphabet.table, buffer, starts, edges, bounds)
     if count < 0:
         return None
-    return Tokens(Spans(buffer, starts[:count], spaces[1 : count + 1]), bounds)
-
-
-def _characters(codes: Array, n_documents: int, alphabet: Alphabet) -> Tokens | None:
-    buffer = np.empty(4 * len(codes) + PADDING, np.uint8)
-    offsets, bounds = np.empty(len(codes), np.int64), np.empty(n_documents + 1, np.int64)
-    count = scan_characters(codes, alphabet.table, buffer, offsets, bounds)
-    if count < 0:
-        return None
-    return Tokens(Spans(buffer, offsets[:count], offsets[1 : count + 1]), bounds)
+    return Tokens(Spans(buffer, starts[:count], edges[1 : count + 1]), bounds)
 
 
 @kernel
@@ -167,3 +171,76 @@ def scan_characters(codes: Array, table: Array, out: Array, offsets: Array, boun
             return -1
     offsets[at(count)] = size
     return count
+
+
+def code_points(text: str) -> Array:
+    if len(text) <= _LONGEST_ENCODED:
+        # Python has a short cut for this name of the codec, though it adds a byte-order mark.
+        return np.frombuffer(text.encode("utf-32", "surrogatepass"), np.int32)[1:]
+    # numpy asks for huge pages, so its large arrays fill several times as fast as bytes do.
+    codes = np.empty(len(text), np.int32)
+    for start in range(0, len(text), _LONGEST_ENCODED):
+        part = slice(start, start + _LONGEST_ENCODED)
+        codes[part] = code_points(text[part])
+    return read_only(codes)
+
+
+def with_contexts_folded(codes: Array, alphabet: Alphabet) -> Array:
+    """The code points with each run replaced."""
+    edges = np.empty(len(codes) + 2, np.int64)
+    while (count := _find_runs(codes, alphabet.table, edges)) < 0:
+        alphabet.learn(codes)
+    if count == 2:
+        return codes
+    edges = 4 * edges[:count]
+    runs, utf32 = Lexicon(), np.concatenate([codes.view(np.uint8), np.zeros(PADDING, np.uint8)])
+    numbers = runs.add(Spans(utf32, edges[1:-1:2].copy(), edges[2::2].copy()))
+    folded, offsets = _fold_each(runs.spans(), alphabet)
+    alphabet.learn(folded)
+
+    starts, ends = edges[:-1].copy(), edges[1:].copy()
+    offsets += len(utf32)
+    starts[1::2], ends[1::2] = offsets[numbers], offsets[numbers + 1]
+    spliced = Spans(np.concatenate([utf32, folded.view(np.uint8)]), starts, ends).joined(gap=0)
+    return spliced.buffer[:-PADDING].view(np.int32)
+
+
+def _fold_each(runs: Spans, alphabet: Alphabet) -> tuple[Array, Array]:
+    """The runs' folded code points, padded, and the offset in bytes of each run's."""
+    utf32 = runs.buffer[: runs.ends[-1]].tobytes()
+    folded = [
+        (_remembered if end - start <= _LONGEST_REMEMBERED else _fold)(alphabet, utf32[start:end])
+        for start, end in zip(runs.starts.tolist(), runs.ends.tolist(), strict=True)
+    ]
+    offsets = 4 * np.array([0, *accumulate(map(len, folded))])
+    codes = code_points("".join(folded) + "\0" * (PADDING // 4))
+    return np.where(codes, codes + FOLDED, 0), offsets
+
+
+def _fold(alphabet: Alphabet, utf32: bytes) -> str:
+    return alphabet.fold(utf32.decode("utf-32-le", "surrogatepass"))
+
+
+_remembered = lru_cache(maxsize=1 << 14)(_fold)
+
+
+@kernel
+def _find_runs(codes: Array, table: Array, edges: Array) -> int:
+    """Cut the codes into plain text and runs, in turn. Returns the edges' number.
+
+    Returns -1 on a character that the table has yet to learn.
+    """
+    edges[0], count, inside, waits = 0, 1, 0, False
+    for i in range(len(codes)):
+        code = codes[at(i)]
+        entry = table[at(code)]
+        if entry == 0:
+            return -1
+        # After a character that looks ahead, the run takes in the next plain one.
+        contextual = int64((entry & CONTEXTUAL != 0) | waits & (code != 0))
+        waits = (entry & LOOKS_AHEAD != 0) | waits & (entry & CONTEXTUAL != 0)
+        edges[at(count)] = i - contextual
+        count += contextual ^ inside
+        inside = contextual
+    edges[at(count)] = len(codes)
+    return count + 1

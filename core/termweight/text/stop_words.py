@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from termweight.text.languages import LETTER_FORMS
+from termweight.text.folding import LETTER_FORMS
 
 # The Glasgow Information Retrieval Group's list, as scikit-learn has it. A test holds the two
 # equal. Importing it from there would add a second to every command.

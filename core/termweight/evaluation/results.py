@@ -1,17 +1,124 @@
-"""One row of a comparison."""
+"""The outcome of one row of a comparison, and its test against the baseline."""
 
-from collections.abc import Hashable, Mapping, Sequence
-from typing import Any
+from collections.abc import Collection, Hashable, Mapping, Sequence
+from functools import partial
+from typing import Any, NamedTuple
 
 import attrs
 import numpy as np
 
-from termweight._support.arrays import Array
+from termweight._support.arrays import Array, FloatArray
+from termweight.evaluation import significance
 from termweight.evaluation.significance import holm
-from termweight.evaluation.splitting import Split
-from termweight.evaluation.trial import Setting, Trial
-from termweight.reports.scores import METRICS, ClassScores, ConfusionCounts, Interval, wilson
+from termweight.evaluation.splitting import Split, n_tested
+from termweight.reports.scores import (
+    METRICS,
+    ClassScores,
+    ConfusionCounts,
+    Interval,
+    cross_validated_score,
+    wilson,
+)
 from termweight.statistics.labels import Labels, label_array
+
+_TUNED = " [tuned "
+
+
+def tuned_name(name: str, keys: Collection[str]) -> str:
+    return f"{name}{_TUNED}{', '.join(keys)}]" if keys else name
+
+
+def untuned_name(name: str) -> str:
+    """The name that the user gave."""
+    return name.partition(_TUNED)[0]
+
+
+class Setting(NamedTuple):
+    """The classifier, number of features and training size under which schemes are compared."""
+
+    classifier: str
+    n_features: int | None
+    train_size: int | None = None
+
+    def __str__(self) -> str:
+        features = f", {self.n_features} features" if self.n_features else ""
+        size = f", trained on {self.train_size}" if self.train_size else ""
+        return self.classifier + features + size
+
+    @property
+    def key(self) -> tuple[str | int | None, ...]:
+        """The plain tuple by which users look it up. It has a training size only if one was set."""
+        key = untuned_name(self.classifier), self.n_features, self.train_size
+        return key if self.train_size else key[:2]
+
+
+@attrs.frozen(eq=False)
+class Trial:
+    """The untested outcome of one scheme in one setting.
+
+    `counts` and `tuned` have one item per split, and none if there is a `failure`.
+    """
+
+    scheme: str
+    setting: Setting
+    counts: tuple[ConfusionCounts, ...] = ()
+    tuned: tuple[dict[str, Any], ...] = ()
+    seconds: float = 0.0
+    n_terms: int | None = None
+    failure: str | None = None
+    warnings: tuple[str, ...] = ()
+
+    def followed_by(self, other: Trial) -> Trial:
+        """The same pair's outcome over the splits of both."""
+        failure = self.failure or other.failure
+        return attrs.evolve(
+            self,
+            counts=() if failure else self.counts + other.counts,
+            tuned=() if failure else self.tuned + other.tuned,
+            seconds=self.seconds + other.seconds,
+            n_terms=max(self.n_terms or 0, other.n_terms or 0) or None,
+            failure=failure,
+            warnings=tuple(dict.fromkeys(self.warnings + other.warnings)),
+        )
+
+    def score(self, metric: str) -> float:
+        return cross_validated_score(self.counts, metric)
+
+    def fold_scores(self, metric: str) -> FloatArray:
+        return np.array([counts.score(metric) for counts in self.counts])
+
+    def pseudo_values(self, metric: str) -> FloatArray:
+        """The jackknife's value for each fold, shifted so that their mean is the score.
+
+        A pooled F1 is not a mean of the folds' scores, so the t-test takes these in their place.
+        """
+        if metric == "accuracy":
+            return self.fold_scores(metric)
+        totals = np.array([counts.cells.sum(axis=0) for counts in self.counts])
+        without = self.counts[0].f1(metric, totals.sum(axis=0) - totals)
+        return np.asarray(self.score(metric) + (len(totals) - 1) * (without.mean() - without))
+
+    def contrast(
+        self, baseline: Trial, splits: Sequence[Split], metric: str, confidence: float
+    ) -> significance.Contrast:
+        if len(splits) > 1:
+            tested, trained = (sum(len(split[side]) for split in splits) for side in (1, 0))
+            differences = self.pseudo_values(metric) - baseline.pseudo_values(metric)
+            return significance.corrected_t_test(differences, tested / trained, confidence)
+        (own,), (other,) = self.counts, baseline.counts
+        if metric == "accuracy":
+            return significance.mcnemar(own.is_right, other.is_right, confidence)
+        score = partial(own.f1, metric)
+        return significance.paired_resampling(own.cells, other.cells, score, confidence)
+
+
+def name_of_test(splits: Sequence[Split], metric: str) -> str:
+    """The test that `Trial.contrast` makes."""
+    if len(splits) > 1:
+        return "corrected resampled t-test" + " on the jackknife of pooled F1" * (
+            metric != "accuracy"
+        )
+    return "exact McNemar test" if metric == "accuracy" else "paired randomisation test"
 
 
 @attrs.frozen
@@ -144,12 +251,11 @@ def results_of(
 ) -> tuple[Result, ...]:
     """Setting by setting, with the best scheme first and those that failed last."""
     baselines = {trial.setting: trial for trial in trials if trial.scheme == baseline}
-    # Repeated folds test a document again, which adds no certainty.
-    n_tested = len(np.unique(np.concatenate([split.test for split in splits])))
+    size = n_tested(splits)
     results = []
     for trial in trials:
         base = baselines[trial.setting]
-        result = _scored(trial, labels, trial is base, metric, n_tested, confidence)
+        result = _scored(trial, labels, trial is base, metric, size, confidence)
         if trial.counts and base.counts and trial is not base:
             interval, p_value = trial.contrast(base, splits, metric, confidence)
             difference = trial.score(metric) - base.score(metric)
@@ -186,7 +292,7 @@ def best_first(result: Result) -> tuple[float, bool]:
 
 
 def _scored(
-    trial: Trial, labels: Labels, is_baseline: bool, metric: str, n_tested: int, confidence: float
+    trial: Trial, labels: Labels, is_baseline: bool, metric: str, size: int, confidence: float
 ) -> Result:
     result = Result(
         trial.scheme, *trial.setting, is_baseline, trial.n_terms, warnings=trial.warnings
@@ -198,7 +304,7 @@ def _scored(
     return attrs.evolve(
         result,
         accuracy=scores["accuracy"],
-        accuracy_interval=wilson(round(scores["accuracy"] * n_tested), n_tested, confidence),
+        accuracy_interval=wilson(round(scores["accuracy"] * size), size, confidence),
         micro_f1=scores["micro_f1"],
         macro_f1=scores["macro_f1"],
         score=scores[metric],
