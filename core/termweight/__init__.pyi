@@ -20,10 +20,10 @@ from .evaluation.significance import Friedman as Friedman
 from .evaluation.splitting import Split as Split
 from .fitting.term_explanation import ClassCells as ClassCells
 from .fitting.term_explanation import TermExplanation as TermExplanation
-from .models.explanation import Contribution as Contribution
-from .models.explanation import Explanation as Explanation
-from .models.stacking import HeldOutScore as HeldOutScore
-from .models.top_terms import TopTerms as TopTerms
+from .models.classifier.explaining import Contribution as Contribution
+from .models.classifier.explaining import Explanation as Explanation
+from .models.classifier.explaining import TopTerms as TopTerms
+from .models.classifier.stacking import HeldOutScore as HeldOutScore
 from .protocols import AllClassFactor as AllClassFactor
 from .protocols import CountFactor as CountFactor
 from .protocols import GlobalFactor as GlobalFactor

@@ -7,7 +7,7 @@ from timing import start
 
 import termweight as tw
 from termweight.evaluation.classifiers import CosineNeighbours
-from termweight.fitting.duplicates import duplicate_groups
+from termweight.holdout.duplicates import duplicate_groups
 
 COSTS = [0.01, 0.1, 1, 10, 100]
 NEIGHBOURS = [1, 5, 15, 30, 60]

@@ -199,5 +199,5 @@ def test_the_everyday_commands_start_without_scikit_learn(pets):
         "print(*sys.modules)"
     )
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert "termweight.models.fit" in loaded
+    assert "termweight.models.classifier.fit" in loaded
     assert not {"sklearn", "pandas", "matplotlib", "scipy.stats", "scipy.optimize"} & set(loaded)

@@ -121,7 +121,7 @@ def test_the_svm_converges_on_long_rows_of_few_features(scheme, n_classes):
 
 
 def test_it_warns_when_the_svm_does_not_converge(monkeypatch):
-    monkeypatch.setattr("termweight.models.svm_solver._MOST_NEWTON_STEPS", 1)
+    monkeypatch.setattr("termweight.models.linear.svm._MOST_NEWTON_STEPS", 1)
     with pytest.warns(UserWarning, match="did not converge"):
         tw.TermClassifier("tf|none").fit(*long_texts_of_few_words(2))
 

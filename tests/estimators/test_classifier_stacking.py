@@ -11,8 +11,8 @@ from sklearn.neighbors import KNeighborsClassifier
 from stemmer import with_stemmer
 
 import termweight as tw
-from termweight.models import training
-from termweight.models.logistic import NegativeLogPosterior, ScoredDocuments
+from termweight.models.classifier import training
+from termweight.models.classifier.logistic import NegativeLogPosterior, ScoredDocuments
 
 SCHEMES = ["logtf*rf", ["tf*idf", "binary*nb"], "auto"]
 FOUR = ["the cat purrs", "a cat naps", "the dog barks", "a dog digs"]

@@ -167,7 +167,7 @@ def test_top_k_and_log_probabilities():
 def test_batches_give_what_one_pass_gives(monkeypatch):
     model = tw.TermClassifier().fit(TEXTS, LABELS)
     whole = model.predict_proba(NEW), model.predict(NEW), model.top_k(NEW)
-    monkeypatch.setattr("termweight.models.classifier._SCORES_PER_BATCH", 28)
+    monkeypatch.setattr("termweight.models.classifier.state._SCORES_PER_BATCH", 28)
     assert np.array_equal(model.predict_proba(iter(NEW)), whole[0])
     assert np.array_equal(model.predict(NEW), whole[1])
     assert model.top_k(NEW) == whole[2]

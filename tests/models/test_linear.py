@@ -7,8 +7,8 @@ from corpora import labelled_texts
 
 import termweight as tw
 from termweight.models import classifier
-from termweight.models.class_weighting import ClassWeighting
-from termweight.models.linear import LinearModels
+from termweight.models.linear.class_weighting import ClassWeighting
+from termweight.models.linear.scoring import LinearModels
 from termweight.statistics.corpus import CorpusStatistics
 from termweight.statistics.counts import as_counts
 from termweight.statistics.gathering import gather

@@ -153,7 +153,7 @@ def _value(text: str) -> Any:
 
 def _scheme(text: str) -> str | tw.Scheme:
     """Parsed here, so that a mistake is found before any file is read."""
-    from termweight.models.config import is_auto
+    from termweight.models.classifier.config import is_auto
 
     return text if is_auto(text) else tw.parse(text)
 

@@ -45,11 +45,11 @@ def explain(
 
 
 def _explain_decision(saved: SavedModel, texts: list[str], label: str | None) -> Report:
-    from termweight.models import explaining, top_terms
+    from termweight.models.classifier import explaining
 
     state = saved.state
     if not texts:
-        return top_terms.top_terms(state)
+        return explaining.top_terms(state)
     names = column_names(saved) if state.schema.names else []
     if len(texts) != max(len(names), 1):
         columns = f" for each of {', '.join(map(repr, names))}" if len(names) > 1 else ""

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from termweight.io.corpus import Columns, CorpusFile
     from termweight.io.models import SavedModel
     from termweight.io.readers.records import Labelled
-    from termweight.models.classifier import ClassifierState
+    from termweight.models.classifier.state import ClassifierState
 
 # Small, since a batch may be cut into character n-grams.
 BATCH_CHARACTERS = 1_000_000
@@ -122,7 +122,7 @@ def _text_columns(saved: SavedModel) -> list[str]:
 
 def probabilities_of(saved: SavedModel, batch: Columns) -> Iterator[FloatArray]:
     """The probabilities of the records, some rows at a time."""
-    from termweight.models.frames import Frame
+    from termweight.models.classifier.inputs import Frame
 
     state: ClassifierState = saved.state
     names, given = _text_columns(saved), batch.text_columns

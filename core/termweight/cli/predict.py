@@ -33,7 +33,7 @@ from termweight.reports.tables import visible
 if TYPE_CHECKING:
     from termweight._support.arrays import FloatArray
     from termweight.io.corpus import Columns
-    from termweight.models.classifier import ClassifierState
+    from termweight.models.classifier.state import ClassifierState
 
 _DELIMITERS = {".csv": ",", ".tsv": "\t"}
 _JSON_LINES = (".jsonl", ".ndjson")

@@ -27,7 +27,7 @@ from termweight.cli.printing import echo, print_json, progress
 
 if TYPE_CHECKING:
     from termweight.io.corpus import Label
-    from termweight.models.stacking import HeldOutScore
+    from termweight.models.classifier.stacking import HeldOutScore
 
 _SIZE = re.compile(r"(\d+(?:\.\d+)?)\s*(?:([kmg])(i?))?b?", re.IGNORECASE)
 _MOST_CLASSES_SHOWN = 12
@@ -60,9 +60,9 @@ def train(
 ) -> None:
     """Train a classifier, save it, and estimate its score."""
     from termweight.io.models import save_model, saved_model, saved_size
-    from termweight.models.config import ClassifierConfig
-    from termweight.models.fit import fit_classifier
-    from termweight.models.frames import Frame
+    from termweight.models.classifier.config import ClassifierConfig
+    from termweight.models.classifier.fit import fit_classifier
+    from termweight.models.classifier.inputs import Frame
 
     check_outputs([output], [file, *word_files(options).values()])
     parameters = given(
@@ -138,7 +138,7 @@ def _weights(cells: Sequence[Any], column: str) -> list[float | None]:
 
 
 def _as_weight(cell: Any) -> float | None:
-    from termweight.models.cells import as_number
+    from termweight.models.classifier.roles import as_number
 
     value = as_number(cell)
     return value if value is not None and 0 <= value < math.inf else None

@@ -18,10 +18,10 @@ from sklearn.utils.validation import has_fit_parameter
 from threadpoolctl import ThreadpoolController
 
 from termweight._support.arrays import Array, FloatArray
-from termweight.models.class_weighting import ClassWeighting
-from termweight.models.linear import LinearModels
-from termweight.models.loss_weights import LossWeights
-from termweight.models.problem import LearnerError, Problem
+from termweight.models.linear.base_model import LearnerError, Problem
+from termweight.models.linear.class_weighting import ClassWeighting
+from termweight.models.linear.loss_weights import LossWeights
+from termweight.models.linear.scoring import LinearModels
 from termweight.schemes.weighting import weighted_matrix
 from termweight.statistics.labels import Labels, label_array
 from termweight.statistics.sparse import SparseRows
@@ -65,6 +65,9 @@ class EstimatorLearner:
     @property
     def class_weight(self) -> object:
         return next(iter(self._class_weights().values()), None)
+
+    def for_folds(self) -> EstimatorLearner:
+        return self
 
     def fit(self, problem: Problem) -> LinearModels | EstimatorModels:
         weighting, labels, weights = problem.weighting, problem.labels, problem.weights

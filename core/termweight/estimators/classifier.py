@@ -27,14 +27,12 @@ from termweight.estimators.vectorizer import (
     with_vectorizer_if_needed,
 )
 from termweight.io.models import saved_model, saved_size
-from termweight.models.classifier import ClassifierState
-from termweight.models.config import ClassifierConfig, parse_schemes
-from termweight.models.explaining import explain
-from termweight.models.explanation import Explanation
-from termweight.models.fit import fit_classifier
-from termweight.models.loss_weights import check_sample_weight
-from termweight.models.stacking import HeldOutScore
-from termweight.models.top_terms import TopTerms, top_terms
+from termweight.models.classifier.config import ClassifierConfig, parse_schemes
+from termweight.models.classifier.explaining import Explanation, TopTerms, explain, top_terms
+from termweight.models.classifier.fit import fit_classifier
+from termweight.models.classifier.stacking import HeldOutScore
+from termweight.models.classifier.state import ClassifierState
+from termweight.models.linear.loss_weights import check_sample_weight
 from termweight.schemes.scheme import Scheme
 
 

@@ -22,7 +22,7 @@ from termweight.evaluation.learners import (
 )
 from termweight.evaluation.results import tuned_name, untuned_name
 from termweight.evaluation.sweeps import ALIASES, Sweep
-from termweight.models.config import is_auto
+from termweight.models.classifier.config import is_auto
 from termweight.schemes.grammar import parse
 from termweight.schemes.scheme import DEFAULT_SCHEME, Part, Scheme
 

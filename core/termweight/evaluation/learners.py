@@ -32,12 +32,10 @@ from termweight.evaluation.classifiers import (
 )
 from termweight.evaluation.splitting import target_of
 from termweight.evaluation.sweeps import ALIASES
-from termweight.models.base_model import BaseModel
-from termweight.models.dense import MatrixModel
-from termweight.models.loss_weights import LossWeights
-from termweight.models.problem import Problem
-from termweight.models.svm import Svm
-from termweight.models.targets import Targets
+from termweight.models.linear.base_model import BaseModel, Problem
+from termweight.models.linear.loss_weights import LossWeights
+from termweight.models.linear.svm import MatrixModel, Svm
+from termweight.models.linear.targets import Targets
 from termweight.schemes.weighting import warn_if_emptied, weighted_matrix
 from termweight.statistics.labels import Labels
 from termweight.statistics.sparse import SparseRows

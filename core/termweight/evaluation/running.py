@@ -21,7 +21,7 @@ from termweight.evaluation.results import Setting, Trial
 from termweight.evaluation.splitting import Dataset, Split, Splitter, target_of
 from termweight.fitting.counted import CountedCorpus, Fold
 from termweight.fitting.pruning import Pruning
-from termweight.models.problem import Problem
+from termweight.models.linear.base_model import Problem
 from termweight.reports.scores import ConfusionCounts, cross_validated_score, one_hot
 from termweight.schemes.scheme import Scheme
 from termweight.statistics.labels import Labels, as_labels, label_array

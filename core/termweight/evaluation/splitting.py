@@ -15,8 +15,8 @@ from termweight._support.arrays import Array, to_numpy
 from termweight._support.errors import is_whole
 from termweight.estimators.adapter import encoded_classes
 from termweight.fitting.counted import CountedCorpus
-from termweight.fitting.duplicates import duplicate_groups
-from termweight.fitting.folds import assign_folds
+from termweight.holdout.duplicates import duplicate_groups
+from termweight.holdout.folds import assign_folds
 from termweight.statistics.labels import LabelForm, Labels, as_labels, is_missing, sorted_classes
 from termweight.text.documents import as_documents, check_documents
 

@@ -1,4 +1,4 @@
-"""The fitted state of `TermClassifier`."""
+"""The fitted state of `TermClassifier`, and its migrations from earlier formats."""
 
 from collections.abc import Mapping
 from typing import Any, cast, get_args
@@ -7,27 +7,44 @@ import attrs
 import numpy as np
 
 from termweight._support.arrays import Array, FloatArray
-from termweight.io.models.classifier_format_1 import read_format_1
-from termweight.io.models.classifier_parts import read_corpus, read_labels, read_stacker, read_table
+from termweight._support.errors import FactorError
 from termweight.io.models.container import INTEGERS, Field
-from termweight.io.models.schemes import check_probe, read_scheme, write_probe, write_scheme
-from termweight.io.models.statistics import write_statistics
-from termweight.io.models.text import read_extractor, write_extractor, write_terms
-from termweight.io.models.values import is_packed, write_value
-from termweight.models.base_model import BaseModel
-from termweight.models.calibration import Calibration, Fallback
-from termweight.models.class_weighting import ClassWeighting
-from termweight.models.classifier import ClassifierState, FeatureGroup
-from termweight.models.dense import CategoryModel, ColumnModel, MatrixModel, NumericModel
-from termweight.models.frames import Schema
-from termweight.models.linear import LinearModels
-from termweight.models.roles import Column, Role
-from termweight.models.stacking import HeldOutScore
-from termweight.models.targets import Targets
+from termweight.io.models.schemes import (
+    check_probe,
+    read_scheme,
+    read_weighting,
+    write_probe,
+    write_scheme,
+)
+from termweight.io.models.statistics import read_layout, read_statistics, write_statistics
+from termweight.io.models.text import read_extractor, read_terms, write_extractor, write_terms
+from termweight.io.models.values import NUMERIC_TYPES, is_packed, read_value, write_value
+from termweight.models.classifier.calibration import Calibration, Fallback
+from termweight.models.classifier.column_models import (
+    CategoryModel,
+    ColumnModel,
+    NumericModel,
+)
+from termweight.models.classifier.inputs import Schema
+from termweight.models.classifier.label_decoder import OUTPUTS, LabelDecoder
+from termweight.models.classifier.roles import Column, Role
+from termweight.models.classifier.stacking import HeldOutScore, Stacker
+from termweight.models.classifier.state import ClassifierState, FeatureGroup
+from termweight.models.linear.base_model import BaseModel, without_classes
+from termweight.models.linear.class_weighting import ClassWeighting
+from termweight.models.linear.naive_bayes import NaiveBayes
+from termweight.models.linear.scoring import LinearModels
+from termweight.models.linear.svm import MatrixModel
+from termweight.models.linear.targets import Targets
+from termweight.schemes.requirements import RequiredStatistics
+from termweight.schemes.scheme import Scheme
 from termweight.statistics.corpus import CorpusStatistics
 from termweight.statistics.sparse import SparseRows
+from termweight.text.vocabulary import Vocabulary
 
 _FLOATS = ("<f2", "<f8")
+# The only model of format 1 whose terms share rows of coefficients.
+_NAIVE_BAYES = NaiveBayes(alpha=0.1)
 
 
 def write_classifier(state: ClassifierState, parameters: Mapping[str, Any]) -> dict[str, Any]:
@@ -51,8 +68,8 @@ def write_classifier(state: ClassifierState, parameters: Mapping[str, Any]) -> d
 
 def read_classifier(field: Field, parameters: Mapping[str, Any]) -> ClassifierState:
     if field.version == 1:
-        return read_format_1(field)
-    decoder, targets = read_labels(field)
+        return _read_format_1(field)
+    decoder, targets = _read_labels(field)
     n_classes = len(decoder.order)
     schema, column_models = (_read_frame_of_format_2 if field.version == 2 else _read_frame)(
         field, targets
@@ -66,7 +83,7 @@ def read_classifier(field: Field, parameters: Mapping[str, Any]) -> ClassifierSt
         column_models,
         targets,
         decoder,
-        read_stacker(field["stacker"], n_models, n_classes),
+        _read_stacker(field["stacker"], n_models, n_classes),
         _read_calibration(field["calibration"], n_classes, len(groups)),
         _read_number(field["threshold"], 0, 1) if targets.is_multilabel else None,
         None if field["held_out"].is_null else _read_held_out(field["held_out"]),
@@ -199,7 +216,7 @@ def _write_group(group: FeatureGroup, front_coded: bool) -> dict[str, Any]:
 
 
 def _read_group(field: Field, targets: Targets, schema: Schema) -> FeatureGroup:
-    corpus, terms = read_corpus(field, field["models"])
+    corpus, terms = _read_terms_and_statistics(field, field["models"])
     models = tuple(_read_model(each, corpus, targets) for each in field["models"].elements())
     choices = schema.text if len(schema.text) > 1 else ()
     column = None if field["column"].is_null else field["column"].choice(choices)
@@ -242,7 +259,7 @@ def _read_model(field: Field, corpus: CorpusStatistics, targets: Targets) -> Bas
     }
     weighting = ClassWeighting.from_factors(read_scheme(field["scheme"]), corpus, factors)
     check_probe(field["probe"], weighting.shared)
-    weighting, intercepts = read_table(field, weighting, targets, "columns")
+    weighting, intercepts = _read_table(field, weighting, targets, "columns")
     n_models = len(intercepts)
     lengths = field["lengths"].bounded(INTEGERS, n_terms, 0, n_models)
     indptr = np.concatenate([[0], lengths.cumsum(dtype=np.int64)])
@@ -263,3 +280,120 @@ def _from_steps(steps: Array, n_models: int) -> Array:
     sums: Array = steps.cumsum(dtype=np.int32 if len(steps) * n_models < 2**31 else np.int64)
     sums -= sums // n_models * n_models
     return sums
+
+
+def _read_labels(field: Field) -> tuple[LabelDecoder, Targets]:
+    classes, output = read_value(field["classes"]), field["form"].choice(OUTPUTS)
+    field.require(isinstance(classes, np.ndarray), "has no array of classes")
+    n_classes = len(classes)
+    field.require(len(set(classes.tolist())) == n_classes, "repeats a class")
+    order = field["order"].indices(n_classes, n_classes)
+    field.require(len(np.unique(order)) == n_classes, "repeats a column")
+    decoder = LabelDecoder(classes, order, output, field["indicator_dtype"].choice(NUMERIC_TYPES))
+    learnt = field["learnt"].indices(None if decoder.is_multilabel else n_classes, n_classes)
+    enough = len(learnt) > (not decoder.is_multilabel)
+    field.require(enough and (learnt[:-1] < learnt[1:]).all(), "has the wrong classes learnt")
+    constants = field["constants"].floats(n_classes, types=["<f2", "<f8"]).astype(np.float64)
+    return decoder, Targets(learnt.astype(int), constants, decoder.is_multilabel)
+
+
+def _read_stacker(field: Field, n_models: int, n_classes: int) -> Stacker:
+    return Stacker(field["weights"].floats(n_models), field["offsets"].floats(n_classes))
+
+
+def _read_terms_and_statistics(field: Field, models: Field) -> tuple[CorpusStatistics, Vocabulary]:
+    """It must hold what the models' local factors and normalisers read."""
+    schemes = [read_scheme(each["scheme"]) for each in models.elements()]
+    field.require(schemes, "has no model")
+    applied = tuple(attrs.evolve(scheme, global_parts=()) for scheme in schemes)
+    statistics = read_statistics(field["statistics"], RequiredStatistics(applied))
+    terms = read_terms(field["terms"], statistics.n_terms)
+    corpus = CorpusStatistics(statistics, terms)
+    field.require(corpus.n_seen_terms, "has no term that a document holds")
+    return corpus, terms
+
+
+def _read_table(
+    field: Field, weighting: ClassWeighting, targets: Targets, key_of_columns: str
+) -> tuple[ClassWeighting, FloatArray]:
+    """The weighting with any per-class table, and the intercepts."""
+    intercepts, per_class = field["intercepts"].floats(None), field["per_class"]
+    is_enough = len(intercepts) in (len(targets.learnt), len(targets.learnt) - targets.is_binary)
+    field.require(is_enough, "has the wrong number of models")
+    if per_class.is_null:
+        return weighting, intercepts
+    field.require(weighting.scheme.stays_per_class, "has a table but no per-class factor")
+    table = per_class["table"].floats(len(intercepts), None)
+    columns = per_class[key_of_columns].indices(
+        len(weighting.shared.global_weights), table.shape[1]
+    )
+    return attrs.evolve(weighting, table=table, term_columns=columns), intercepts
+
+
+def _read_format_1(field: Field) -> ClassifierState:
+    decoder, targets = _read_labels(field)
+    groups = tuple(_read_panel(each, targets) for each in field["panels"].elements())
+    field.require(groups, "has no panel")
+    n_classes, n_models = len(decoder.order), sum(len(group.models) for group in groups)
+    stacker = _read_stacker(field["blend"], n_models, n_classes)
+    if n_models == 1:
+        stacker = Stacker(np.ones(1), np.zeros(n_classes))
+    line = _read_stacker(field["calibration"], 1, n_classes)
+    calibration = Calibration(float(line.weights[0]), line.offsets)
+    threshold = 0.5 if targets.is_multilabel else None
+    return ClassifierState(
+        Schema(), groups, (), targets, decoder, stacker, calibration, threshold, None
+    )
+
+
+def _read_panel(field: Field, targets: Targets) -> FeatureGroup:
+    corpus, terms = _read_terms_and_statistics(field, field["members"])
+    statistics, kept = corpus.statistics, without_classes(corpus)
+    if statistics.by_class:
+        sizes = statistics.class_sizes
+        divided = np.flatnonzero((sizes > 0) & (sizes < statistics.n_documents))
+        field.require(np.array_equal(divided, targets.learnt), "has other classes than the model")
+    models = []
+    for each in field["members"].elements():
+        scheme = read_scheme(each["scheme"])
+        stored = read_weighting(each["weighting"], scheme, corpus).global_weights
+        factors = _factors(scheme, corpus, read_value(each["pos_label"]), stored)
+        weighting = ClassWeighting.from_factors(scheme, kept, factors)
+        weighting, intercepts = _read_table(each, weighting, targets, "places")
+        linear = _read_linear_of_format_1(each, corpus, targets, intercepts)
+        models.append(BaseModel(weighting, linear, targets))
+    return FeatureGroup(read_extractor(field["text"], terms), None, terms, tuple(models))
+
+
+def _factors(
+    scheme: Scheme, corpus: CorpusStatistics, pos_label: object, stored: FloatArray
+) -> dict[str, FloatArray]:
+    """Only their product was stored. Explanations list them, if they still give it."""
+    shared = [p for p in scheme.global_parts if pos_label is not None or not p.stays_per_class]
+    scheme, statistics = attrs.evolve(scheme, global_parts=shared), corpus.statistics
+    if scheme.reads <= statistics.overall.keys() and (
+        statistics.by_class or not scheme.needs_labels
+    ):
+        try:
+            now = ClassWeighting.fit(scheme, corpus, pos_label, None)
+        except FactorError:
+            pass  # a plugin has changed, and the stored weights stand
+        else:
+            if np.allclose(now.shared.global_weights, stored, 1e-14, 0):
+                return dict(now.factors)
+    return {"global weight": stored}
+
+
+def _read_linear_of_format_1(
+    field: Field, corpus: CorpusStatistics, targets: Targets, intercepts: FloatArray
+) -> LinearModels:
+    n_models, statistics = len(intercepts), corpus.statistics
+    if not field["places"].is_null:
+        is_whole = statistics.by_class and n_models == len(targets.learnt)
+        field.require(is_whole, "is naive Bayes without the statistics of each class")
+        by_class = statistics.by_class["documents"].to_scipy()[targets.learnt]
+        return _NAIVE_BAYES.from_counts(by_class.astype(np.float64), corpus.df)
+    indptr, indices = read_layout(field["coefficients"], statistics.n_terms, n_models)
+    values = field["coefficients"]["values"].floats(len(indices))
+    cells = SparseRows(indptr, indices, values, n_models, True)
+    return LinearModels(cells, np.ones(n_models), intercepts)

@@ -14,7 +14,7 @@ import numpy as np
 from termweight._support.arrays import Array
 from termweight.io.models.container import ARRAY_TYPE, Field
 from termweight.io.models.schemes import read_scheme, write_scheme
-from termweight.models.config import AUTO, is_auto
+from termweight.models.classifier.config import AUTO, is_auto
 from termweight.schemes.scheme import Scheme
 
 _PLAIN = frozenset({type(None), bool, int, str})

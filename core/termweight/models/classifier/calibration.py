@@ -4,7 +4,7 @@ import attrs
 import numpy as np
 
 from termweight._support.arrays import Array, FloatArray
-from termweight.models.logistic import sigmoid, softmax
+from termweight.models.classifier.logistic import sigmoid, softmax
 
 _NUDGE = 1e-9
 # The coverage that all but this share of the held-out texts reach is taken as usual.

@@ -13,9 +13,9 @@ import numpy as np
 import scipy.sparse as sp
 
 from termweight._support.arrays import FloatArray
-from termweight.models.base_model import BaseModel
-from termweight.models.classifier import ClassifierState, FeatureGroup
-from termweight.models.training import Selection, TrainedColumns, TrainedGroup, Training
+from termweight.models.classifier.state import ClassifierState, FeatureGroup
+from termweight.models.classifier.training import Selection, TrainedColumns, TrainedGroup, Training
+from termweight.models.linear.base_model import BaseModel
 
 _LEVELS = 15
 # A model's settings alone take about a quarter of these bytes.

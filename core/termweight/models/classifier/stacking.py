@@ -11,10 +11,10 @@ import attrs
 import numpy as np
 
 from termweight._support.arrays import Array, FloatArray
-from termweight.models.calibration import Calibration, Fallback
-from termweight.models.logistic import ScoredDocuments, fit_logistic, sigmoid
-from termweight.models.loss_weights import LossWeights, to_effective_size
-from termweight.models.targets import learnable_classes
+from termweight.models.classifier.calibration import Calibration, Fallback
+from termweight.models.classifier.logistic import ScoredDocuments, fit_logistic, sigmoid
+from termweight.models.linear.loss_weights import LossWeights, to_effective_size
+from termweight.models.linear.targets import learnable_classes
 from termweight.statistics.labels import Labels
 
 # Scores that vary less than this tell nothing, and must not be magnified into certainty.

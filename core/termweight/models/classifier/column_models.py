@@ -1,7 +1,6 @@
-"""An SVM on a given matrix, and the base models of a frame's numbers, vectors and categories."""
+"""The base models of a frame's numbers, vectors and categories."""
 
 import math
-from collections.abc import Sequence
 from typing import Any, ClassVar
 
 import attrs
@@ -9,63 +8,15 @@ import numpy as np
 import scipy.sparse as sp
 
 from termweight._support.arrays import Array, FloatArray
-from termweight.models.frames import Inputs
-from termweight.models.loss_weights import LossWeights
-from termweight.models.svm import Svm
-from termweight.models.targets import Targets
+from termweight.models.classifier.inputs import Inputs
+from termweight.models.linear.loss_weights import LossWeights
+from termweight.models.linear.svm import MatrixModel, Svm
 from termweight.statistics.labels import Labels
-from termweight.statistics.sparse import SparseRows
 
 _FURTHEST = 4.0
 # In standard deviations of a normal distribution.
 _QUARTILES_APART = 1.35
 _NUMERIC_SVM = Svm(C=0.5, tolerance=0.1)
-
-
-@attrs.frozen(eq=False)
-class MatrixModel:
-    """`coefficients` has the shape (features, models)."""
-
-    coefficients: FloatArray
-    intercepts: FloatArray
-    targets: Targets
-
-    @staticmethod
-    def fit_path(
-        matrix: Any,
-        labels: Labels,
-        svm: Svm,
-        Cs: Sequence[float],
-        seed: int = 0,
-        n_jobs: int | None = None,
-        weights: LossWeights | None = None,
-    ) -> list[MatrixModel]:
-        """A model for each C, from a dense or sparse matrix of finite numbers."""
-        csr, targets = sp.csr_array(matrix, dtype=np.float64), Targets.from_labels(labels)
-        csr.check_format()
-        rows = SparseRows(csr.indptr, csr.indices, csr.data, csr.shape[1])
-        classes = dict(enumerate(targets.learnt[int(targets.is_binary) :].tolist()))
-        paths = svm.one_against_rest(
-            lambda model: rows,
-            classes,
-            labels,
-            weights or LossWeights(),
-            Cs,
-            lambda model, coefficients, intercept: np.append(coefficients, intercept),
-            seed,
-            n_jobs,
-        )
-        tables = (np.column_stack(planes) for planes in zip(*paths, strict=True))
-        return [MatrixModel(table[:-1], table[-1], targets) for table in tables]
-
-    def scores(self, matrix: Any) -> FloatArray:
-        """Of shape (rows, classes)."""
-        if isinstance(matrix, np.ndarray):
-            # BLAS would round a row in a batch differently from the row alone.
-            products = np.einsum("ij,jk->ik", matrix, self.coefficients)
-        else:
-            products = matrix @ self.coefficients
-        return self.targets.class_scores(products + self.intercepts)
 
 
 @attrs.frozen(eq=False)

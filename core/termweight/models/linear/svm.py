@@ -1,16 +1,28 @@
-"""`LinearSVC`'s problem, solved without the GIL or a shared random generator.
+"""The default learner: a linear SVM for each class against the rest, in threads.
+
+It solves `LinearSVC`'s problem, without the GIL or a shared random generator.
 
 It minimises ½‖w‖² + ½b² + Σ cᵢ·max(0, 1 − yᵢ(w·xᵢ + b))² by dual coordinate descent with
 shrinking (Hsieh et al. 2008). That is slow on long rows that have few features, so Newton's
 method on the primal problem takes over where it has not converged.
 """
 
-from typing import NamedTuple
+import warnings
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar, NamedTuple
 
+import attrs
 import numpy as np
+import scipy.sparse as sp
 
 from termweight._support.arrays import Array, FloatArray
 from termweight._support.compiled import at, kernel, prefetch
+from termweight._support.threads import run
+from termweight.models.linear.base_model import Problem
+from termweight.models.linear.loss_weights import LossWeights
+from termweight.models.linear.scoring import LinearModels
+from termweight.models.linear.targets import Targets
+from termweight.statistics.labels import Labels
 from termweight.statistics.sparse import SparseRows
 
 _MOST_PASSES, _MOST_NEWTON_STEPS, _MOST_HALVINGS = 200, 200, 40
@@ -21,6 +33,8 @@ _SAFE_MARGIN = 0.1
 _GAIN_BETWEEN_FULL_PASSES = 0.1
 # Rows come in random order, so the start of each is asked for this many rows early.
 _AHEAD, _FETCHED = 2, 512
+# It leaves scores that are off by a few hundredths.
+APPROXIMATE = 0.5
 
 
 class Solution(NamedTuple):
@@ -163,3 +177,116 @@ def _descend(
         elif violation <= goal or violation <= tolerance:
             active = size
     return False
+
+
+@attrs.frozen
+class Svm:
+    """The defaults are `LinearSVC`'s."""
+
+    C: float = 1.0
+    tolerance: float = 1e-4
+
+    is_thread_safe: ClassVar[bool] = True
+    class_weight: ClassVar[None] = None
+
+    def for_folds(self) -> Svm:
+        return attrs.evolve(self, tolerance=APPROXIMATE)
+
+    def fit(self, problem: Problem) -> LinearModels:
+        return self.fit_path(problem, [self.C])[0]
+
+    def fit_path(self, problem: Problem, Cs: Sequence[float]) -> list[LinearModels]:
+        """The models for each C. Each solve starts from the one before, so let them ascend."""
+        if problem.weighting.n_divisors == 1:
+            problem.shared  # noqa: B018 - before the threads, which would each work it out
+        classes = {model: int(problem.targets.learnt[model]) for model in problem.models}
+        paths = self.one_against_rest(
+            problem.rows,
+            classes,
+            problem.labels,
+            problem.weights,
+            Cs,
+            problem.hyperplane,
+            problem.seed,
+            problem.n_jobs,
+        )
+        n_terms = problem.counts.n_columns
+        return [LinearModels.from_hyperplanes(each, n_terms) for each in zip(*paths, strict=True)]
+
+    def one_against_rest[Kept](
+        self,
+        rows_of: Callable[[int], SparseRows],
+        classes: dict[int, int],
+        labels: Labels,
+        weights: LossWeights,
+        Cs: Sequence[float],
+        keep: Callable[[int, FloatArray, float], Kept],
+        seed: int,
+        n_jobs: int | None,
+    ) -> list[list[Kept]]:
+        """For each model of `classes` and each C, `keep` of its coefficients and its intercept."""
+        unconverged = []
+
+        def path(model: int) -> list[Kept]:
+            rows, positive = rows_of(model), labels.in_class(classes[model])
+            costs, solution, kept = weights.costs(classes[model], positive), None, []
+            for C in Cs:
+                solution = solve(rows, positive, C * costs, self.tolerance, seed, solution)
+                kept.append(keep(model, solution.coefficients[:-1], solution.coefficients[-1]))
+                if not solution.converged:
+                    unconverged.append(model)
+            return kept
+
+        paths = run(path, list(classes), n_jobs)
+        if unconverged:
+            warnings.warn(
+                "The SVM did not converge. Normalise the weights, as with '|l2', or lower C.",
+                stacklevel=2,
+            )
+        return paths
+
+
+@attrs.frozen(eq=False)
+class MatrixModel:
+    """An SVM on a given matrix. `coefficients` has the shape (features, models)."""
+
+    coefficients: FloatArray
+    intercepts: FloatArray
+    targets: Targets
+
+    @staticmethod
+    def fit_path(
+        matrix: Any,
+        labels: Labels,
+        svm: Svm,
+        Cs: Sequence[float],
+        seed: int = 0,
+        n_jobs: int | None = None,
+        weights: LossWeights | None = None,
+    ) -> list[MatrixModel]:
+        """A model for each C, from a dense or sparse matrix of finite numbers."""
+        csr, targets = sp.csr_array(matrix, dtype=np.float64), Targets.from_labels(labels)
+        csr.check_format()
+        rows = SparseRows(csr.indptr, csr.indices, csr.data, csr.shape[1])
+        classes = dict(enumerate(targets.learnt[int(targets.is_binary) :].tolist()))
+        paths = svm.one_against_rest(
+            lambda model: rows,
+            classes,
+            labels,
+            weights or LossWeights(),
+            Cs,
+            lambda model, coefficients, intercept: np.append(coefficients, intercept),
+            seed,
+            n_jobs,
+        )
+        tables = (np.column_stack(planes) for planes in zip(*paths, strict=True))
+        return [MatrixModel(table[:-1], table[-1], targets) for table in tables]
+
+    def scores(self, matrix: Any) -> FloatArray:
+        """Of shape (rows, classes)."""
+        if isinstance(matrix, np.ndarray):
+            # BLAS would round a row in a batch differently from the row alone.
+            products = np.einsum("ij,jk->ik", matrix, self.coefficients)
+        else:
+            products = matrix @ self.coefficients
+        return self.targets.class_scores(products + self.intercepts)

@@ -1,4 +1,4 @@
-"""What a learner is given, and what it gives back."""
+"""A base model: one scheme and one learner. What the learner is given, and what it gives back."""
 
 from functools import cached_property
 from typing import Any, Protocol
@@ -8,19 +8,20 @@ import numpy as np
 
 from termweight._support.arrays import Array, FloatArray
 from termweight.fitting.counted import Fold
-from termweight.models.class_weighting import ClassWeighting
-from termweight.models.linear import Hyperplane
-from termweight.models.loss_weights import LossWeights
-from termweight.models.targets import Targets
+from termweight.models.linear.class_weighting import ClassWeighting
+from termweight.models.linear.loss_weights import LossWeights
+from termweight.models.linear.scoring import Hyperplane, LinearModels
+from termweight.models.linear.targets import Targets
 from termweight.schemes.scheme import Scheme
 from termweight.schemes.weighting import Weighted, warn_if_emptied, weighted_matrix
+from termweight.statistics.corpus import CorpusStatistics
 from termweight.statistics.labels import Labels
 from termweight.statistics.sparse import SparseRows
 
 _SIGNIFICANT_BITS = 5
 
 
-class Scorer(Protocol):
+class FittedLearner(Protocol):
     def scores(
         self, weighting: ClassWeighting, counts: SparseRows, n_jobs: int | None
     ) -> FloatArray:
@@ -36,7 +37,10 @@ class Learner(Protocol):
     def class_weight(self) -> object:
         """The class weights that it applies by itself, or None."""
 
-    def fit(self, problem: Problem) -> Scorer:
+    def for_folds(self) -> Learner:
+        """As it trains the models that only score held-out documents, which may stop early."""
+
+    def fit(self, problem: Problem) -> FittedLearner:
         """A model for each of the problem's classes. For two classes, one or two."""
 
 
@@ -141,3 +145,56 @@ def with_few_bits(values: FloatArray) -> FloatArray:
     fractions, exponents = np.frexp(values)
     digits = np.rint(np.ldexp(fractions, _SIGNIFICANT_BITS))
     return np.asarray(np.ldexp(digits, exponents - _SIGNIFICANT_BITS))
+
+
+@attrs.frozen(eq=False)
+class BaseModel:
+    """What `TermClassifier` is for one scheme, and what it stacks for several."""
+
+    weighting: ClassWeighting
+    scorer: FittedLearner
+    targets: Targets
+
+    @staticmethod
+    def fit(problem: Problem, learner: Learner) -> BaseModel:
+        return BaseModel.from_scorer(problem, learner.fit(problem))
+
+    @staticmethod
+    def from_scorer(problem: Problem, scorer: FittedLearner) -> BaseModel:
+        """It keeps only what predicting and explaining need."""
+        weighting = problem.weighting
+        corpus = without_classes(weighting.shared.corpus)
+        kept = ClassWeighting.from_factors(weighting.scheme, corpus, weighting.factors)
+        is_linear = isinstance(scorer, LinearModels)
+        # Rounded coefficients include the table, so then only a normaliser needs it.
+        if weighting.table is not None and not (
+            is_linear and problem.levels and not weighting.is_normalised
+        ):
+            n_models = len(scorer.intercepts) if isinstance(scorer, LinearModels) else 0
+            table = weighting.table[-n_models:]
+            kept = attrs.evolve(kept, table=table, term_columns=weighting.term_columns)
+        return BaseModel(kept, scorer, problem.targets)
+
+    def scores(self, counts: SparseRows, n_jobs: int | None = None) -> FloatArray:
+        """Of shape (rows, classes), for counts of the fold's terms. Two classes get -s and s."""
+        return self.targets.class_scores(self.scorer.scores(self.weighting, counts, n_jobs))
+
+    def predict(self, counts: SparseRows, n_jobs: int | None = None) -> Array:
+        """Each row's class index; for several labels, booleans of the shape of `scores`."""
+        return self.targets.decide(self.scores(counts, n_jobs))
+
+    def __str__(self) -> str:
+        is_naive_bayes = isinstance(self.scorer, LinearModels) and self.scorer.is_naive_bayes
+        return str(self.weighting.scheme) + (", naive Bayes" if is_naive_bayes else "")
+
+    @property
+    def linear(self) -> LinearModels:
+        if not isinstance(self.scorer, LinearModels):
+            raise TypeError(f"{self.scorer} is not linear, so its scores are not a sum over terms.")
+        return self.scorer
+
+
+def without_classes(corpus: CorpusStatistics) -> CorpusStatistics:
+    """Local factors and normalisers read no labels, and global factors are not run again."""
+    overall = attrs.evolve(corpus.statistics, by_class={}, classes=(), class_sizes=np.zeros(0, int))
+    return CorpusStatistics(overall, corpus.terms)

@@ -8,12 +8,12 @@ import numpy as np
 
 from termweight._support.arrays import Array, FloatArray
 from termweight.fitting.counted import CountedCorpus
-from termweight.fitting.duplicates import duplicate_groups, merged_groups
-from termweight.fitting.folds import assign_folds
-from termweight.models.frames import Inputs
-from termweight.models.logistic import ScoredDocuments
-from termweight.models.loss_weights import to_effective_size
-from termweight.models.targets import learnable_classes
+from termweight.holdout.duplicates import duplicate_groups, merged_groups
+from termweight.holdout.folds import assign_folds
+from termweight.models.classifier.inputs import Inputs
+from termweight.models.classifier.logistic import ScoredDocuments
+from termweight.models.linear.loss_weights import to_effective_size
+from termweight.models.linear.targets import learnable_classes
 from termweight.statistics.labels import Labels
 
 _FOLDS = 5
@@ -24,7 +24,7 @@ _MOST_DOCUMENTS, _MOST_SCORES = 5000, 2_000_000
 _MOST_COPIES_OF_A_RECORD = 10
 
 
-class Split(NamedTuple):
+class HeldOutSplit(NamedTuple):
     """The rows that train (None for all), and the rows that are scored."""
 
     train: Array | None
@@ -43,7 +43,7 @@ class Validation:
     weights : each row's weight.
     """
 
-    splits: tuple[Split, ...]
+    splits: tuple[HeldOutSplit, ...]
     labels: Labels
     groups: Array
     weights: FloatArray
@@ -71,11 +71,11 @@ class Validation:
             train = np.flatnonzero(folds != fold)
             if 0 < len(train) < len(labels) and _can_train(labels.take(train), labels, pos_label):
                 scored = np.sort(shuffled[folds[shuffled] == fold][:most])
-                splits.append(Split(train, scored))
+                splits.append(HeldOutSplit(train, scored))
                 n_scored += len(np.unique(groups[scored]))
             if n_scored >= min(enough, most / 2):
                 break
-        whole = Split(None, np.sort(shuffled[: 0 if splits else most]))
+        whole = HeldOutSplit(None, np.sort(shuffled[: 0 if splits else most]))
         return Validation((whole, *splits), labels, groups, to_effective_size(weights))
 
     @property

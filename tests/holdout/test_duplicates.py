@@ -5,7 +5,7 @@ import pytest
 
 from termweight.fitting.config import VectorizerConfig
 from termweight.fitting.counted import CountedCorpus
-from termweight.fitting.duplicates import duplicate_groups
+from termweight.holdout.duplicates import duplicate_groups
 from termweight.statistics.labels import as_labels
 
 LATIN, ARABIC = "abcdefghijklmnopqrstuvwxyz", "ابتثجحخدذرزسشصضطظعغفقكلمنهوي"

@@ -19,7 +19,7 @@ from termweight._support.arrays import Array, FloatArray
 from termweight._support.errors import EmptyVocabularyError
 from termweight.fitting.config import VectorizerConfig
 from termweight.fitting.counted import CountedCorpus
-from termweight.fitting.similar_pairs import similar_pairs
+from termweight.holdout.similar_pairs import similar_pairs
 from termweight.statistics.labels import Labels
 from termweight.statistics.sparse import SparseRows
 from termweight.text.options import TextOptions

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import attrs
 
-from termweight.models.config import ClassifierConfig
-from termweight.models.naive_bayes import NaiveBayes
-from termweight.models.problem import Learner
-from termweight.models.svm import APPROXIMATE, Svm
+from termweight.models.classifier.config import ClassifierConfig
+from termweight.models.linear.base_model import Learner
+from termweight.models.linear.naive_bayes import NaiveBayes
+from termweight.models.linear.svm import APPROXIMATE, Svm
 from termweight.schemes.grammar import parse
 from termweight.schemes.scheme import DEFAULT_SCHEME, Scheme
 from termweight.text.extractor import FeatureExtractor

@@ -5,11 +5,11 @@ from itertools import count
 from typing import Any
 
 from termweight._support.errors import EmptyVocabularyError
-from termweight.models.classifier import ClassifierState
-from termweight.models.compression import compress
-from termweight.models.config import ClassifierConfig
-from termweight.models.ensemble import LEVELS
-from termweight.models.training import Training
+from termweight.models.classifier.auto import LEVELS
+from termweight.models.classifier.compression import compress
+from termweight.models.classifier.config import ClassifierConfig
+from termweight.models.classifier.state import ClassifierState
+from termweight.models.classifier.training import Training
 
 
 def fit_classifier(

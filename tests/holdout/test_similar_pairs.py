@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import scipy.sparse as sp
 
-from termweight.fitting.similar_pairs import similar_pairs
+from termweight.holdout.similar_pairs import similar_pairs
 
 
 @pytest.mark.parametrize("density", [0.005, 0.05, 0.6])

@@ -8,8 +8,8 @@ import numpy as np
 import scipy.sparse as sp
 
 from termweight._support.arrays import FloatArray
-from termweight.models.linear import Hyperplane, LinearModels
-from termweight.models.problem import Problem, with_few_bits
+from termweight.models.linear.base_model import Problem, with_few_bits
+from termweight.models.linear.scoring import Hyperplane, LinearModels
 
 
 @attrs.frozen
@@ -20,6 +20,9 @@ class NaiveBayes:
 
     is_thread_safe: ClassVar[bool] = True
     class_weight: ClassVar[None] = None
+
+    def for_folds(self) -> NaiveBayes:
+        return self
 
     def fit(self, problem: Problem) -> LinearModels:
         counts, weights = problem.counts, problem.weights.of_documents(len(problem.counts))

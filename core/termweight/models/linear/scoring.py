@@ -13,7 +13,7 @@ from termweight._support.arrays import Array, FloatArray, blocks, read_only
 from termweight._support.caching import Caching
 from termweight._support.compiled import LANES, at, int64, kernel, prefetch, sum_rows
 from termweight._support.threads import run
-from termweight.models.class_weighting import ClassWeighting
+from termweight.models.linear.class_weighting import ClassWeighting
 from termweight.schemes.weighting import COUNTS_PER_BLOCK
 from termweight.statistics.sparse import SparseRows, positions_of
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from termweight.fitting.folds import assign_folds
+from termweight.holdout.folds import assign_folds
 from termweight.statistics.labels import as_labels
 
 

@@ -10,8 +10,17 @@ import numpy as np
 
 from termweight._support.arrays import Array, FloatArray
 from termweight._support.caching import Caching
-from termweight.models import cells
-from termweight.models.roles import Column, assign_roles, listed
+from termweight.models.classifier.roles import (
+    Column,
+    as_category,
+    as_text,
+    assign_roles,
+    check_size,
+    listed,
+    read_numbers,
+    read_texts,
+    read_vectors,
+)
 from termweight.text.documents import as_documents, check_documents
 
 # What pandas calls the column of a frame that is made from a list.
@@ -134,7 +143,7 @@ class Schema(Caching):
             (name,) = given
             if any_object:
                 return self.read(cells_of(name), any_object)
-            return Inputs(cells.read_texts(name, cells_of(name)))
+            return Inputs(read_texts(name, cells_of(name)))
         if not all(map(given.__contains__, own)):
             self._check_absent(X, given)
         return self._read_columns(cells_of)
@@ -162,21 +171,21 @@ class Schema(Caching):
         for name, role, width, known, _ in self.columns:
             own = cells_of(name)
             if role == "text":
-                texts[name] = cells.read_texts(name, own)
+                texts[name] = read_texts(name, own)
             elif role == "printed":
-                texts[name] = cells.read_texts(name, own, _printed)
+                texts[name] = read_texts(name, own, _printed)
             elif role == "number":
-                numbers.append(np.array(cells.read_numbers(name, own), np.float64)[:, None])
+                numbers.append(np.array(read_numbers(name, own), np.float64)[:, None])
             elif role == "vector":
-                numbers.append(cells.read_vectors(name, own, width))
+                numbers.append(read_vectors(name, own, width))
             if known:
                 number_of = self._category_numbers[name].get
-                values = cells.read_texts(name, own, cells.as_category)
+                values = read_texts(name, own, as_category)
                 categories.append([number_of(value, -1) for value in values])
         inputs = Inputs(self.joined(texts), texts if len(texts) > 1 else {}, None, categories)
         if numbers:
             inputs.numbers = np.concatenate(numbers, axis=1)
-            cells.check_size(inputs.numbers, self.widths)
+            check_size(inputs.numbers, self.widths)
         return inputs
 
     def joined(self, texts: Mapping[str, list[str]]) -> list[str]:
@@ -184,7 +193,7 @@ class Schema(Caching):
 
 
 def _printed(cell: Any) -> str | None:
-    text = cells.as_text(cell)
+    text = as_text(cell)
     return text and str(cell)
 
 

@@ -1,13 +1,14 @@
 """A classifier's parameters, checked."""
 
 from collections.abc import Mapping
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any
 
 import attrs
 
+from termweight._support.errors import check_whole
 from termweight.fitting.config import VectorizerConfig
-from termweight.models.problem import Learner
+from termweight.models.linear.base_model import Learner
 from termweight.schemes.grammar import parse
 from termweight.schemes.scheme import DEFAULT_SCHEME, Scheme
 
@@ -48,8 +49,7 @@ def _as_size(value: Any) -> int | None:
 
 
 def _check_seed(config: object, field: object, value: Any) -> None:
-    if not (isinstance(value, Integral) and 0 <= int(value) < 2**32):
-        raise ValueError(f"random_state must be a whole number from 0, not {value!r}.")
+    check_whole("random_state", value, 0, 2**32 - 1)
 
 
 @attrs.frozen(eq=False)

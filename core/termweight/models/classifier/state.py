@@ -1,22 +1,23 @@
 """All that a fitted `TermClassifier` knows, and its predictions."""
 
 from collections.abc import Callable, Iterator
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any
 
 import attrs
 import numpy as np
 
 from termweight._support.arrays import Array, FloatArray, blocks
+from termweight._support.errors import check_whole
 from termweight._support.threads import run, thread_count
-from termweight.models.base_model import BaseModel
-from termweight.models.calibration import Calibration
-from termweight.models.dense import ColumnModel
-from termweight.models.frames import Inputs, Schema
-from termweight.models.label_decoder import LabelDecoder
-from termweight.models.linear import LinearModels
-from termweight.models.stacking import HeldOutScore, Stacker
-from termweight.models.targets import Targets
+from termweight.models.classifier.calibration import Calibration
+from termweight.models.classifier.column_models import ColumnModel
+from termweight.models.classifier.inputs import Inputs, Schema
+from termweight.models.classifier.label_decoder import LabelDecoder
+from termweight.models.classifier.stacking import HeldOutScore, Stacker
+from termweight.models.linear.base_model import BaseModel
+from termweight.models.linear.scoring import LinearModels
+from termweight.models.linear.targets import Targets
 from termweight.statistics.sparse import SparseRows
 from termweight.text.counting import coverage
 from termweight.text.documents import running_sizes
@@ -111,8 +112,7 @@ class ClassifierState:
         self, X: Any, k: int = 3, threshold: float = 0, n_jobs: int | None = None
     ) -> list[list[tuple[Any, float]]]:
         """For each document, its likeliest labels with their probabilities, the best first."""
-        if not isinstance(k, Integral) or isinstance(k, bool) or k < 1:
-            raise ValueError(f"k must be a whole number from 1, not {k!r}.")
+        check_whole("k", k)
         if not (isinstance(threshold, Real) and 0 <= threshold <= 1):
             raise ValueError(f"threshold must be a probability, from 0 to 1, not {threshold!r}.")
         classes, results = self.classes.tolist(), []

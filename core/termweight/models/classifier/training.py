@@ -13,25 +13,30 @@ from termweight._support.arrays import FloatArray
 from termweight._support.errors import EmptyVocabularyError
 from termweight._support.threads import run
 from termweight.fitting.counted import CountedCorpus
-from termweight.models.base_model import BaseModel
-from termweight.models.classifier import ClassifierState, FeatureGroup
-from termweight.models.config import ClassifierConfig
-from termweight.models.dense import CategoryModel, ColumnModel, NumericModel
-from termweight.models.ensemble import (
+from termweight.models.classifier.auto import (
     MOST_TERMS_WITH_SINGLETONS,
     OPENING,
     GroupSpec,
     ModelSpec,
     group_specs,
 )
-from termweight.models.frames import Inputs, Schema
-from termweight.models.label_decoder import LabelDecoder
-from termweight.models.loss_weights import LossWeights, check_sample_weight
-from termweight.models.problem import LearnerError, Problem
-from termweight.models.stacking import stack
-from termweight.models.svm import APPROXIMATE, Svm
-from termweight.models.targets import Targets
-from termweight.models.validation import Split, Validation, record_groups, significance, text_groups
+from termweight.models.classifier.column_models import CategoryModel, ColumnModel, NumericModel
+from termweight.models.classifier.config import ClassifierConfig
+from termweight.models.classifier.inputs import Inputs, Schema
+from termweight.models.classifier.label_decoder import LabelDecoder
+from termweight.models.classifier.stacking import stack
+from termweight.models.classifier.state import ClassifierState, FeatureGroup
+from termweight.models.classifier.validation import (
+    HeldOutSplit,
+    Validation,
+    record_groups,
+    significance,
+    text_groups,
+)
+from termweight.models.linear.base_model import BaseModel, LearnerError, Problem
+from termweight.models.linear.loss_weights import LossWeights, check_sample_weight
+from termweight.models.linear.svm import APPROXIMATE, Svm
+from termweight.models.linear.targets import Targets
 from termweight.schemes.grammar import parse
 from termweight.schemes.scheme import DEFAULT_SCHEME
 from termweight.statistics.labels import Labels, as_labels
@@ -266,7 +271,7 @@ class Training:
         limit = MOST_TERMS_WITH_SINGLETONS if is_added and config.pruning.min_df == 1 else None
         return CountedCorpus.from_documents(config, self.inputs.column(spec.column), limit)
 
-    def _labels_and_weights(self, split: Split) -> tuple[Labels, LossWeights]:
+    def _labels_and_weights(self, split: HeldOutSplit) -> tuple[Labels, LossWeights]:
         if split.train is None:
             return self.labels, self.weights
         return self.labels.take(split.train), self.weights.take(split.train)
@@ -275,7 +280,7 @@ class Training:
         self,
         counted: CountedCorpus,
         spec: GroupSpec,
-        split: Split,
+        split: HeldOutSplit,
         levels: int | None,
         selection: Selection | None,
         n_jobs: int | None,
@@ -291,9 +296,9 @@ class Training:
             )
             if split.train is None and self.config.schemes and selection is None:
                 problem.warn_if_emptied()
-            if split.train is not None and isinstance(learner, Svm):
-                learner = attrs.evolve(learner, tolerance=APPROXIMATE)
-            models.append(BaseModel.fit(problem, learner))
+            models.append(
+                BaseModel.fit(problem, learner if split.train is None else learner.for_folds())
+            )
         group = FeatureGroup(spec.extractor, spec.column, fold.terms, tuple(models))
         counts = group.count(self.inputs.take(split.scored), n_jobs)
         scores = np.array([model.scores(counts, n_jobs) for model in models])

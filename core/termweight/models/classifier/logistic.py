@@ -5,13 +5,14 @@
 Gaussian priors hold it near a first guess, which is all that a handful of documents can support.
 """
 
+from collections import deque
+from collections.abc import Callable
 from typing import NamedTuple
 
 import attrs
 import numpy as np
 
 from termweight._support.arrays import Array, FloatArray
-from termweight.models.lbfgs import minimize
 
 _TOLERANCE = 0.1
 _LARGEST_EXPONENT = 30
@@ -21,6 +22,7 @@ _PRIOR_SPREAD = 0.5
 # The priors' standard deviations: of the logarithm of a factor that all the weights share, and of
 # each one's own offset or factor. Those of the offsets that follow the base rates are 1.
 _COMMON_DEVIATION, _OWN_DEVIATION = 1.5, 0.5
+_MEMORY, _MOST_STEPS, _MOST_HALVINGS = 12, 60, 20
 
 
 class ScoredDocuments(NamedTuple):
@@ -121,3 +123,51 @@ def softmax(logits: FloatArray) -> FloatArray:
 
 def sigmoid(logits: FloatArray) -> FloatArray:
     return np.asarray(1 / (1 + np.exp(np.minimum(-logits, 700))))
+
+
+def minimize(
+    function: Callable[[FloatArray], tuple[float, FloatArray]], x: FloatArray, tolerance: float
+) -> FloatArray:
+    """L-BFGS (Nocedal 1980), until three steps gain less than `tolerance`.
+
+    `function` gives a value and a gradient. SciPy's would add 0.2 s of imports to `train`.
+    """
+    value, gradient = function(x)
+    history: deque[tuple[FloatArray, FloatArray]] = deque(maxlen=_MEMORY)
+    values = [value]
+    for _ in range(_MOST_STEPS):
+        step = -_times_inverse_hessian(gradient, history)
+        step /= max(1, np.abs(step).max())
+        for _ in range(_MOST_HALVINGS):
+            value, next_gradient = function(x + step)
+            if value <= values[-1] + 1e-4 * _dot(gradient, step):
+                break
+            step /= 2
+        else:
+            break
+        if _dot(step, next_gradient - gradient) > 0:
+            history.append((step, next_gradient - gradient))
+        x, gradient = x + step, next_gradient
+        values.append(value)
+        if len(values) > 3 and values[-4] - value < tolerance:
+            break
+    return x
+
+
+def _times_inverse_hessian(
+    vector: FloatArray, history: deque[tuple[FloatArray, FloatArray]]
+) -> FloatArray:
+    multiples = []
+    for step, change in reversed(history):
+        multiples.append(_dot(step, vector) / _dot(step, change))
+        vector = vector - multiples[-1] * change
+    if history:
+        step, change = history[-1]
+        vector = vector * _dot(step, change) / _dot(change, change)
+    for step, change in history:
+        vector = vector + (multiples.pop() - _dot(change, vector) / _dot(step, change)) * step
+    return vector
+
+
+def _dot(one: FloatArray, other: FloatArray) -> float:
+    return float(np.einsum("i,i", one, other))
