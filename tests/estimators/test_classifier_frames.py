@@ -146,6 +146,7 @@ def test_one_column_is_plain_documents_that_a_wider_frame_can_supply():
     [
         (TEST.drop(columns="body"), "lacks 'body'"),
         (TEST[["subject"]], "lacks 'body', 'amount', 'vector'"),
+        ([dict(TEST.iloc[0]), {"subject": "a"}], "Record 1 lacks 'body'"),
         (["a text"], "needs a frame"),
         (pl.LazyFrame({"subject": ["a"]}), "collect"),
         (TEST.assign(vector=[["a"] * 40] * 200), r"row 0 has \['a'"),
@@ -168,11 +169,12 @@ def test_a_wrong_frame_is_named(model, frame, message):
     ("frame", "message"),
     [
         (TRAIN[["amount", "vector"]], "no column of text"),
+        (TRAIN.assign(amount=[f"${k:,}.50" for k in range(900, 1200)]), "looks like numbers"),
         (TRAIN.assign(day=pd.Timestamp(0)), "'day' holds"),
         (TRAIN.assign(wait=pd.Timedelta(1)), "'wait' holds"),
         (
             TRAIN.assign(amount=["$5", *TRAIN.amount[1:]]),
-            "'amount' needs a number a row, but row 0",
+            "'amount' looks like numbers, but row 0",
         ),
     ],
 )

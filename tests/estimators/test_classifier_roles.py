@@ -235,3 +235,20 @@ def test_text_beside_its_own_lsa_is_no_worse_than_the_worse_alone(corpus, as_one
         )
     together, *alone = np.mean(scores, axis=0)
     assert together >= min(alone)
+
+
+def test_what_only_resembles_an_identifier_is_kept():
+    frame = pd.DataFrame({"body": TRAIN["body"], "price": range(0, 2100, 7)})
+    frame["error"] = [f"ERR_{'DISK' if y else 'NET'}_{row}" for row, y in enumerate(LABELS)]
+    frame["account"] = [str(9007199254740992000 + y) for y in LABELS.tolist()]
+    model = tw.TermClassifier("tf").fit(frame, LABELS)
+    assert set(model.columns_) == set(frame)
+    assert len(model.state_.schema.columns[-1].categories) == 3
+
+
+def test_a_row_is_not_taken_for_several_documents(model):
+    frame = pd.DataFrame({"body": TRAIN["body"], "id": range(300)})
+    with pytest.raises(TypeError, match="one row of a frame"):
+        tw.TermClassifier("tf").fit(frame, LABELS).predict(frame.iloc[1])
+    with pytest.raises(ValueError, match="lacks 'body'"):
+        model.predict([{"Body": "topic1", "price": 1}])

@@ -123,6 +123,12 @@ def test_blank_training_texts_say_what_a_blank_one_means():
     assert classifier.top_k([" "], 1, 0.8)[0][0][0] == "blank"
 
 
+def test_a_useless_column_leaves_the_base_rates_to_a_text_without_terms():
+    texts, labels = intents()
+    classifier = tw.TermClassifier().fit([{"text": text, "via": "x"} for text in texts], labels)
+    assert classifier.predict([{"text": "", "via": "x"}]).tolist() == ["class 0"]
+
+
 def test_a_column_of_numbers_counts_without_any_text():
     texts, labels = weak_texts(300, 0)
     records = [{"text": text, "n": int(y[-1])} for text, y in zip(texts, labels, strict=True)]

@@ -6,7 +6,7 @@ import scipy.sparse as sp
 from corpora import labelled_texts
 
 import termweight as tw
-from termweight.models import classifier
+from termweight.models.classifier import state
 from termweight.models.linear.class_weighting import ClassWeighting
 from termweight.models.linear.scoring import LinearModels
 from termweight.statistics.corpus import CorpusStatistics
@@ -56,6 +56,6 @@ def test_chunks_of_documents_change_no_score(monkeypatch):
     texts, labels = labelled_texts()
     model = tw.TermClassifier(["tf", "binary*nb|none"], n_jobs=2).fit(texts, labels)
     whole = model.decision_function(texts)
-    monkeypatch.setattr(classifier, "_SMALLEST_CHUNK", 10)
-    monkeypatch.setattr(classifier, "_LARGEST_CHUNK", 200)
+    monkeypatch.setattr(state, "_SMALLEST_CHUNK", 10)
+    monkeypatch.setattr(state, "_LARGEST_CHUNK", 200)
     assert np.array_equal(model.decision_function(texts), whole)

@@ -6,7 +6,7 @@ A saved classifier remembers its training file's columns, and takes the same one
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from termweight.cli.options import Keywords
 from termweight.cli.printing import note
@@ -118,6 +118,14 @@ def _text_columns(saved: SavedModel) -> list[str]:
     """The --text columns of `train` that the model uses, in any role, or else its text columns."""
     schema, named = saved.state.schema, saved.reading.get("text", ())
     return [name for name in named if name in schema.names] or list(schema.text or named)
+
+
+def training_input(batch: Columns, extra: Sequence[str] | None) -> Any:
+    """The texts or, if there are several columns with these `extra` ones, a frame."""
+    from termweight.models.classifier.inputs import Frame
+
+    cells: dict[str, Any] = batch.text_columns | {name: batch.extra[name] for name in extra or ()}
+    return Frame(cells) if len(cells) > 1 else batch.texts
 
 
 def probabilities_of(saved: SavedModel, batch: Columns) -> Iterator[FloatArray]:

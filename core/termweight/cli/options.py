@@ -31,6 +31,17 @@ FILE_HELP = (
 )
 
 
+ExtraColumns = Annotated[
+    list[str] | None,
+    option("Also read a column of categories, numbers or vectors. Repeatable.", "NAME", "--column"),
+]
+
+
+def check_threshold(threshold: float | None) -> None:
+    if threshold is not None and not 0 <= threshold <= 1:
+        raise ValueError(f"--threshold is a probability, from 0 to 1, not {threshold}.")
+
+
 def given(**values: Any) -> Keywords:
     """The options that the user gave, so that each default stays the library's."""
     return {name: value for name, value in values.items() if value is not None}

@@ -23,6 +23,7 @@ from termweight.cli.options import (
     Keywords,
     ModelFile,
     argument,
+    check_threshold,
     file_options,
     option,
     with_options,
@@ -69,8 +70,7 @@ def predict(
     """
     if top_k is not None and top_k < 1:
         raise ValueError(f"--top-k must be at least 1, not {top_k}.")
-    if threshold is not None and not 0 <= threshold <= 1:
-        raise ValueError(f"--threshold is a probability, from 0 to 1, not {threshold}.")
+    check_threshold(threshold)
     if output is not None:
         check_outputs([output], [model, file])
         _check_suffix(output, as_json)

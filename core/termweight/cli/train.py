@@ -8,10 +8,11 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
 
-from termweight.cli.files import check_outputs, open_reported, reading_to_remember
+from termweight.cli.files import check_outputs, open_reported, reading_to_remember, training_input
 from termweight.cli.options import (
     FILE_HELP,
     AsJson,
+    ExtraColumns,
     Keywords,
     Seed,
     argument,
@@ -26,8 +27,9 @@ from termweight.cli.options import (
 from termweight.cli.printing import echo, print_json, progress
 
 if TYPE_CHECKING:
-    from termweight.io.corpus import Label
+    from termweight.io.corpus import CorpusFile, Label
     from termweight.models.classifier.stacking import HeldOutScore
+    from termweight.models.classifier.state import ClassifierState
 
 _SIZE = re.compile(r"(\d+(?:\.\d+)?)\s*(?:([kmg])(i?))?b?", re.IGNORECASE)
 _MOST_CLASSES_SHOWN = 12
@@ -45,11 +47,9 @@ def train(
     class_weight: Annotated[
         list[str] | None, option("balanced, or one like spam=5 for each class.", "WEIGHT")
     ] = None,
-    columns: Annotated[
-        list[str] | None,
-        option(
-            "Also read a column of categories, numbers or vectors. Repeatable.", "NAME", "--column"
-        ),
+    columns: ExtraColumns = None,
+    unlabelled: Annotated[
+        str | None, option("Also learn from these documents, which need no labels.", "FILE")
     ] = None,
     weight: Annotated[str | None, option("How much each row counts.", "COLUMN")] = None,
     max_size: Annotated[str | None, option("Limit the model's file, as in 1MB.", "SIZE")] = None,
@@ -62,9 +62,8 @@ def train(
     from termweight.io.models import save_model, saved_model, saved_size
     from termweight.models.classifier.config import ClassifierConfig
     from termweight.models.classifier.fit import fit_classifier
-    from termweight.models.classifier.inputs import Frame
 
-    check_outputs([output], [file, *word_files(options).values()])
+    check_outputs([output], [file, unlabelled, *word_files(options).values()])
     parameters = given(
         scheme=schemes[0] if schemes and len(schemes) == 1 else schemes or None,
         class_weight=_class_weight(class_weight) if class_weight else None,
@@ -77,15 +76,17 @@ def train(
     corpus = open_reported(file, reading, extra=columns if weight is None else [*columns, weight])
     remembered = reading_to_remember(corpus, reading)
     saved = partial(saved_model, "TermClassifier", parameters, reading=remembered)
+    others = None if unlabelled is None else _read_unlabelled(unlabelled, corpus, reading, columns)
     with progress("Training") as advance:
-        texts, labels, text_columns, extra = corpus.read_columns()
-        cells: dict[str, Any] = {**text_columns, **{name: extra[name] for name in columns}}
-        weights = None if weight is None else _weights(extra[weight], weight)
+        batch = corpus.read_columns()
+        labels = batch.labels
+        weights = None if weight is None else _weights(batch.extra[weight], weight)
         state = fit_classifier(
             config,
-            Frame(cells) if len(cells) > 1 else texts,
+            training_input(batch, columns),
             labels,
             weights,
+            others,
             file_size=lambda state: saved_size(saved(state)),
             progress=advance,
         )
@@ -100,17 +101,49 @@ def train(
             "class_sizes": dict(sizes),
             "columns": {column.name: column.role for column in state.schema.columns},
             "held_out": state.held_out and state.held_out._asdict(),
+            "thresholds": _thresholds(state),
             "members": [dict(zip(fields, each, strict=True)) for each in state.members],
         }
         print_json(summary | {"file": output, "n_bytes": n_bytes})
         return
     echo(f"Trained on {len(used):,} documents in {len(sizes):,} classes.")
     echo(f"Class sizes: {_listed(sizes)}")
-    if len(cells) > 1:
+    if columns or len(corpus.text_names) > 1:
         echo(f"Columns: {', '.join(f'{c.name} ({c.role})' for c in state.schema.columns)}")
     echo(_estimate(state.held_out))
+    for each in _thresholds(state):
+        opening = f"At {each['precision']:.0%} precision"
+        if each["threshold"] is None:
+            echo(f"{opening}, too few held-out documents are answered to set a threshold.")
+        else:
+            echo(
+                f"{opening}, it answers {each['coverage']:.0%}: --threshold {each['threshold']:.6g}"
+            )
     size = f"{n_bytes / 1e6:.1f} MB" if n_bytes >= 1e6 else f"{n_bytes / 1e3:.1f} kB"
     echo(f"Wrote {output} ({size})")
+
+
+def _read_unlabelled(path: str, training: CorpusFile, reading: Keywords, columns: list[str]) -> Any:
+    """From the training file's columns. Its format, sheet and header are its own."""
+    own = given(encoding=reading.get("encoding"))
+    own["default_text"] = reading_to_remember(training, reading).get("text")
+    batch = open_reported(path, own, False, columns).read_columns()
+    if len(training.text_names) == 1:
+        batch = batch._replace(text_columns={training.text_names[0]: batch.texts})
+    return training_input(batch, columns)
+
+
+def _thresholds(state: ClassifierState) -> list[dict[str, Any]]:
+    """What share it can answer at each of some precisions, and from which probability."""
+    curve, rows = state.precision_curve, []
+    if curve is None:
+        return []
+    for precision in (0.9, 0.95, 0.99):
+        point = curve.point_for(precision)
+        threshold = None if point is None else curve.threshold_for(precision, None)
+        coverage = None if point is None else float(curve.coverage[point])
+        rows.append({"precision": precision, "coverage": coverage, "threshold": threshold})
+    return rows
 
 
 def _class_weight(values: list[str]) -> str | dict[str, float]:

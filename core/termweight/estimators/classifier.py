@@ -27,6 +27,7 @@ from termweight.estimators.vectorizer import (
     with_vectorizer_if_needed,
 )
 from termweight.io.models import saved_model, saved_size
+from termweight.models.classifier.abstaining import threshold_for
 from termweight.models.classifier.config import ClassifierConfig, parse_schemes
 from termweight.models.classifier.explaining import Explanation, TopTerms, explain, top_terms
 from termweight.models.classifier.fit import fit_classifier
@@ -128,7 +129,11 @@ class TermClassifier(ReadsText, ClassifierMixin, StatefulEstimator[ClassifierSta
         return self
 
     def fit(
-        self, X: Documents | DataFrame, y: LabelsLike, sample_weight: ArrayLike | None = None
+        self,
+        X: Documents | DataFrame,
+        y: LabelsLike,
+        sample_weight: ArrayLike | None = None,
+        unlabelled: Documents | DataFrame | None = None,
     ) -> Self:
         """Learn from labelled documents.
 
@@ -142,6 +147,9 @@ class TermClassifier(ReadsText, ClassifierMixin, StatefulEstimator[ClassifierSta
         sample_weight : array-like of shape (n_samples,), default=None
             How much each document counts in the losses and the stacking. The term statistics
             count each document once, and a document of weight 0 is left out altogether.
+        unlabelled : iterable of str, or a frame like `X`, default=None
+            Documents like those that it will be asked about. They teach it more terms, and how
+            large each class is in use. Held-out documents of `X` decide how far they count.
 
         Returns
         -------
@@ -165,7 +173,7 @@ class TermClassifier(ReadsText, ClassifierMixin, StatefulEstimator[ClassifierSta
             reading = getattr(self, "reading_", {})
             return saved_size(saved_model("TermClassifier", plain_parameters(self), state, reading))
 
-        self.state_ = fit_classifier(config, X, y, sample_weight, file_size=file_size)
+        self.state_ = fit_classifier(config, X, y, sample_weight, unlabelled, file_size=file_size)
         return self
 
     def predict(self, X: Documents | DataFrame) -> Predictions:
@@ -247,6 +255,27 @@ class TermClassifier(ReadsText, ClassifierMixin, StatefulEstimator[ClassifierSta
             For each document, a list of (label, probability), the best first.
         """
         return self._state.top_k(X, k, threshold, self._n_jobs)
+
+    def threshold_for(self, precision: float | None = None, coverage: float | None = None) -> float:
+        """Choose the `threshold` of `top_k`, from the documents that the fit held out.
+
+        Parameters
+        ----------
+        precision : float, default=None
+            The share of the answered documents whose likeliest label should be right.
+        coverage : float, default=None
+            The share of the documents that should be answered. Give this or `precision`.
+
+        Returns
+        -------
+        float
+
+        Raises
+        ------
+        ValueError
+            If the target can't be met, or too few documents were held out to tell.
+        """
+        return threshold_for(self._state.precision_curve, precision, coverage)
 
     def score(
         self, X: Documents | DataFrame, y: LabelsLike, sample_weight: ArrayLike | None = None

@@ -49,6 +49,7 @@ class Evaluation(Report):
     classes : the name of each column of `counts`.
     suspects : the rows that are most probably mislabelled, the likeliest first.
     at_k : empty unless a document may have several labels.
+    threshold, coverage : only this share of the documents, which reach the threshold, is scored.
     """
 
     classes: Sequence[str]
@@ -56,6 +57,8 @@ class Evaluation(Report):
     suspects: Sequence[SuspectRow]
     at_k: Sequence[ScoresAtK] = ()
     confidence: float = 0.95
+    threshold: float | None = None
+    coverage: float = 1.0
 
     @cached_property
     def confusions(self) -> Any:
@@ -73,6 +76,8 @@ class Evaluation(Report):
             **{metric: self.counts.score(metric) for metric in METRICS},
             "accuracy_interval": list(wilson(int(is_right.sum()), len(is_right), self.confidence)),
             "confidence": self.confidence,
+            "threshold": self.threshold,
+            "coverage": self.coverage,
             **{f"precision_at_{each.k}": each.precision for each in self.at_k},
             **{f"recall_at_{each.k}": each.recall for each in self.at_k},
             "classes": self.to_records(),
@@ -110,7 +115,10 @@ class Evaluation(Report):
         intervals = {"accuracy": " to ".join(map(percent, values["accuracy_interval"]))}
         rows = [[name, percent(values[key]), intervals.get(key, "")] for key, name in names.items()]
         header = ["score", "%", f"{100 * self.confidence:g}% interval"]
-        return Table(header, rows, title=f"Scores on {values['n_documents']:,} documents")
+        title = f"Scores on {values['n_documents']:,} documents"
+        if self.threshold is not None:
+            title += f", the {percent(self.coverage)}% that are answered at {self.threshold:g}"
+        return Table(header, rows, title=title)
 
     def _by_class(self) -> Table:
         rows = [
@@ -143,12 +151,19 @@ def _start(text: str) -> str:
 class Evaluator:
     """Gathers an `Evaluation` from batches of predictions, without keeping their probabilities.
 
-    `classes` starts as the model's, and gains each label that the model does not know.
+    `classes` starts as the model's, and gains each label that the model does not know. With a
+    `threshold`, only the documents that get a label at that probability are scored.
     """
 
     def __init__(
-        self, classes: Sequence[str], is_multilabel: bool, ranks: Sequence[int], n_suspects: int
+        self,
+        classes: Sequence[str],
+        is_multilabel: bool,
+        ranks: Sequence[int],
+        n_suspects: int,
+        threshold: float | None = None,
     ) -> None:
+        self._threshold, self._n_rows = threshold, 0
         self.classes = list(classes)
         self._n_known, self._is_multilabel = len(classes), is_multilabel
         self._ranks, self._n_suspects = ranks, n_suspects
@@ -176,6 +191,17 @@ class Evaluator:
         probabilities: FloatArray,
     ) -> None:
         """`decided` holds class indices, or is an indicator shaped like `probabilities`."""
+        answered = np.flatnonzero(probabilities.max(axis=1) >= (self._threshold or 0))
+        numbers, self._n_rows = self._n_rows + answered + 1, self._n_rows + len(labels)
+        if self._threshold is not None:
+            probabilities = probabilities[answered]
+            decided = probabilities >= self._threshold if decided.ndim == 2 else decided[answered]
+            texts, labels = (
+                [texts[k] for k in answered.tolist()],
+                [labels[k] for k in answered.tolist()],
+            )
+        if not len(answered):
+            return
         rows = [[each] if isinstance(each, str) else sorted(each) for each in labels]
         indices = [sorted(set(map(self._index_of, row))) for row in rows]
         indptr = np.cumsum([0, *map(len, indices)])
@@ -198,7 +224,7 @@ class Evaluator:
         for row in np.argsort(-margins, kind="stable")[: self._n_suspects].tolist():
             if (margin := float(margins[row])) > 0:
                 given = [self.classes[k] for k in np.flatnonzero(is_given[row])]
-                number = self._n_documents + row + 1
+                number = int(numbers[row])
                 self._suspects.append(SuspectRow(number, texts[row], rows[row], given, margin))
         self._suspects = heapq.nlargest(self._n_suspects, self._suspects, lambda each: each.margin)
         self._truth.append(truth)
@@ -206,6 +232,8 @@ class Evaluator:
         self._n_documents += len(rows)
 
     def report(self, confidence: float) -> Evaluation:
+        if not self._n_documents:
+            raise ValueError(f"No document is answered at a threshold of {self._threshold}.")
         for part in self._truth + self._predicted:
             part.resize(part.shape[0], len(self.classes))
         truth, predicted = (sp.vstack(parts, "csr") for parts in (self._truth, self._predicted))
@@ -215,7 +243,8 @@ class Evaluator:
             for k, hits in zip(self._ranks, self._hits.tolist(), strict=True)
         ]
         counts = ConfusionCounts(truth, predicted, self._is_multilabel)
-        return Evaluation(self.classes, counts, self._suspects, at_k, confidence)
+        answered = self._threshold, self._n_documents / self._n_rows
+        return Evaluation(self.classes, counts, self._suspects, at_k, confidence, *answered)
 
     def _index_of(self, name: str) -> int:
         if name not in self._index:

@@ -19,6 +19,7 @@ from termweight.io.models.schemes import (
 from termweight.io.models.statistics import read_layout, read_statistics, write_statistics
 from termweight.io.models.text import read_extractor, read_terms, write_extractor, write_terms
 from termweight.io.models.values import NUMERIC_TYPES, is_packed, read_value, write_value
+from termweight.models.classifier.abstaining import PrecisionCurve
 from termweight.models.classifier.calibration import Calibration, Fallback
 from termweight.models.classifier.column_models import (
     CategoryModel,
@@ -63,6 +64,11 @@ def write_classifier(state: ClassifierState, parameters: Mapping[str, Any]) -> d
         "calibration": attrs.asdict(state.calibration),
         "threshold": state.threshold,
         "held_out": state.held_out and state.held_out._asdict(),
+        "precision_curve": (curve := state.precision_curve)
+        and {
+            "points": _narrowed(np.array([curve.log_odds, curve.coverage, curve.precision])),
+            "n_documents": curve.n_documents,
+        },
     }
 
 
@@ -87,6 +93,7 @@ def read_classifier(field: Field, parameters: Mapping[str, Any]) -> ClassifierSt
         _read_calibration(field["calibration"], n_classes, len(groups)),
         _read_number(field["threshold"], 0, 1) if targets.is_multilabel else None,
         None if field["held_out"].is_null else _read_held_out(field["held_out"]),
+        _read_curve(field["precision_curve"]) if field.version > 2 else None,
     )
 
 
@@ -116,6 +123,14 @@ def _read_calibration(field: Field, n_classes: int, n_groups: int) -> Calibratio
         usual = stored["usual_coverage"].floats(n_groups)
         fallback = Fallback(stored["log_odds"].floats(n_classes), usual)
     return Calibration(scale, field["offsets"].floats(n_classes), fallback, boost, knees)
+
+
+def _read_curve(field: Field) -> PrecisionCurve | None:
+    if field.is_null:
+        return None
+    log_odds, coverage, precision = _read_floats(field["points"], 3, None)
+    field.require(len(log_odds), "has no point")
+    return PrecisionCurve(log_odds, coverage, precision, field["n_documents"].whole_number())
 
 
 def _read_held_out(field: Field) -> HeldOutScore:

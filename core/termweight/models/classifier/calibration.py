@@ -72,39 +72,42 @@ class Calibration:
         `threshold` is None if each document has one label. `of_columns` is the part of the scores
         that comes from a frame's numbers and categories, which count whatever the text is.
         """
-        to_shares = softmax if threshold is None else sigmoid
+        link = softmax if threshold is None else sigmoid
         logits = self.scale * scores + self.offsets
         if self.boost and self.knees is not None:
             logits += self.boost * np.maximum(0, scores - self.knees)
-        shares = to_shares(logits)
+        probabilities = link(logits)
         if self.fallback and (trust := self.fallback.trust(coverage)[:, None]).min(initial=1) < 1:
-            without_text = to_shares(self.fallback.log_odds[None] + self.scale * of_columns)
-            shares = trust * shares + (1 - trust) * without_text
+            without_text = link(self.fallback.log_odds[None] + self.scale * of_columns)
+            probabilities = trust * probabilities + (1 - trust) * without_text
         if threshold is not None:
             above, below = threshold + _NUDGE * (1 - threshold), threshold * (1 - _NUDGE)
-            return np.where(scores > 0, np.maximum(shares, above), np.minimum(shares, below))
+            return np.where(
+                scores > 0, np.maximum(probabilities, above), np.minimum(probabilities, below)
+            )
         chosen = scores.argmax(axis=1)
-        rows = np.flatnonzero(shares.argmax(axis=1) != chosen)
+        rows = np.flatnonzero(probabilities.argmax(axis=1) != chosen)
         if len(rows):
-            shares[rows] = _levelled(shares[rows], chosen[rows])
-        return shares
+            probabilities[rows] = _levelled(probabilities[rows], chosen[rows])
+        return probabilities
 
-    def scores_without_terms(self, threshold: float | None) -> FloatArray | None:
-        """Those that decide as the base rates do."""
-        if self.fallback is None:
-            return None
+    def scores_without_terms(self, threshold: float | None) -> FloatArray:
+        """Those that decide as the fallback's log-odds do."""
+        assert self.fallback
         log_odds = self.fallback.log_odds
         cutoff = log_odds.mean() if threshold is None else np.log(threshold / (1 - threshold))
         return np.asarray((log_odds - cutoff) / self.scale)
 
 
-def _levelled(shares: FloatArray, winners: Array) -> FloatArray:
+def _levelled(probabilities: FloatArray, winners: Array) -> FloatArray:
     """Each winner and the classes above it share their total equally, the winner just ahead."""
-    cells = np.arange(len(shares)), winners
-    descending = np.sort(shares, axis=1)[:, ::-1]
-    means = (shares[cells][:, None] + descending.cumsum(axis=1)) / np.arange(2, shares.shape[1] + 2)
+    cells = np.arange(len(probabilities)), winners
+    descending = np.sort(probabilities, axis=1)[:, ::-1]
+    means = (probabilities[cells][:, None] + descending.cumsum(axis=1)) / np.arange(
+        2, probabilities.shape[1] + 2
+    )
     levels = means.max(axis=1)
-    shares = np.minimum(shares, levels[:, None])
-    shares[cells] = levels + _NUDGE
-    levelled: FloatArray = shares / shares.sum(axis=1, keepdims=True)
+    probabilities = np.minimum(probabilities, levels[:, None])
+    probabilities[cells] = levels + _NUDGE
+    levelled: FloatArray = probabilities / probabilities.sum(axis=1, keepdims=True)
     return levelled

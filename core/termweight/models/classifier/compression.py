@@ -41,17 +41,19 @@ def compress(
     weights = _of_the_best_models(full.groups, weights, max(1, max_bytes // _LEAST_FOR_A_MODEL))
     ranking = _Ranking.from_groups(full.groups, weights, max_bytes)
 
-    counts = cache(lambda number: training.count(trained[number].spec))
+    counts = cache(lambda number: trained[number].training.count(trained[number].spec))
 
     def retrain(cutoff: float, n_splits: int | None) -> list[TrainedGroup]:
         groups = []
-        for number, ((spec, by_split, *_), own) in enumerate(zip(trained, weights, strict=False)):
+        for number, ((spec, by_split, *_, source), own) in enumerate(
+            zip(trained, weights, strict=False)
+        ):
             cells = [_importances(each, own) if each else [] for each in by_split[:n_splits]]
             kept = [m for m, each in enumerate(cells[0]) if (each.data >= cutoff).any()]
             if kept:
                 selections = [_select([c[m] for m in kept], cutoff) if c else None for c in cells]
                 smaller = spec._replace(models=[spec.models[m] for m in kept])
-                groups.append(training.train_group(smaller, counts(number), _LEVELS, selections))
+                groups.append(source.train_group(smaller, counts(number), _LEVELS, selections))
         return groups
 
     def size_at(cutoff: float) -> int:

@@ -117,6 +117,7 @@ def explain(state: ClassifierState, document: Any, label: object = None) -> Expl
         intercept += weight * float(targets.class_scores(model.linear.intercepts[None])[0, index])
         if len(counts[group].data):
             terms += _of_terms(group, model, counts[group], classes.tolist(), index, weight)
+    has_terms = bool(terms)
     for columns, weight in state.weighed_columns():
         intercept += weight * float(targets.class_scores(columns.model.intercepts[None])[0, index])
         terms += _of_columns(columns, state.schema, inputs, index, weight)
@@ -127,7 +128,7 @@ def explain(state: ClassifierState, document: Any, label: object = None) -> Expl
         classes.tolist()[index],
         float(scores[0, index]),
         float(state.probabilities_of(inputs, 1)[0, state.decoder.order.tolist().index(index)]),
-        intercept if terms else float(scores[0, index]),
+        intercept if has_terms else float(scores[0, index]) - sum(t.contribution for t in terms),
         tuple(terms),
         _note(state, counts),
     )

@@ -1,6 +1,6 @@
 """Reading a classifier's input: documents, or a frame whose columns are read by their roles."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import chain
 from typing import Any
@@ -65,6 +65,11 @@ class Inputs:
     def column(self, name: str | None) -> list[Any]:
         return self.documents if name is None else self.texts[name]
 
+    def are_blank(self) -> Array:
+        return np.array(
+            [isinstance(text, str) and not text.strip() for text in self.documents], bool
+        )
+
     def take(self, rows: Array | slice) -> Inputs:
         def some(values: list[Any]) -> list[Any]:
             return values[rows] if isinstance(rows, slice) else [values[i] for i in rows.tolist()]
@@ -128,9 +133,11 @@ class Schema(Caching):
 
     def read(self, X: Any, any_object: bool) -> Inputs:
         """With `any_object`, the user's code reads the documents, so they need not be strings."""
-        own = self.names
+        own, X = self.names, list(X) if isinstance(X, Iterator) else X
         given, cells_of = _opened(X, takes_records=bool(own) or not any_object)
         if len(own) < 2 and not given:
+            if own and hasattr(type(X), "loc") and own[0] in X.index:
+                raise TypeError("This is one row of a frame. Pass [dict(row)], or frame.iloc[[k]].")
             documents = X if type(X) is list else list(as_documents(X))
             check_documents(documents, 0, any_object)
             return Inputs(documents)
@@ -139,36 +146,41 @@ class Schema(Caching):
                 "The classifier was fitted on one column of text, not a table. "
                 f"Choose one of {listed(given)}."
             )
+        # One column stands for plain documents, unless both have a name and the names differ.
         if len(own) < 2 and len(given) == 1 and len({*own, *given} - {_UNNAMED}) < 2:
             (name,) = given
             if any_object:
                 return self.read(cells_of(name), any_object)
             return Inputs(read_texts(name, cells_of(name)))
-        if not all(map(given.__contains__, own)):
-            self._check_absent(X, given)
+        if isinstance(X, list | tuple) and (given or all(isinstance(r, Mapping) for r in X)):
+            keys = [given.get(name, name) for name in own]
+            for row, record in enumerate(X):
+                if not all(map(record.__contains__, keys)):
+                    self._check_record(row, record)
+        elif not given:
+            raise TypeError(
+                f"The classifier was fitted on the columns {listed(own)}, so it needs a frame or a "
+                f"list of records that has them, not this {type(X).__name__}."
+            )
+        elif absent := [name for name in own if name not in given]:
+            raise ValueError(_lacking("The frame", absent, given))
         return self._read_columns(cells_of)
 
-    def _check_absent(self, X: Any, given: Mapping[str, Any]) -> None:
-        are_records = isinstance(X, list | tuple) and all(isinstance(row, Mapping) for row in X)
-        if not (given or are_records):
-            raise TypeError(
-                f"The classifier was fitted on the columns {listed(self.names)}, so it needs a "
-                f"frame or a list of records that has them, not this {type(X).__name__}."
-            )
+    def _check_record(self, row: int, record: Mapping[Any, Any]) -> None:
+        """Other keys in place of all the text are taken for a misspelling."""
+        given = list(map(str, record))
+        is_misspelt = not set(given) & set(self.text) and set(given) - set(self.names)
         absent = [
-            column.name
-            for column in self.columns
-            if column.name not in given and not (are_records and (column.may_be_absent or not X))
+            name
+            for name, *_, may_be_absent in self.columns
+            if name not in given and (not may_be_absent or (is_misspelt and name in self.text))
         ]
         if absent:
-            raise ValueError(
-                f"The frame lacks {listed(absent)}, which the classifier was fitted on. "
-                f"Its columns are {listed(given)}."
-            )
+            raise ValueError(_lacking(f"Record {row}", absent, given))
 
     def _read_columns(self, cells_of: Callable[[str], list[Any]]) -> Inputs:
         texts, numbers, categories = {}, [], []
-        for name, role, width, known, _ in self.columns:
+        for name, role, width, own_categories, _ in self.columns:
             own = cells_of(name)
             if role == "text":
                 texts[name] = read_texts(name, own)
@@ -178,7 +190,7 @@ class Schema(Caching):
                 numbers.append(np.array(read_numbers(name, own), np.float64)[:, None])
             elif role == "vector":
                 numbers.append(read_vectors(name, own, width))
-            if known:
+            if own_categories:
                 number_of = self._category_numbers[name].get
                 values = read_texts(name, own, as_category)
                 categories.append([number_of(value, -1) for value in values])
@@ -190,6 +202,10 @@ class Schema(Caching):
 
     def joined(self, texts: Mapping[str, list[str]]) -> list[str]:
         return list(map("\n".join, zip(*map(texts.__getitem__, self.whole_text), strict=True)))
+
+
+def _lacking(what: str, absent: list[str], given: Any) -> str:
+    return f"{what} lacks {listed(absent)}, which the fit had. It has {listed(given)}."
 
 
 def _printed(cell: Any) -> str | None:
@@ -207,7 +223,7 @@ def _opened(X: Any, takes_records: bool) -> tuple[dict[str, Any], Callable[[str]
         if takes_records and X and type(X[0]) is not str and isinstance(X[0], dict | Mapping):
             keys = X[0] if len(X) == 1 else _keys_of_records(X)
     elif isinstance(X, Mapping):
-        raise TypeError("A dict is one record. Pass a list of records, such as [record].")
+        raise TypeError("Pass a list of records, such as [record], or a frame, and not a dict.")
     elif hasattr(type(X), "collect_schema") and hasattr(type(X), "collect"):
         raise TypeError("A lazy frame can't be read. Call collect() on it first.")
     else:

@@ -11,6 +11,7 @@ from collections import Counter
 from collections.abc import Mapping
 from decimal import Decimal
 from numbers import Real
+from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -38,6 +39,8 @@ _ROWS_PER_CATEGORY, _LONGEST_CATEGORY = 3, 20
 _NAME_OF_IDENTIFIER = re.compile(
     r"(^|[\W_])(?i:id|uid|uuid|guid|key|no|number|index|idx|row|ticket)$|[a-z]I[dD]$|^Unnamed|^$"
 )
+_NAME_OF_QUANTITY = re.compile(r"(?i)(amount|cost|count|price|quantity|score|size|total)s?$")
+_AMOUNT = re.compile(r"-?[$£€¥]? ?\d{1,3}(,\d{3})*(\.\d+)? ?[$£€%]?|[$£€¥]\d+(\.\d+)?")
 _CODE = re.compile(r"[A-Za-z]*[0-9][A-Za-z0-9]*")
 
 
@@ -48,7 +51,9 @@ def as_number(cell: Any) -> float | None:
             return math.nan
         word = cell.strip().lower()
         return float(word.replace(",", ".")) if _NUMBER.fullmatch(word) else _WORDS.get(word)
-    if isinstance(cell, float | int | Real | Decimal | np.bool_):
+    if isinstance(cell, float | int | Real | Decimal | np.bool_) and not isinstance(
+        cell, np.timedelta64
+    ):
         return float(cell)
     return math.nan if not isinstance(cell, SEQUENCES) and is_missing(cell) else None
 
@@ -81,8 +86,13 @@ def as_text(cell: Any) -> str | None:
 def as_category(cell: Any) -> str | None:
     """The one spelling of a value. A missing one is ""."""
     if (number := as_number(cell)) is not None:
-        return _spelt(number)
-    return cell.strip() if isinstance(cell, str) else None
+        # A float can't tell long codes apart.
+        return (
+            str(cell).strip() if number > 2**53 and str(cell).strip().isdigit() else _spelt(number)
+        )
+    if isinstance(cell, str):
+        return cell.strip()
+    return "" if isinstance(cell, SEQUENCES) and not len(cell) else None
 
 
 def _spelt(number: float) -> str:
@@ -156,8 +166,10 @@ def assign_roles(frame: Mapping[str, list[Any]]) -> list[Column]:
     ]
     strings = [column.name for column in found if column.role in ("text", "category")]
     if not strings:
-        raise ValueError(f"The frame has no column of text among {listed(frame)}.")
-    # Copies of a document may share their identifier, so each pair counts once.
+        raise ValueError(
+            f"The frame has no column of text among {listed(frame)}. Digits count as numbers."
+        )
+    # Each pair of a text and a value counts once, so that repeated rows don't hide an identifier.
     longest = max(strings, key=lambda name: sum(len(each or "") for each in set(values[name])))
     pairs = {
         c.name: dict.fromkeys(zip(values[longest], values[c.name], strict=True)) for c in found
@@ -165,11 +177,11 @@ def assign_roles(frame: Mapping[str, list[Any]]) -> list[Column]:
     left_out = [c.name for c in found if _is_identifier(c, [v for _, v in pairs[c.name] if v])]
     if set(strings) <= set(left_out):
         left_out.remove(longest)
+        _warn(f"The only column of text is {longest!r}, which looks like an identifier.")
     if left_out:
-        warnings.warn(
+        _warn(
             f"Left out {listed(left_out)}: such a column only identifies its row, so it tells "
-            "nothing about a new one.",
-            stacklevel=2,
+            "nothing about a new one. To keep one of numbers, add 0.5 to it."
         )
     kept = [column for column in found if column.name not in left_out]
     texts = [column for column in kept if column.role == "text"]
@@ -177,6 +189,10 @@ def assign_roles(frame: Mapping[str, list[Any]]) -> list[Column]:
         wordiest = max((c for c in kept if c.role == "category"), key=_mean_length)
         texts = [wordiest._replace(role="text", categories=())]
     return texts + [column for column in kept if column.name not in {c.name for c in texts}]
+
+
+def _warn(message: str) -> None:
+    warnings.warn(message, stacklevel=2, skip_file_prefixes=(str(Path(__file__).parents[2]),))
 
 
 def _mean_length(column: Column) -> float:
@@ -205,8 +221,15 @@ def _by_values(name: str, cells: list[Any], values: list[Any]) -> Column:
         return Column(name, "number", 1, tuple(categories), has_blanks)
     if recurs and sum(map(len, known)) <= _LONGEST_CATEGORY * len(known):
         return Column(name, "category", 0, tuple(sorted(counts)), has_blanks)
-    if len(numbers) >= _NEARLY_ALL * len(known) and not _NAME_OF_IDENTIFIER.search(name):
-        read_numbers(name, cells)  # Its error names the stray cell. As text, they would be lost.
+    # As text, numbers would tell almost nothing, so a column of nearly all numbers is refused.
+    strays = [value for value in known if as_number(value) is None]
+    n_numeric = len(numbers) + sum(bool(_AMOUNT.fullmatch(value)) for value in strays)
+    if n_numeric >= _NEARLY_ALL * len(known) and not _NAME_OF_IDENTIFIER.search(name):
+        raise ValueError(
+            f"The column {name!r} looks like numbers, but row {values.index(strays[0])} has "
+            f"{strays[0]!r:.40}. Make such cells plain numbers or blanks. If they are all codes, "
+            "put a letter before each."
+        )
     return Column(name, "text", may_be_absent=has_blanks)
 
 
@@ -217,12 +240,13 @@ def _is_identifier(column: Column, values: list[str]) -> bool:
     is_named_so = are_distinct and bool(_NAME_OF_IDENTIFIER.search(column.name))
     if column.role == "number":
         numbers = np.array(list(map(as_number, values)), float)
-        return bool((numbers == np.rint(numbers)).all()) and (is_named_so or _is_serial(numbers))
+        is_serial = _is_serial(numbers) and not _NAME_OF_QUANTITY.search(column.name)
+        return bool((numbers == np.rint(numbers)).all()) and (is_named_so or is_serial)
     if column.role != "text" or not are_distinct or any(" " in each for each in values):
         return False
     # In T-00012 or a UUID, only the parts with digits vary.
-    shapes = {_CODE.sub("0", each) for each in values}
-    are_codes = len(shapes) <= max(1, (1 - _NEARLY_ALL) * n_distinct)
+    shapes = Counter(_CODE.sub("0", each) for each in values)
+    are_codes = max(shapes.values()) >= _NEARLY_ALL * len(values)
     return are_codes or (is_named_so and all(map(str.isascii, values)))
 
 

@@ -11,6 +11,7 @@ import attrs
 import numpy as np
 
 from termweight._support.arrays import Array, FloatArray
+from termweight.models.classifier.abstaining import PrecisionCurve
 from termweight.models.classifier.calibration import Calibration, Fallback
 from termweight.models.classifier.logistic import ScoredDocuments, fit_logistic, sigmoid
 from termweight.models.linear.loss_weights import LossWeights, to_effective_size
@@ -58,29 +59,43 @@ class Stacker:
         return total
 
 
+class HeldOut(NamedTuple):
+    """The base models' scores, the last `n_columns` being column models'; each group's coverage."""
+
+    documents: ScoredDocuments
+    coverage: FloatArray
+    n_columns: int = 0
+
+
 class Stacking(NamedTuple):
-    """`threshold` is the probability from which one of several labels is given; otherwise None."""
+    """`threshold` is the probability from which one of several labels is given; otherwise None.
+
+    `answers` are the held-out documents, with their probabilities as the scores of one model.
+    """
 
     stacker: Stacker
     calibration: Calibration
     threshold: float | None
     held_out: HeldOutScore | None
+    precision_curve: PrecisionCurve | None
+    answers: ScoredDocuments
 
 
 def stack(
-    held_out: ScoredDocuments,
+    evidence: HeldOut,
     shares: FloatArray,
-    coverage: FloatArray,
     labels: Labels,
     are_blank: Array,
     weights: LossWeights,
     threshold: float | None,
+    class_shift: FloatArray | float = 0.0,
 ) -> Stacking:
     """`shares` are the models' expected parts in the mixture, once their scores vary alike.
 
-    `coverage` is that of the held-out texts. `labels`, `are_blank` and `weights` describe the
-    training documents.
+    `labels`, `are_blank` and `weights` describe the training documents. `class_shift` is added to
+    the log-odds.
     """
+    held_out = evidence.documents
     is_multilabel, counts = (
         labels.is_multilabel,
         to_effective_size(weights.of_documents(len(labels))),
@@ -88,8 +103,8 @@ def stack(
     totals = labels.membership @ counts
     rates = _log_odds((totals + 0.5) / (counts.sum() + 1), is_multilabel)
     guess = shares / shares.sum() / np.maximum(_spreads(held_out, is_multilabel), _LEAST_SPREAD)
-    evidence = held_out if is_multilabel else _with_stand_ins(held_out)
-    by_model, by_class = fit_logistic(evidence, guess, rates, is_multilabel)
+    teaching = held_out if is_multilabel else _with_stand_ins(held_out)
+    by_model, by_class = fit_logistic(teaching, guess, rates, is_multilabel)
     scale, class_weights = float(by_model.sum()), _ignoring_strays(weights.log_odds(labels), labels)
     by_class, offsets = by_class + class_weights, np.zeros(len(totals))
     mixed = Stacker(by_model / scale, offsets).combine(held_out.scores)
@@ -112,13 +127,34 @@ def stack(
     blanks, smoothing = counts * are_blank, len(totals)
     usual = smoothing * (totals + 0.5) / (counts.sum() + 1)
     without_terms = (labels.membership @ blanks + usual) / (blanks.sum() + smoothing)
-    fallback = Fallback.fit(_log_odds(without_terms, is_multilabel) + class_weights, coverage)
+    without_terms = _log_odds(without_terms, is_multilabel) + class_weights + class_shift
+    fallback = Fallback.fit(without_terms, evidence.coverage)
+    calibration = Calibration(scale, by_class - scale * offsets, fallback)
+    stacker = Stacker(by_model / scale, offsets + class_shift / scale)
+    if np.any(class_shift):
+        in_use = held_out.weights * (held_out.truth @ np.exp(class_shift))
+        in_use *= to_effective_size(in_use).sum() / in_use.sum()
+        held_out = held_out._replace(weights=in_use)
     return Stacking(
-        Stacker(by_model / scale, offsets),
-        Calibration(scale, by_class - scale * offsets, fallback),
+        stacker,
+        calibration,
         threshold,
-        (_micro_f1 if is_multilabel else _accuracy)(mixed + offsets, held_out),
+        *_assess(stacker, calibration, threshold, evidence._replace(documents=held_out)),
     )
+
+
+def _assess(
+    stacker: Stacker, calibration: Calibration, threshold: float | None, evidence: HeldOut
+) -> tuple[HeldOutScore | None, PrecisionCurve | None, ScoredDocuments]:
+    """How the finished classifier answers the held-out documents."""
+    data, first = evidence.documents, len(stacker.weights) - evidence.n_columns
+    scores = np.where(data.possible, stacker.combine(data.scores), -np.inf)
+    of_columns = np.einsum("m,mik->ik", stacker.weights[first:], data.scores[first:])
+    probabilities = calibration.probabilities(scores, threshold, evidence.coverage, of_columns)
+    is_right = data.truth[np.arange(len(scores)), probabilities.argmax(axis=1)]
+    curve = PrecisionCurve.fit(probabilities.max(axis=1), is_right, data.weights)
+    score = (_accuracy if threshold is None else _micro_f1)(scores, data)
+    return score, curve, data._replace(scores=probabilities[None])
 
 
 def _log_odds(shares: FloatArray, is_multilabel: bool) -> FloatArray:
@@ -174,7 +210,7 @@ def _accuracy(scores: FloatArray, data: ScoredDocuments) -> HeldOutScore | None:
     weights = data.weights
     if not (data.truth & data.possible)[weights > 0].any():
         return None
-    chosen = np.where(data.possible, scores, -np.inf).argmax(axis=1)
+    chosen = scores.argmax(axis=1)
     accuracy = np.average(data.truth[np.arange(len(chosen)), chosen], weights=weights)
     return HeldOutScore("accuracy", float(accuracy), max(1, round(weights.sum())))
 

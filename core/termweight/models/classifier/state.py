@@ -10,6 +10,7 @@ import numpy as np
 from termweight._support.arrays import Array, FloatArray, blocks
 from termweight._support.errors import check_whole
 from termweight._support.threads import run, thread_count
+from termweight.models.classifier.abstaining import PrecisionCurve
 from termweight.models.classifier.calibration import Calibration
 from termweight.models.classifier.column_models import ColumnModel
 from termweight.models.classifier.inputs import Inputs, Schema
@@ -66,6 +67,7 @@ class ClassifierState:
     calibration: Calibration
     threshold: float | None
     held_out: HeldOutScore | None
+    precision_curve: PrecisionCurve | None = None
 
     @property
     def classes(self) -> Array:
@@ -132,11 +134,11 @@ class ClassifierState:
     def probabilities_of(self, inputs: Inputs, n_jobs: int | None = None) -> FloatArray:
         """Of shape (documents, classes), in the order of `classes`."""
         scores, counts, by_column = self._scored(inputs, n_jobs)
-        weights = [weight for _, weight in self.weighed_columns()]
-        of_columns = sum(weight * each for weight, each in zip(weights, by_column, strict=True))
-        known = np.array(list(map(coverage, counts)))
-        shares = self.calibration.probabilities(scores, self.threshold, known, of_columns)
-        return shares.take(self.decoder.order, axis=1)
+        coverages, of_columns = np.array(list(map(coverage, counts))), self._mixed(by_column)
+        probabilities = self.calibration.probabilities(
+            scores, self.threshold, coverages, of_columns
+        )
+        return probabilities.take(self.decoder.order, axis=1)
 
     def decide(self, probabilities: FloatArray) -> Array:
         """What `decisions` gives, but in the order of `classes`."""
@@ -152,12 +154,18 @@ class ClassifierState:
             by_model += [model.scores(counts[-1], n_jobs) for model in group.models]
         by_column = [model.scores(inputs) for model in self.column_models]
         scores = self.stacker.combine(by_model + by_column)
-        # The intercepts would choose whichever class has the shortest texts.
-        if len(by_model) > 1 and not by_column and (len(scores) > 1 or not len(counts[0].data)):
+        # Without terms, the intercepts would choose whichever class has the shortest texts.
+        is_one_with_terms = len(scores) == 1 and len(counts[0].data)
+        if len(by_model) > 1 and not is_one_with_terms and self.calibration.fallback:
+            usual = self.calibration.scores_without_terms(self.threshold) + self._mixed(by_column)
             has_no_terms = np.diff(sum(each.indptr for each in counts)) == 0
-            if (usual := self.calibration.scores_without_terms(self.threshold)) is not None:
-                scores[has_no_terms] = usual
+            scores = np.where(has_no_terms[:, None], usual, scores)
         return scores, counts, by_column
+
+    def _mixed(self, by_column: list[FloatArray]) -> Any:
+        """The column models' part of the decision scores."""
+        pairs = zip(self.weighed_columns(), by_column, strict=True)
+        return sum(weight * scores for (_, weight), scores in pairs)
 
     def in_batches(self, work: Work, inputs: Inputs, n_jobs: int | None = None) -> Iterator[Array]:
         """`work` of so few documents at a time that memory does not grow with their number."""
@@ -185,8 +193,8 @@ class ClassifierState:
         sizes = running_sizes(inputs.documents)
         if sizes[-1] <= _SMALLEST_CHUNK or not self._gains_by_chunks:
             return work(inputs, n_jobs)
-        share = int(sizes[-1]) // thread_count(n_jobs)
-        spans = blocks(sizes, min(max(share, _SMALLEST_CHUNK), _LARGEST_CHUNK))
+        per_thread = int(sizes[-1]) // thread_count(n_jobs)
+        spans = blocks(sizes, min(max(per_thread, _SMALLEST_CHUNK), _LARGEST_CHUNK))
         return np.concatenate(run(lambda span: work(inputs.take(slice(*span)), 1), spans, n_jobs))
 
     @property

@@ -9,11 +9,12 @@ from typing import Any, NamedTuple
 import attrs
 import numpy as np
 
-from termweight._support.arrays import FloatArray
+from termweight._support.arrays import Array, FloatArray
 from termweight._support.errors import EmptyVocabularyError
 from termweight._support.threads import run
 from termweight.fitting.counted import CountedCorpus
 from termweight.models.classifier.auto import (
+    LEVELS,
     MOST_TERMS_WITH_SINGLETONS,
     OPENING,
     GroupSpec,
@@ -24,7 +25,7 @@ from termweight.models.classifier.column_models import CategoryModel, ColumnMode
 from termweight.models.classifier.config import ClassifierConfig
 from termweight.models.classifier.inputs import Inputs, Schema
 from termweight.models.classifier.label_decoder import LabelDecoder
-from termweight.models.classifier.stacking import stack
+from termweight.models.classifier.stacking import HeldOut, Stacking, stack
 from termweight.models.classifier.state import ClassifierState, FeatureGroup
 from termweight.models.classifier.validation import (
     HeldOutSplit,
@@ -59,13 +60,20 @@ class Selection(NamedTuple):
 
 
 class TrainedGroup(NamedTuple):
-    """For each split: the group, or None if it has no terms; its scores of the scored rows, of
-    shape (models, rows, classes); and its coverage of them."""
+    """A feature group on each split, and the `training` that can train it again.
+
+    Attributes
+    ----------
+    by_split : None where the split leaves it no terms.
+    scores : for each split, of shape (models, scored rows, classes).
+    coverage : for each split, that of each scored row.
+    """
 
     spec: GroupSpec
     by_split: list[FeatureGroup | None]
     scores: list[FloatArray]
     coverage: list[FloatArray]
+    training: Training
 
 
 class TrainedColumns(NamedTuple):
@@ -80,6 +88,7 @@ class Training:
     """Each split refits the pruning and the statistics, so no held-out label reaches a weight.
 
     `counted` has the counts of the whole text under the user's own text options.
+    `class_shift` is the logarithm of how much more common each class is in use than in training.
     """
 
     config: ClassifierConfig
@@ -90,6 +99,7 @@ class Training:
     decoder: LabelDecoder
     weights: LossWeights
     validation: Validation
+    class_shift: FloatArray | float = 0.0
 
     @staticmethod
     def from_input(config: ClassifierConfig, X: Any, y: Any, sample_weight: Any) -> Training:
@@ -116,11 +126,11 @@ class Training:
             )
         weights = LossWeights.from_class_weight(config.class_weight, labels, given)
         counted = CountedCorpus.from_documents(config.vectorizer, inputs.documents)
-        groups = text_groups(inputs, counted, labels)
+        duplicates = text_groups(inputs, counted, labels)
         validation = Validation.from_groups(
             labels,
-            groups,
-            record_groups(inputs, groups),
+            duplicates,
+            record_groups(inputs, duplicates),
             weights.of_documents(len(labels)),
             config.vectorizer.pos_label,
             config.seed,
@@ -185,7 +195,7 @@ class Training:
                     return self._train_split(counted, spec, split, levels, selection, inner)
             except (EmptyVocabularyError, LearnerError) as error:
                 # Fewer documents may fall short of `min_df`, or of what an estimator needs.
-                if split.train is None:
+                if split.is_final:
                     raise
                 if isinstance(error, LearnerError):
                     warnings.warn(f"A held-out fold was left out. {error}", stacklevel=2)
@@ -195,7 +205,7 @@ class Training:
             return None, np.zeros(shape), np.zeros(len(split.scored))
 
         groups, scores, known = zip(*run(train, range(len(splits)), outer), strict=True)
-        return TrainedGroup(spec, list(groups), list(scores), list(known))
+        return TrainedGroup(spec, list(groups), list(scores), list(known), self)
 
     def train_columns(self) -> list[TrainedColumns]:
         """A model of all the frame's numbers, one of each vector, and one of the categories."""
@@ -233,33 +243,34 @@ class Training:
         shares[len(of_text) :] = shares[is_whole].sum()
         return np.where(is_whole, shares, shares * ratios)
 
-    def state(
+    def stacking(
         self, trained: Sequence[TrainedGroup], columns: Sequence[TrainedColumns]
-    ) -> ClassifierState:
+    ) -> Stacking:
         by_model = [each.scores for each in trained] + [each.scores for each in columns]
         scores = np.concatenate(list(map(np.hstack, by_model)))
         weights, learner = self.weights, self.config.learner
         if learner and learner.class_weight is not None:
             by_class = LossWeights.from_class_weight(learner.class_weight, self.labels)
             weights = attrs.evolve(by_class, documents=weights.documents)
-        stacking = stack(
+        held_out = HeldOut(
             self.validation.scored_documents(scores),
-            self._shares([each.spec for each in trained], len(columns), scores),
             np.array([np.concatenate(each.coverage) for each in trained]),
-            self.labels,
-            np.array(
-                [isinstance(each, str) and not each.strip() for each in self.inputs.documents]
-            ),
-            weights,
-            self.config.threshold,
+            len(columns),
         )
+        shares = self._shares([each.spec for each in trained], len(columns), scores)
+        are_blank, threshold = self.inputs.are_blank(), self.config.threshold
+        return stack(held_out, shares, self.labels, are_blank, weights, threshold, self.class_shift)
+
+    def state(
+        self, trained: Sequence[TrainedGroup], columns: Sequence[TrainedColumns]
+    ) -> ClassifierState:
         return ClassifierState(
             self.schema,
             tuple(group for each in trained if (group := each.by_split[0])),
             tuple(each.model for each in columns),
             Targets.from_labels(self.labels),
             self.decoder,
-            *stacking,
+            *self.stacking(trained, columns)[:-1],
         )
 
     def count(self, spec: GroupSpec) -> CountedCorpus:
@@ -274,7 +285,18 @@ class Training:
     def _labels_and_weights(self, split: HeldOutSplit) -> tuple[Labels, LossWeights]:
         if split.train is None:
             return self.labels, self.weights
-        return self.labels.take(split.train), self.weights.take(split.train)
+        labels = self.labels.take(split.train) if split.labels is None else split.labels
+        return labels, self.weights.take(split.train)
+
+    def scores_of_rows(self, spec: GroupSpec, split: HeldOutSplit, rows: Array) -> FloatArray:
+        """Those of one model of the user's own terms, trained on the split and not kept."""
+        (labels, weights), ((scheme, learner, _),) = self._labels_and_weights(split), spec.models
+        fold, n_jobs = (
+            self.counted.fold(split.train, labels, [scheme]),
+            self.config.vectorizer.n_jobs,
+        )
+        problem = Problem.from_fold(fold, labels, scheme, self.config.seed, n_jobs, weights, LEVELS)
+        return BaseModel.fit(problem, learner).scores(fold.counts(rows), n_jobs)
 
     def _train_split(
         self,
@@ -297,7 +319,7 @@ class Training:
             if split.train is None and self.config.schemes and selection is None:
                 problem.warn_if_emptied()
             models.append(
-                BaseModel.fit(problem, learner if split.train is None else learner.for_folds())
+                BaseModel.fit(problem, learner if split.is_final else learner.for_folds())
             )
         group = FeatureGroup(spec.extractor, spec.column, fold.terms, tuple(models))
         counts = group.count(self.inputs.take(split.scored), n_jobs)

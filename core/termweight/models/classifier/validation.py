@@ -16,7 +16,7 @@ from termweight.models.linear.loss_weights import to_effective_size
 from termweight.models.linear.targets import learnable_classes
 from termweight.statistics.labels import Labels
 
-_FOLDS = 5
+N_FOLDS = 5
 # A few weights are learnt from them, so more folds than give this many would only cost time.
 _ENOUGH_DOCUMENTS, _ENOUGH_TO_CALIBRATE = 2000, 1000
 _MOST_DOCUMENTS, _MOST_SCORES = 5000, 2_000_000
@@ -25,10 +25,16 @@ _MOST_COPIES_OF_A_RECORD = 10
 
 
 class HeldOutSplit(NamedTuple):
-    """The rows that train (None for all), and the rows that are scored."""
+    """The rows that train (None for all), and the rows that are scored.
+
+    The models of the one that `is_final` are kept. `labels` are those of the rows that train, where
+    self-training has given some of them theirs.
+    """
 
     train: Array | None
     scored: Array
+    is_final: bool = False
+    labels: Labels | None = None
 
 
 @attrs.frozen(eq=False)
@@ -65,7 +71,7 @@ class Validation:
             else _ENOUGH_DOCUMENTS
         )
         shuffled = np.random.default_rng(seed).permutation(len(labels))
-        n_folds = max(_FOLDS, math.ceil((groups.max() + 1) / most))
+        n_folds = max(N_FOLDS, math.ceil((groups.max() + 1) / most))
         folds, splits, n_scored = assign_folds(labels, by_text, n_folds, seed), [], 0
         for fold in range(n_folds):
             train = np.flatnonzero(folds != fold)
@@ -75,7 +81,7 @@ class Validation:
                 n_scored += len(np.unique(groups[scored]))
             if n_scored >= min(enough, most / 2):
                 break
-        whole = HeldOutSplit(None, np.sort(shuffled[: 0 if splits else most]))
+        whole = HeldOutSplit(None, np.sort(shuffled[: 0 if splits else most]), is_final=True)
         return Validation((whole, *splits), labels, groups, to_effective_size(weights))
 
     @property

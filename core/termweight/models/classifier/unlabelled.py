@@ -1,0 +1,151 @@
+"""Learning from unlabelled documents: one self-trained base model, and the classes' sizes in use.
+
+Self-training (Yarowsky 1995) labels the documents that the models are surest of, trains on them
+too, and repeats. Each held-out split does so from its own models, so a held-out label never reaches
+its own document's scores. The stacker then weighs the result as it does any base model.
+"""
+
+import warnings
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import attrs
+import numpy as np
+import scipy.sparse as sp
+
+from termweight._support.arrays import Array, FloatArray
+from termweight.fitting.counted import CountedCorpus
+from termweight.models.classifier.auto import LEVELS, GroupSpec, ModelSpec
+from termweight.models.classifier.inputs import Inputs
+from termweight.models.classifier.training import TrainedGroup, Training
+from termweight.models.linear.svm import APPROXIMATE, Svm
+from termweight.schemes.grammar import parse
+from termweight.schemes.scheme import DEFAULT_SCHEME
+from termweight.statistics.labels import Labels
+from termweight.text.counting import coverage
+
+# In each round, every class takes this share of the documents that are predicted for it.
+_ROUNDS = 0.1, 0.2, 0.4, 0.6, 0.8
+# A larger pool is sampled, since more documents add much time and little accuracy.
+_MOST_DOCUMENTS = 20_000
+_EM_STEPS = 50
+
+
+def read_unlabelled(training: Training, X: Any) -> Inputs | None:
+    """Those that have text, or None if there are none."""
+    if training.labels.is_multilabel:
+        raise ValueError(
+            "Unlabelled documents can be used only where each document has one label, but these "
+            "may have several. Leave out unlabelled."
+        )
+    try:
+        inputs = training.schema.read(X, training.config.vectorizer.extractor.analyzer.any_object)
+    except (TypeError, ValueError) as error:
+        error.args = (f"In the unlabelled documents: {error}",)
+        raise
+    rows = np.flatnonzero(~inputs.are_blank())
+    rows = np.random.default_rng(training.config.seed).permutation(rows)[:_MOST_DOCUMENTS]
+    return inputs.take(np.sort(rows)) if len(rows) else None
+
+
+def are_alike(training: Training, words: TrainedGroup, unlabelled: Inputs) -> bool:
+    """Whether the models know about as many of their terms as of the held-out documents'."""
+    groups, n_jobs = words.by_split[1:], training.config.vectorizer.n_jobs
+    theirs = [coverage(group.count(unlabelled, n_jobs)).mean() for group in groups if group]
+    ours = np.concatenate(words.coverage)[~training.inputs.are_blank()[training.validation.rows]]
+    if theirs and len(ours) and np.mean(theirs) < min(ours.mean() - ours.std(), 0.75 * ours.mean()):
+        warnings.warn(
+            "The unlabelled documents are not used, since they are unlike the labelled ones: those "
+            f"have {np.mean(theirs):.0%} of their terms, and {ours.mean():.0%} of one another's.",
+            stacklevel=2,
+        )
+        return False
+    return True
+
+
+def self_train(
+    training: Training, trained: Sequence[TrainedGroup], pool: Inputs, step: Callable[[], object]
+) -> TrainedGroup:
+    """A model of words that is trained on the labelled documents and on most of the `pool`."""
+    config, n_labelled = training.config, len(training.labels)
+    inputs = Inputs(training.inputs.documents + pool.documents)
+    own = training.weights.of_documents(n_labelled)
+    both = attrs.evolve(
+        training,
+        inputs=inputs,
+        counted=CountedCorpus.from_documents(config.vectorizer, inputs.documents),
+        weights=attrs.evolve(training.weights, documents=np.append(own, [own.mean()] * len(pool))),
+    )
+    # Before any evidence, it counts as much as all the other models together.
+    share = sum(model.share for each in trained for model in each.spec.models)
+    model = ModelSpec(parse(DEFAULT_SCHEME), Svm(tolerance=APPROXIMATE), share)
+    spec, splits = GroupSpec(config.vectorizer.extractor, [model]), []
+    for number, split in enumerate(training.validation.splits):
+        rows = np.arange(n_labelled) if split.train is None else split.train
+        labels, scores = training.labels.take(rows), _prior_mixture(trained, number, pool, config)
+        for share in _ROUNDS:
+            chosen, classes = _surest(scores, labels.class_sizes, share)
+            train = np.append(rows, n_labelled + chosen)
+            taught = split._replace(train=train, labels=_with_more(labels, classes))
+            if share != _ROUNDS[-1]:
+                scores = both.scores_of_rows(spec, taught, np.arange(n_labelled, len(inputs)))
+        splits.append(taught)
+        step()
+    both = attrs.evolve(both, validation=attrs.evolve(training.validation, splits=tuple(splits)))
+    return both.train_group(spec, both.counted, None if config.schemes else LEVELS)
+
+
+def _prior_mixture(
+    trained: Sequence[TrainedGroup], split: int, pool: Inputs, config: Any
+) -> FloatArray:
+    """By the models' expected shares, since their learnt weights rest on the held-out labels."""
+    total, n_jobs = np.zeros((len(pool), trained[0].scores[0].shape[2])), config.vectorizer.n_jobs
+    for each in trained:
+        if (group := each.by_split[split]) and group.column is None:
+            counts = group.count(pool, n_jobs)
+            for spec, model in zip(each.spec.models, group.models, strict=True):
+                scores = np.nan_to_num(model.scores(counts, n_jobs), neginf=0)
+                total += spec.share * scores / (scores.std(axis=1).mean() or 1)
+    return total
+
+
+def _surest(scores: FloatArray, class_sizes: Array, share: float) -> tuple[Array, Array]:
+    """Some rows, and their classes.
+
+    Each class's scores are first shifted so that it gets about its share of the labelled
+    documents. Otherwise a class that is ahead would gain more in every round.
+    """
+    present = np.flatnonzero(class_sizes)
+    cutoffs = [np.quantile(scores[:, k], 1 - class_sizes[k] / class_sizes.sum()) for k in present]
+    shifted = scores[:, present] - cutoffs
+    best, top = shifted.argmax(axis=1), np.partition(shifted, -2, axis=1)
+    order = np.lexsort((top[:, -2] - top[:, -1], best))
+    ranks = np.arange(len(order)) - best[order].searchsorted(best[order])
+    chosen = np.sort(order[ranks < np.rint(share * np.bincount(best))[best[order]]])
+    return chosen, present[best[chosen]]
+
+
+def _with_more(labels: Labels, classes: Array) -> Labels:
+    cells = np.ones(len(classes), bool), (classes, np.arange(len(classes)))
+    more = sp.csr_array(cells, (len(labels.classes), len(classes)))
+    return attrs.evolve(labels, membership=sp.hstack([labels.membership, more], "csr"))
+
+
+def class_shift(held_out: FloatArray, weights: FloatArray, unlabelled: FloatArray) -> FloatArray:
+    """The logarithm of how much more common each class is in use, from both sets' probabilities.
+
+    This is the EM method of Saerens, Latinne and Decaestecker (2002). It would magnify chance, so
+    each step is shrunk by the part of the sets' difference that their sampling explains.
+    """
+    if not weights.any():
+        return np.zeros(held_out.shape[1])
+    usual = np.average(held_out, axis=0, weights=weights) + np.finfo(float).eps
+    variance = np.average(np.square(held_out - usual), axis=0, weights=weights)
+    chance = (variance / usual).sum() * (1 / weights.sum() + 1 / len(unlabelled))
+    difference = (np.square(unlabelled.mean(axis=0) - usual) / usual).sum()
+    trust, shares = 1 - chance / difference if difference > chance else 0, usual
+    for _ in range(_EM_STEPS):
+        adjusted = unlabelled * (shares / usual)
+        adjusted /= adjusted.sum(axis=1, keepdims=True)
+        shares = trust * adjusted.mean(axis=0) + (1 - trust) * usual
+    return np.asarray(np.log(np.maximum(shares, np.finfo(float).eps) / usual))
