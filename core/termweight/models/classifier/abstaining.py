@@ -32,7 +32,7 @@ class PrecisionCurve:
         if weights.sum() < _LEAST_DOCUMENTS:
             return None
         clipped = confidence.clip(np.finfo(float).eps, 1 - np.finfo(float).eps)
-        log_odds = _rounded(np.log(clipped) - np.log1p(-clipped))
+        log_odds = _rounded_down(np.log(clipped) - np.log1p(-clipped))
         levels, level_of = np.unique(-log_odds[weights > 0], return_inverse=True)
         answered, right = (
             np.bincount(level_of, each[weights > 0]).cumsum()
@@ -55,7 +55,7 @@ class PrecisionCurve:
 
     def threshold_for(self, precision: float | None, coverage: float | None) -> float:
         if coverage is not None:
-            log_odds = np.asarray(np.interp(coverage, self.coverage, self.log_odds))
+            log_odds = self.log_odds[self.coverage[:-1].searchsorted(np.float16(coverage))]
             return 0.0 if coverage == 1 else float(sigmoid(log_odds))
         assert precision is not None
         if (point := self.point_for(precision)) is not None:
@@ -89,3 +89,9 @@ def threshold_for(
 
 def _rounded(values: FloatArray) -> FloatArray:
     return values.astype(np.float16).astype(np.float64)
+
+
+def _rounded_down(values: FloatArray) -> FloatArray:
+    """A threshold that was rounded up would shut out the very documents that it was set by."""
+    halves = values.astype(np.float16)
+    return _rounded(np.where(halves < values, halves, np.nextafter(halves, np.float16(-np.inf))))
