@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from termweight.cli.files import (
     BATCH_CHARACTERS,
+    check_columns,
     check_outputs,
     load_classifier,
     open_for,
@@ -96,6 +97,7 @@ def evaluate(
 
         config = _config(model, seed)
         corpus = open_reported(file, reading, extra=columns or ())
+        check_columns(corpus, columns or ())
         with progress("Cross-validating") as advance:
             batch = corpus.read_columns()
             X = training_input(batch, columns)
@@ -112,9 +114,13 @@ def _config(scheme: str, seed: int | None) -> ClassifierConfig:
     try:
         return ClassifierConfig.from_parameters(scheme, **given(random_state=seed))
     except SchemeError as error:
-        raise ValueError(
-            f"There is no such file as {scheme}, and it is no scheme. {error}"
-        ) from None
+        # Without an operator it is more likely a file's name, which the parser would misread.
+        advice = (
+            f"As a scheme: {error}"
+            if set(scheme) & set("*|(")
+            else "Give a model that train wrote, or auto or a scheme to cross-validate."
+        )
+        raise ValueError(f"{scheme}: No such file. {advice}") from None
 
 
 def _score_saved(saved: SavedModel, corpus: CorpusFile, file: str, evaluator: Evaluator) -> None:

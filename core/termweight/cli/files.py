@@ -120,6 +120,13 @@ def _text_columns(saved: SavedModel) -> list[str]:
     return [name for name in named if name in schema.names] or list(schema.text or named)
 
 
+def check_columns(corpus: CorpusFile, extra: Sequence[str]) -> None:
+    labels = {name.casefold() for name in corpus.label_names}
+    for name in extra:
+        if name.casefold() in labels:
+            raise ValueError(f"--column {name!r} holds the labels, so it can't be an input too.")
+
+
 def training_input(batch: Columns, extra: Sequence[str] | None) -> Any:
     """The texts or, if there are several columns with these `extra` ones, a frame."""
     from termweight.models.classifier.inputs import Frame

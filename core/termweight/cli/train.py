@@ -4,11 +4,17 @@ import math
 import os
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
 
-from termweight.cli.files import check_outputs, open_reported, reading_to_remember, training_input
+from termweight.cli.files import (
+    check_columns,
+    check_outputs,
+    open_reported,
+    reading_to_remember,
+    training_input,
+)
 from termweight.cli.options import (
     FILE_HELP,
     AsJson,
@@ -74,6 +80,7 @@ def train(
     config = ClassifierConfig.from_parameters(**parameters)
     columns = columns or []
     corpus = open_reported(file, reading, extra=columns if weight is None else [*columns, weight])
+    check_columns(corpus, columns)
     remembered = reading_to_remember(corpus, reading)
     saved = partial(saved_model, "TermClassifier", parameters, reading=remembered)
     others = None if unlabelled is None else _read_unlabelled(unlabelled, corpus, reading, columns)
@@ -111,14 +118,8 @@ def train(
     if columns or len(corpus.text_names) > 1:
         echo(f"Columns: {', '.join(f'{c.name} ({c.role})' for c in state.schema.columns)}")
     echo(_estimate(state.held_out))
-    for each in _thresholds(state):
-        opening = f"At {each['precision']:.0%} precision"
-        if each["threshold"] is None:
-            echo(f"{opening}, too few held-out documents are answered to set a threshold.")
-        else:
-            echo(
-                f"{opening}, it answers {each['coverage']:.0%}: --threshold {each['threshold']:.6g}"
-            )
+    for line in _promises(_thresholds(state)):
+        echo(line)
     size = f"{n_bytes / 1e6:.1f} MB" if n_bytes >= 1e6 else f"{n_bytes / 1e3:.1f} kB"
     echo(f"Wrote {output} ({size})")
 
@@ -136,14 +137,22 @@ def _read_unlabelled(path: str, training: CorpusFile, reading: Keywords, columns
 def _thresholds(state: ClassifierState) -> list[dict[str, Any]]:
     """What share it can answer at each of some precisions, and from which probability."""
     curve, rows = state.precision_curve, []
-    if curve is None:
-        return []
     for precision in (0.9, 0.95, 0.99):
-        point = curve.point_for(precision)
-        threshold = None if point is None else curve.threshold_for(precision, None)
-        coverage = None if point is None else float(curve.coverage[point])
+        coverage = threshold = None
+        if curve and (point := curve.point_for(precision)) is not None:
+            coverage, threshold = float(curve.coverage[point]), curve.threshold_for(precision, None)
         rows.append({"precision": precision, "coverage": coverage, "threshold": threshold})
     return rows
+
+
+def _promises(thresholds: list[dict[str, Any]]) -> Iterator[str]:
+    """A precision that can't be promised rules out the higher ones, so it ends the list."""
+    for precision, coverage, threshold in map(dict.values, thresholds):
+        target = f"{precision:.0%} precision"
+        if threshold is None:
+            yield f"{target} is out of reach: too few held-out documents, or too many errors."
+            return
+        yield f"At {target}, it answers {coverage:.0%}: --threshold {threshold:.6g}"
 
 
 def _class_weight(values: list[str]) -> str | dict[str, float]:

@@ -163,7 +163,8 @@ class Evaluator:
         n_suspects: int,
         threshold: float | None = None,
     ) -> None:
-        self._threshold, self._n_rows = threshold, 0
+        self._threshold, self._n_rows, self._highest = threshold, 0, 0.0
+        self.has_known_labels = False
         self.classes = list(classes)
         self._n_known, self._is_multilabel = len(classes), is_multilabel
         self._ranks, self._n_suspects = ranks, n_suspects
@@ -179,10 +180,6 @@ class Evaluator:
     def unknown_classes(self) -> list[str]:
         return self.classes[self._n_known :]
 
-    @property
-    def has_known_labels(self) -> bool:
-        return any((part.indices < self._n_known).any() for part in self._truth)
-
     def add(
         self,
         texts: Sequence[str],
@@ -191,19 +188,20 @@ class Evaluator:
         probabilities: FloatArray,
     ) -> None:
         """`decided` holds class indices, or is an indicator shaped like `probabilities`."""
+        rows = [[each] if isinstance(each, str) else sorted(each) for each in labels]
+        indices = [sorted(set(map(self._index_of, row))) for row in rows]
+        self.has_known_labels |= any(row[0] < self._n_known for row in indices if row)
+        self._highest = probabilities.max(initial=self._highest)
         answered = np.flatnonzero(probabilities.max(axis=1) >= (self._threshold or 0))
         numbers, self._n_rows = self._n_rows + answered + 1, self._n_rows + len(labels)
         if self._threshold is not None:
             probabilities = probabilities[answered]
             decided = probabilities >= self._threshold if decided.ndim == 2 else decided[answered]
-            texts, labels = (
-                [texts[k] for k in answered.tolist()],
-                [labels[k] for k in answered.tolist()],
-            )
+            kept = answered.tolist()
+            texts, rows = [texts[k] for k in kept], [rows[k] for k in kept]
+            indices = [indices[k] for k in kept]
         if not len(answered):
             return
-        rows = [[each] if isinstance(each, str) else sorted(each) for each in labels]
-        indices = [sorted(set(map(self._index_of, row))) for row in rows]
         indptr = np.cumsum([0, *map(len, indices)])
         cells = np.ones(indptr[-1], bool), [k for row in indices for k in row], indptr
         truth = sp.csr_array(cells, shape=(len(rows), len(self.classes)))
@@ -233,7 +231,10 @@ class Evaluator:
 
     def report(self, confidence: float) -> Evaluation:
         if not self._n_documents:
-            raise ValueError(f"No document is answered at a threshold of {self._threshold}.")
+            raise ValueError(
+                f"No document is answered at a threshold of {self._threshold}: the highest "
+                f"probability is {self._highest}."
+            )
         for part in self._truth + self._predicted:
             part.resize(part.shape[0], len(self.classes))
         truth, predicted = (sp.vstack(parts, "csr") for parts in (self._truth, self._predicted))
