@@ -75,6 +75,18 @@ def group_specs(config: ClassifierConfig, n_classes: int, n_characters: int) -> 
     return groups
 
 
+def self_trained_specs(specs: list[GroupSpec]) -> list[GroupSpec]:
+    """The models that also learn from unlabelled documents: of the first terms, and of characters.
+
+    They weigh terms without labels, since theirs are guesses. Together they have the share that
+    all of `specs` have.
+    """
+    extractors = [specs[0].extractor, *(s.extractor for s in specs if s.extractor.analyzer.opening)]
+    share = sum(model.share for spec in specs for model in spec.models) / len(extractors)
+    model = ModelSpec(parse(DEFAULT_SCHEME), Svm(tolerance=APPROXIMATE), share)
+    return [GroupSpec(extractor, [model]) for extractor in extractors]
+
+
 def _with_pairs(options: TextOptions) -> TextOptions:
     tokenizer = "unicode+punctuation" if options.tokenizer == "unicode" else options.tokenizer
     return attrs.evolve(options, tokenizer=tokenizer, ngram_range=(1, 2))

@@ -58,11 +58,8 @@ def fit_classifier(
             trained.append(group._replace(by_split=kept))
     columns = training.train_columns()
     if pool and are_alike(training, trained[0], pool):
-        answers = training.stacking(trained, columns).answers
-        state, n_jobs = training.state(trained, columns), config.vectorizer.n_jobs
-        in_use = np.concatenate(list(state.in_batches(state.probabilities_of, pool, n_jobs)))
-        shift = class_shift(answers.scores[0], answers.weights, in_use)
-        trained.append(self_train(training, trained, pool, lambda: report(next(steps), total)))
+        shift = class_shift(training, trained, columns, pool)
+        trained += self_train(training, trained, pool, lambda: report(next(steps), total))
         training = attrs.evolve(training, class_shift=shift)
     state = training.state(trained, columns)
     if config.max_bytes and file_size(state) > config.max_bytes:

@@ -1,4 +1,4 @@
-"""Learning from unlabelled documents: one self-trained base model, and the classes' sizes in use.
+"""Learning from unlabelled documents: self-trained base models, and the classes' sizes in use.
 
 Self-training (Yarowsky 1995) labels the documents that the models are surest of, trains on them
 too, and repeats. Each held-out split does so from its own models, so a held-out label never reaches
@@ -7,7 +7,7 @@ its own document's scores. The stacker then weighs the result as it does any bas
 
 import warnings
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, cast
 
 import attrs
 import numpy as np
@@ -15,17 +15,16 @@ import scipy.sparse as sp
 
 from termweight._support.arrays import Array, FloatArray
 from termweight.fitting.counted import CountedCorpus
-from termweight.models.classifier.auto import LEVELS, GroupSpec, ModelSpec
+from termweight.models.classifier.auto import LEVELS, self_trained_specs
 from termweight.models.classifier.inputs import Inputs
-from termweight.models.classifier.training import TrainedGroup, Training
-from termweight.models.linear.svm import APPROXIMATE, Svm
-from termweight.schemes.grammar import parse
-from termweight.schemes.scheme import DEFAULT_SCHEME
+from termweight.models.classifier.training import TrainedColumns, TrainedGroup, Training
 from termweight.statistics.labels import Labels
 from termweight.text.counting import coverage
 
 # In each round, every class takes this share of the documents that are predicted for it.
 _ROUNDS = 0.1, 0.2, 0.4, 0.6, 0.8
+# The labelled documents' own models count this much beside each round's, which can drift.
+_FIRST_OPINION = 0.5
 # A larger pool is sampled, since more documents add much time and little accuracy.
 _MOST_DOCUMENTS = 20_000
 _EM_STEPS = 50
@@ -65,8 +64,8 @@ def are_alike(training: Training, words: TrainedGroup, unlabelled: Inputs) -> bo
 
 def self_train(
     training: Training, trained: Sequence[TrainedGroup], pool: Inputs, step: Callable[[], object]
-) -> TrainedGroup:
-    """A model of words that is trained on the labelled documents and on most of the `pool`."""
+) -> list[TrainedGroup]:
+    """Models that are trained on the labelled documents and on most of the `pool`."""
     config, n_labelled = training.config, len(training.labels)
     inputs = Inputs(training.inputs.documents + pool.documents)
     own = training.weights.of_documents(n_labelled)
@@ -76,36 +75,40 @@ def self_train(
         counted=CountedCorpus.from_documents(config.vectorizer, inputs.documents),
         weights=attrs.evolve(training.weights, documents=np.append(own, [own.mean()] * len(pool))),
     )
-    # Before any evidence, it counts as much as all the other models together.
-    share = sum(model.share for each in trained for model in each.spec.models)
-    model = ModelSpec(parse(DEFAULT_SCHEME), Svm(tolerance=APPROXIMATE), share)
-    spec, splits = GroupSpec(config.vectorizer.extractor, [model]), []
+    specs, splits = self_trained_specs([each.spec for each in trained]), []
     for number, split in enumerate(training.validation.splits):
         rows = np.arange(n_labelled) if split.train is None else split.train
-        labels, scores = training.labels.take(rows), _prior_mixture(trained, number, pool, config)
+        labels = training.labels.take(rows)
+        scores = first = _prior_mixture(trained, number, pool, config.vectorizer.n_jobs)
         for share in _ROUNDS:
             chosen, classes = _surest(scores, labels.class_sizes, share)
             train = np.append(rows, n_labelled + chosen)
             taught = split._replace(train=train, labels=_with_more(labels, classes))
             if share != _ROUNDS[-1]:
-                scores = both.scores_of_rows(spec, taught, np.arange(n_labelled, len(inputs)))
+                latest = both.scores_of_rows(specs[0], taught, np.arange(n_labelled, len(inputs)))
+                scores = _standardised(latest) + _FIRST_OPINION * _standardised(first)
         splits.append(taught)
         step()
     both = attrs.evolve(both, validation=attrs.evolve(training.validation, splits=tuple(splits)))
-    return both.train_group(spec, both.counted, None if config.schemes else LEVELS)
+    levels = None if config.schemes else LEVELS
+    return [both.train_group(spec, both.count(spec), levels) for spec in specs]
+
+
+def _standardised(scores: FloatArray) -> FloatArray:
+    finite = np.nan_to_num(scores, neginf=0)
+    return np.asarray(finite / (finite.std(axis=1).mean() or 1))
 
 
 def _prior_mixture(
-    trained: Sequence[TrainedGroup], split: int, pool: Inputs, config: Any
+    trained: Sequence[TrainedGroup], split: int, pool: Inputs, n_jobs: int | None
 ) -> FloatArray:
     """By the models' expected shares, since their learnt weights rest on the held-out labels."""
-    total, n_jobs = np.zeros((len(pool), trained[0].scores[0].shape[2])), config.vectorizer.n_jobs
+    total = np.zeros((len(pool), trained[0].scores[0].shape[2]))
     for each in trained:
         if (group := each.by_split[split]) and group.column is None:
             counts = group.count(pool, n_jobs)
             for spec, model in zip(each.spec.models, group.models, strict=True):
-                scores = np.nan_to_num(model.scores(counts, n_jobs), neginf=0)
-                total += spec.share * scores / (scores.std(axis=1).mean() or 1)
+                total += spec.share * _standardised(model.scores(counts, n_jobs))
     return total
 
 
@@ -131,21 +134,42 @@ def _with_more(labels: Labels, classes: Array) -> Labels:
     return attrs.evolve(labels, membership=sp.hstack([labels.membership, more], "csr"))
 
 
-def class_shift(held_out: FloatArray, weights: FloatArray, unlabelled: FloatArray) -> FloatArray:
-    """The logarithm of how much more common each class is in use, from both sets' probabilities.
+def class_shift(
+    training: Training,
+    trained: Sequence[TrainedGroup],
+    columns: Sequence[TrainedColumns],
+    pool: Inputs,
+) -> FloatArray | float:
+    """The logarithm of how much more common each class is in the `pool` than in training.
+
+    The folds' models score the pool, as they did the held-out documents. The final models lean
+    towards other classes by chance, which would pass for a shift.
+    """
+    state, answers = training.state(trained, columns), training.stacking(trained, columns).answers
+    by_fold = list(zip(*(each.by_split[1:] for each in trained), strict=True))
+    folds = [attrs.evolve(state, groups=cast(Any, groups)) for groups in by_fold if all(groups)]
+    n_jobs, in_use = training.config.vectorizer.n_jobs, list[FloatArray]()
+    for number, fold in enumerate(folds):
+        part = pool.take(np.arange(number, len(pool), len(folds)))
+        in_use += fold.in_batches(fold.probabilities_of, part, n_jobs)
+    if not (in_use and answers.weights.any()):
+        return 0.0
+    return _log_ratios(answers.scores[0], answers.weights, np.concatenate(in_use))
+
+
+def _log_ratios(held_out: FloatArray, weights: FloatArray, unlabelled: FloatArray) -> FloatArray:
+    """Of the classes' shares in two sets, from their documents' probabilities.
 
     This is the EM method of Saerens, Latinne and Decaestecker (2002). It would magnify chance, so
     each step is shrunk by the part of the sets' difference that their sampling explains.
     """
-    if not weights.any():
-        return np.zeros(held_out.shape[1])
     usual = np.average(held_out, axis=0, weights=weights) + np.finfo(float).eps
     variance = np.average(np.square(held_out - usual), axis=0, weights=weights)
     chance = (variance / usual).sum() * (1 / weights.sum() + 1 / len(unlabelled))
     difference = (np.square(unlabelled.mean(axis=0) - usual) / usual).sum()
     trust, shares = 1 - chance / difference if difference > chance else 0, usual
     for _ in range(_EM_STEPS):
-        adjusted = unlabelled * (shares / usual)
-        adjusted /= adjusted.sum(axis=1, keepdims=True)
-        shares = trust * adjusted.mean(axis=0) + (1 - trust) * usual
+        ratios = shares / usual
+        totals = (unlabelled * ratios).sum(axis=1, keepdims=True)
+        shares = trust * ratios * (unlabelled / totals).mean(axis=0) + (1 - trust) * usual
     return np.asarray(np.log(np.maximum(shares, np.finfo(float).eps) / usual))
