@@ -1,4 +1,4 @@
-""" "auto" with sentence embeddings as a column: python tests/benchmarks/embeddings.py CORPORA.
+"""Learning curves, beside sentence embeddings: python tests/benchmarks/embeddings.py CORPORA.
 
 It needs sentence-transformers, which downloads the model. --vectors keeps them for the next run.
 """
@@ -29,11 +29,16 @@ def embed(texts, cache):
     return vectors
 
 
-def accuracies(train, test):
-    """Of the text alone, the vectors alone, and both."""
+def accuracies(train, test, rest):
+    """Of the text alone, with the `rest` unlabelled, of the vectors alone, and of both."""
     vectors = LogisticRegression(C=10, max_iter=1000).fit(np.stack(train.vector), train.label)
     return [
-        tw.TermClassifier().fit(train.text, train.label).score(test.text, test.label),
+        *(
+            tw.TermClassifier()
+            .fit(train.text, train.label, unlabelled=each)
+            .score(test.text, test.label)
+            for each in (None, rest.text if len(rest) else None)
+        ),
         vectors.score(np.stack(test.vector), test.label),
         tw.TermClassifier().fit(train[["text", "vector"]], train.label).score(test, test.label),
     ]
@@ -55,12 +60,9 @@ def main():
         for size in SIZES:
             shuffled = (train.sample(frac=1, random_state=seed) for seed in range(DRAWS))
             draws = [each.groupby("label").head(size) for each in shuffled] if size else [train]
-            *alone, both = 100 * np.mean([accuracies(each, test) for each in draws], axis=0)
-            fewer = (both - max(alone)) / (100 - max(alone))
-            rows.append(
-                [name, str(size or "all"), *(f"{x:.1f}" for x in (*alone, both)), f"{fewer:.0%}"]
-            )
-    header = ["corpus", "examples a class", "auto", "MiniLM", "both", "fewer errors"]
+            runs = [accuracies(each, test, train.drop(each.index)) for each in draws]
+            rows.append([name, str(size or "all"), *(f"{x:.1f}" for x in 100 * np.mean(runs, 0))])
+    header = ["corpus", "examples a class", "auto", "with unlabelled", "MiniLM", "auto with MiniLM"]
     print(Table(header, rows).to_text())
 
 

@@ -150,6 +150,9 @@ def _assess(
     data, first = evidence.documents, len(stacker.weights) - evidence.n_columns
     scores = np.where(data.possible, stacker.combine(data.scores), -np.inf)
     of_columns = np.einsum("m,mik->ik", stacker.weights[first:], data.scores[first:])
+    if first > 1:  # as `ClassifierState` scores a text without terms
+        usual = calibration.scores_without_terms(threshold) + of_columns
+        scores = np.where(evidence.coverage.any(axis=0)[:, None], scores, usual)
     probabilities = calibration.probabilities(scores, threshold, evidence.coverage, of_columns)
     is_right = data.truth[np.arange(len(scores)), probabilities.argmax(axis=1)]
     curve = PrecisionCurve.fit(probabilities.max(axis=1), is_right, data.weights)

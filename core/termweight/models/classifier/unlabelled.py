@@ -44,7 +44,10 @@ def read_unlabelled(training: Training, X: Any) -> Inputs | None:
         raise
     rows = np.flatnonzero(~inputs.are_blank())
     rows = np.random.default_rng(training.config.seed).permutation(rows)[:_MOST_DOCUMENTS]
-    return inputs.take(np.sort(rows)) if len(rows) else None
+    if not len(rows):
+        warnings.warn("No unlabelled document has any text, so none is used.", stacklevel=2)
+        return None
+    return inputs.take(np.sort(rows))
 
 
 def are_alike(training: Training, words: TrainedGroup, unlabelled: Inputs) -> bool:
