@@ -46,7 +46,7 @@ from .schemes.scheme import Part as Part
 from .schemes.scheme import Scheme as Scheme
 from .search.index_state import HitExplanation as HitExplanation
 from .search.index_state import MatchedTerm as MatchedTerm
-from .search.inverted_index import SearchResult as SearchResult
+from .search.index_state import SearchResult as SearchResult
 from .statistics.gathering import Statistics as Statistics
 from .statistics.views import AllTerms as AllTerms
 from .statistics.views import Contingency as Contingency

@@ -78,6 +78,17 @@ def commands(texts, path):
     ]
 
 
+def filtered():
+    index, queries = tw.TermIndex().fit(texts := generated(200_000)), queries_from(texts)[:200]
+    masks = np.random.default_rng(0).random(len(texts)) < 0.02, None
+    return [lambda m=m: [index.search([query], among=m) for query in queries] for m in masks]
+
+
+def edited():
+    index, queries = tw.TermIndex().fit(texts := generated(200_000)), queries_from(texts)[:1]
+    return lambda: index.add(texts[:100]).search(queries), lambda: tw.TermIndex().fit(texts)
+
+
 def run(bench, corpus):
     makers = lambda texts: tw.TermIndex(n_jobs=N_THREADS).fit(texts), Bm25s
 
@@ -106,6 +117,8 @@ def run(bench, corpus):
         bench.race(title + "indexing", lambda name=name: indexing(name))
         bench.race(title + "2,000 queries", lambda name=name: searching(name, N_QUERIES, N_QUERIES))
         bench.race(title + "one query", lambda name=name: searching(name, 1, 200), 200)
+    bench.race("search, among 2% of the documents, beside a plain query", filtered, 200)
+    bench.race("search, adding 100 and asking, beside a new fit", edited)
     with tempfile.TemporaryDirectory() as folder:
         for name, count in (("mr", 100), ("20ng", None)):
             bench.race(

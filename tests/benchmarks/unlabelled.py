@@ -23,7 +23,11 @@ def each_class(size):
 
 
 def natural_shares(labels):
-    return np.arange(20 * len(np.unique(labels)))
+    classes, sizes = np.unique(labels, return_counts=True)
+    wanted = np.maximum(1, np.rint(20 * len(classes) * sizes / len(labels))).astype(int)
+    return np.concatenate(
+        [np.flatnonzero(labels == c)[:n] for c, n in zip(classes, wanted, strict=True)]
+    )
 
 
 def half(labels):
@@ -65,7 +69,6 @@ def gains(splits):
         ]
         extremes = (f"{names[i]} {means[i]:+.1f}" for i in (np.argmax(means), np.argmin(means)))
         rows.append([title, f"{np.mean(means):+.2f}", *extremes])
-        print(*rows[-1], sep="; ", flush=True)
     return Table(["labels", "mean gain", "best", "worst"], rows)
 
 

@@ -80,7 +80,7 @@ def search(
         collection = _load(file, schemes | options | reading)
     else:
         collection = _build(file, reading, schemes, vectorizer_parameters(options), n_jobs)
-    n_documents, n_answered = collection.model.state.index.n_documents, 0
+    n_documents, n_answered = collection.model.state.n_documents, 0
     if output is not None:
         save_model(collection.model, output)
         note(f"Wrote {output}, an index of {n_documents:,} documents.")
@@ -118,7 +118,7 @@ def _load(file: str, unused: Keywords) -> _Collection:
         raise ValueError(
             f"{file} holds a {model.kind}, not an index. Make one with termweight search --output."
         )
-    if len(model.reading.get("files", ())) not in (0, model.state.index.n_documents):
+    if len(model.reading.get("files", ())) not in (0, model.state.n_documents):
         raise ValueError(f"{file} is damaged: it does not name a file for each document.")
     return _Collection(model)
 

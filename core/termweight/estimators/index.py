@@ -1,6 +1,8 @@
 """Documents in, ranked hits out."""
 
-from typing import ClassVar, Self
+import threading
+from collections.abc import Iterable, Mapping
+from typing import Any, ClassVar, Self
 
 from sklearn.utils.metadata_routing import UNUSED
 
@@ -12,8 +14,20 @@ from termweight.estimators.vectorizer import (
 )
 from termweight.schemes.grammar import parse
 from termweight.schemes.scheme import Scheme
-from termweight.search.index_state import DOCUMENT_SCHEME, QUERY_SCHEME, HitExplanation, IndexState
-from termweight.search.inverted_index import SearchResult
+from termweight.search.ids import Id
+from termweight.search.index_state import (
+    DOCUMENT_SCHEME,
+    QUERY_SCHEME,
+    HitExplanation,
+    IndexState,
+    SearchResult,
+)
+from termweight.search.vectors import N_FEATURES
+
+type Queries = Documents | Iterable[str | Mapping[str, float]]
+
+# Of two edits at once, one would be lost. An estimator can't hold a lock, since it is pickled.
+_EDITING = threading.RLock()
 
 
 class TermIndex(ReadsText, StatefulEstimator[IndexState]):
@@ -28,6 +42,8 @@ class TermIndex(ReadsText, StatefulEstimator[IndexState]):
     vectorizer : TermVectorizer, default=None
         Supplies the text options, the pruning and `pos_label`. It is not changed, and its scheme
         and `dtype` are not used.
+    field_weights : dict, default=None
+        For a frame of text columns, what each one's counts are multiplied by. Others count 1.
     n_jobs : int, default=None
         Threads. None means every usable core, or one inside a joblib worker. The result never
         depends on it.
@@ -35,8 +51,9 @@ class TermIndex(ReadsText, StatefulEstimator[IndexState]):
     Attributes
     ----------
     n_documents_ : int
+    ids_ : list
     state_ : IndexState
-        All that the fit learnt, as one record. It holds the documents' weights, not their text.
+        All that the fit learnt, as one record. It holds counts and weights, not text.
 
     Examples
     --------
@@ -54,11 +71,13 @@ class TermIndex(ReadsText, StatefulEstimator[IndexState]):
         *,
         query_scheme: str | Scheme = QUERY_SCHEME,
         vectorizer: TermVectorizer | None = None,
+        field_weights: Mapping[str, float] | None = None,
         n_jobs: int | None = None,
     ) -> None:
         self.scheme = scheme
         self.query_scheme = query_scheme
         self.vectorizer = vectorizer
+        self.field_weights = field_weights
         self.n_jobs = n_jobs
 
     def set_params(self, **params: object) -> Self:
@@ -76,40 +95,112 @@ class TermIndex(ReadsText, StatefulEstimator[IndexState]):
         super().set_params(**with_vectorizer_if_needed(params, self.vectorizer))
         return self
 
-    def fit(self, documents: Documents, y: LabelsLike | None = None) -> Self:
+    def fit(
+        self, documents: Documents, y: LabelsLike | None = None, ids: Iterable[Id] | None = None
+    ) -> Self:
         """Index the documents, in place of any earlier ones.
 
         Parameters
         ----------
-        documents : iterable of str of shape (n_documents,)
-            A generator is read once. Hits are numbered from 0 in this order.
+        documents : iterable of str, or a frame or records of text
         y : labels, default=None
             As for `TermVectorizer.fit`. Only a supervised scheme reads them.
+        ids : iterable of str or int, default=None
+            By default the documents are numbered from 0.
 
         Returns
         -------
         self
         """
         options = vectorizer_options(self.vectorizer, self, [parse(self.scheme)])
-        self.state_ = IndexState.fit(documents, y, self.scheme, self.query_scheme, options)
+        schemes = self.scheme, self.query_scheme
+        self.state_ = IndexState.fit(documents, y, *schemes, options, ids, self.field_weights)
         return self
 
-    def search(self, queries: Documents, k: int = 10) -> SearchResult:
+    def add(
+        self, documents: Documents, y: LabelsLike | None = None, ids: Iterable[Id] | None = None
+    ) -> Self:
+        """Index more documents, after the others.
+
+        Parameters
+        ----------
+        documents, y, ids
+            As for `fit`.
+
+        Returns
+        -------
+        self
+        """
+        with _EDITING:
+            if not self.__sklearn_is_fitted__():
+                return self.fit(documents, y, ids)
+            self.state_ = self.state_.add(documents, y, ids)
+        return self
+
+    def remove(self, ids: Iterable[Id]) -> Self:
+        """Take documents out. The others keep their ids, and their rows close up.
+
+        Parameters
+        ----------
+        ids : iterable of str or int
+
+        Returns
+        -------
+        self
+        """
+        with _EDITING:
+            self.state_ = self._state.remove(ids)
+        return self
+
+    def search(
+        self, queries: Queries, k: int = 10, among: Any = None, feedback: int = 0
+    ) -> SearchResult:
         """Find the best documents for each query. A document whose score is 0 is not a hit.
 
         Parameters
         ----------
-        queries : iterable of str of shape (n_queries,)
+        queries : iterable of str, or of dicts from term to weight
         k : int, default=10
             How many hits to give for each query. It may exceed the number of documents.
+        among : boolean mask or collection of ids, default=None
+            The only documents that may be hits.
+        feedback : int, default=0
+            Expands each query from so many of its best hits, by RM3.
 
         Returns
         -------
         SearchResult
-            A named tuple of `indices` and `scores`, each of shape (n_queries, k). The best hit
-            comes first, and equal scores go by row. Past the last hit they hold -1 and 0.
         """
-        return self._state.search(queries, k, self.n_jobs)
+        return self._state.search(queries, k, self.n_jobs, among, feedback)
+
+    def document_vectors(self, documents: Documents, n_features: int = N_FEATURES) -> Any:
+        """Weigh documents for a vector database.
+
+        Parameters
+        ----------
+        documents : as for `fit`
+        n_features : int, default=2**29
+
+        Returns
+        -------
+        CSR matrix of shape (n_documents, n_features)
+            A term's column is the CRC-32 of its UTF-8 bytes, modulo `n_features`.
+        """
+        return self._state.document_vectors(documents, n_features, self.n_jobs)
+
+    def query_vectors(self, queries: Queries, n_features: int = N_FEATURES) -> Any:
+        """Weigh queries, so that the dot product with a document's vector is its score.
+
+        Parameters
+        ----------
+        queries : as for `search`
+        n_features : int, default=2**29
+
+        Returns
+        -------
+        CSR matrix of shape (n_queries, n_features)
+        """
+        return self._state.query_vectors(queries, n_features, self.n_jobs)
 
     def explain(self, query: str, index: int) -> HitExplanation:
         """Split a document's score for a query among the terms that they share.
@@ -129,5 +220,10 @@ class TermIndex(ReadsText, StatefulEstimator[IndexState]):
 
     @property
     def n_documents_(self) -> int:
-        """How many documents were indexed."""
-        return self._state.index.n_documents
+        """How many documents it holds."""
+        return self._state.n_documents
+
+    @property
+    def ids_(self) -> list[Id]:
+        """Each row's id."""
+        return list(self._state.row_ids.values.tolist())

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 import attrs
-import numpy as np
 
 from termweight._support.arrays import Array
 from termweight._support.threads import run
@@ -72,10 +71,7 @@ class CountedCorpus:
         return Fold(self, terms, corpus, columns, _in_columns(counts, columns))
 
     def rows(self, rows: Array | None) -> SparseRows:
-        if rows is None:
-            return self.counts
-        taken = self.counts.to_scipy()[np.asarray(rows)]
-        return SparseRows(taken.indptr, taken.indices, taken.data, self.counts.n_columns, True)
+        return self.counts if rows is None else self.counts.take(rows)
 
 
 @attrs.frozen(eq=False)

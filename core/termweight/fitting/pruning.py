@@ -41,6 +41,12 @@ class Pruning:
     select: Scheme | None = None
 
     @property
+    def may_drop_terms(self) -> bool:
+        # The number 1 is one document, and 1.0 is all of them.
+        has_bounds = not is_whole(self.min_df, 0, 1) or is_whole(self.max_df) or self.max_df < 1
+        return has_bounds or self.max_features is not None
+
+    @property
     def rankings(self) -> tuple[Scheme, ...]:
         return (self.select,) if self.select and self.max_features else ()
 

@@ -85,17 +85,21 @@ class Weighting(Caching):
 
         return Weighted(data, indices, stacked_indptr(parts), any(run(weigh, jobs, n_jobs)))
 
-    def local_values(self, part: Part, block: SparseRows) -> FloatArray:
-        """One local factor, for a block of rows, none of them empty."""
-        counts = Counts(self.corpus, part.traits, block.floats())
-        return part.raised(part.evaluate(counts, block.data.shape))
+    def local_values(
+        self, part: Part, block: SparseRows, whole: SparseRows | None = None
+    ) -> FloatArray:
+        """One local factor, for a block without empty rows, or for some cells of `whole` ones."""
+        counts = Counts(self.corpus, part.traits, block.floats(), whole)
+        # The check that `evaluate` adds takes a row out of the block, so it needs whole ones.
+        evaluate = part.evaluate if whole is None else part.values
+        return part.raised(evaluate(counts, block.data.shape))
 
-    def local_weights(self, block: SparseRows) -> FloatArray:
-        """The product of the local factors, for a block without empty rows."""
+    def local_weights(self, block: SparseRows, whole: SparseRows | None = None) -> FloatArray:
+        """The product of the local factors."""
         first, *others = self.scheme.local_parts
-        weights = self.local_values(first, block)
+        weights = self.local_values(first, block, whole)
         for part in others:
-            values = self.local_values(part, block)
+            values = self.local_values(part, block, whole)
             with np.errstate(all="ignore"):
                 weights = weights * values
         return weights
@@ -108,14 +112,14 @@ class Weighting(Caching):
         rows = Rows(self.corpus, part.traits, block.floats(), weights)
         return np.array(part.evaluate(rows, (len(block),)))
 
-    def unnormalised(self, block: SparseRows) -> FloatArray:
-        """Local × global, for a block without empty rows."""
+    def unnormalised(self, block: SparseRows, whole: SparseRows | None = None) -> FloatArray:
+        """Local × global, for a block without empty rows, or for some cells of `whole` ones."""
         weights = np.empty(len(block.data))
         rest = block.indices, self.term_table, weights
         table = self.local_table
         finite = _multiply(block.data, table, *rest) if len(table) else -1
         if finite < 0:
-            local = read_only(np.ascontiguousarray(self.local_weights(block)))
+            local = read_only(np.ascontiguousarray(self.local_weights(block, whole)))
             finite = _multiply(local, _NO_TABLE, *rest)
         if not finite:
             raise ValueError(f"The weights of {str(self.scheme)!r} overflow on these counts.")

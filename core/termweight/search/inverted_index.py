@@ -23,6 +23,9 @@ _COMMON_SHARE, _FEWEST_COMMON = 1 / 64, 32
 # About how many postings are worth a thread.
 _POSTINGS_PER_JOB = 1 << 21
 _NO_OFFSETS = np.empty((0, 0))
+EVERY_DOCUMENT, _NO_ROWS = np.empty(0, bool), np.empty(0, np.intp)
+# If a smaller share of the documents may be hits, common terms are only looked up for those.
+_FEW_ALLOWED = 1 / 16
 
 WINDOW = 1 << 12
 # The first windows are short, so that there is soon a k-th score to compare with.
@@ -37,16 +40,8 @@ _BITMAP, _START, _CURSOR, _END = range(4)
 _WEIGHT, _BOUND = range(2)
 
 
-class SearchResult(NamedTuple):
-    """The best documents for each query, best first. Equal scores go by row.
-
-    Attributes
-    ----------
-    indices : ndarray of int64 of shape (n_queries, k)
-        The documents' rows. Where a query has fewer than k hits, the rest are -1.
-    scores : ndarray of float64 of shape (n_queries, k)
-        Their scores, and 0 past the last hit.
-    """
+class Hits(NamedTuple):
+    """Each query's best rows and their scores, best first, and then -1 and 0."""
 
     indices: Array
     scores: FloatArray
@@ -81,24 +76,32 @@ class InvertedIndex(Caching):
         k: int,
         n_jobs: int | None = None,
         offsets: FloatArray = _NO_OFFSETS,
-    ) -> SearchResult:
+        among: Array = EVERY_DOCUMENT,
+    ) -> Hits:
         """`queries` has a row of float64 weights for each query. A score of 0 is no hit.
 
-        `offsets`, of shape (n_queries, n_documents), are added to the scores.
+        `offsets`, of shape (n_queries, n_documents), are added to the scores. `among` says which
+        documents may be hits.
         """
         if queries.n_columns != len(self.postings):
             raise ValueError(f"Expected {len(self.postings)} columns, not {queries.n_columns}.")
         if offsets.size and offsets.shape != (len(queries), self.n_documents):
             raise ValueError(f"The offsets have the wrong shape, {offsets.shape}.")
+        if len(among) not in (0, self.n_documents):
+            raise ValueError(f"The mask has the wrong length, {len(among)}.")
         shape, tables = (len(queries), k), self._tables
         indices, scores = np.empty(shape, np.int64), np.empty(shape)
+
+        is_few = len(among) and np.count_nonzero(among) < _FEW_ALLOWED * len(among)
+        few = among.nonzero()[0] if is_few else _NO_ROWS
 
         def answer(span: tuple[int, int]) -> None:
             rows = slice(*span)
             indptr = queries.indptr[span[0] : span[1] + 1]
             room = int(indptr[-1] - indptr[0]) + 1
             is_finite = top_k(
-                *(indptr, queries.indices, queries.data, offsets[rows], *tables, self.n_documents),
+                *(indptr, queries.indices, queries.data, offsets[rows], among, few),
+                *(*tables, self.n_documents),
                 *(np.empty((room, 4), np.int64), np.empty((room, 2))),
                 *(np.empty(WINDOW + 1, np.int32), np.empty(WINDOW + 1), np.empty(WINDOW)),
                 *(indices[rows], scores[rows]),
@@ -113,7 +116,7 @@ class InvertedIndex(Caching):
             work = np.append(0, lengths.cumsum())[queries.indptr]
             work += offsets.shape[1] * np.arange(len(work))
             run(answer, blocks(work, max(_POSTINGS_PER_JOB, work[-1] // 16)), n_jobs)
-        return SearchResult(indices, scores)
+        return Hits(indices, scores)
 
     def weight(self, term: int, document: int) -> float:
         postings = self.postings.rows(term, term + 1)
@@ -168,6 +171,8 @@ def top_k(
     query_terms: Array,
     query_weights: Array,
     offsets: Array,
+    among: Array,
+    few: Array,
     indptr: Array,
     documents: Array,
     weights: Array,
@@ -186,6 +191,7 @@ def top_k(
     """Fill a row of `hits` and `scores` for each query. Returns False if a score could overflow.
 
     `offsets` is empty, or has a row for each query with what each document's score starts from.
+    `among` is empty, or says which documents may be hits, and `few` lists them if they are few.
     """
     k = hits.shape[1] if hits.shape[1] < n_documents else n_documents
     for i in range(WINDOW):
@@ -226,12 +232,12 @@ def top_k(
 
         for i in range(hits.shape[1]):
             hits[query, i], scores[query, i] = -1, -np.inf
-        low, size, n_read = 0, _FIRST_WINDOW, n_terms
+        low, size, n_read, n_listed = 0, _FIRST_WINDOW, n_rare if len(few) else n_terms, 0
         while low < n_documents:
             threshold = scores[query, 0]
             while n_read > n_rare and factors[n_read - 1, _BOUND] < _SKIPPED_SHARE * threshold:
                 n_read -= 1
-            if n_read == 0 and not len(offsets):
+            if n_read == 0 and not len(offsets) and not len(few):
                 break
 
             # `candidates` lists the documents that were met, unless they are many.
@@ -255,7 +261,14 @@ def top_k(
                         i += 1
                 cursors[t, _CURSOR] = i
             needed, n = threshold - factors[n_read, _BOUND], 0
-            if n_met < size:
+            if len(few):
+                while n_listed < len(few) and few[at(n_listed)] < high:
+                    document = few[at(n_listed)]
+                    candidates[at(n)], partial[at(n)] = document, totals[at(document - low)]
+                    n, n_listed = n + (partial[at(n)] >= needed), n_listed + 1
+                for i in range(n_rows if n_met else 0):
+                    totals[at(i)] = 0.0
+            elif n_met < size:
                 for i in range(n_met):
                     row = candidates[at(i)]
                     total, totals[at(row)] = totals[at(row)], 0.0
@@ -267,6 +280,12 @@ def top_k(
                     if (total >= needed) & (total != 0):
                         candidates[at(n)], partial[at(n)] = low + i, total
                         n += 1
+
+            if len(among) and not len(few):
+                n_before, n = n, 0
+                for i in range(n_before):
+                    candidates[at(n)], partial[at(n)] = candidates[at(i)], partial[at(i)]
+                    n += among[at(candidates[at(i)])]
 
             for t in range(n_read, n_terms):
                 bitmap, start = at(cursors[t, _BITMAP]), cursors[t, _START]

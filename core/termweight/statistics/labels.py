@@ -109,6 +109,12 @@ class Labels:
         rows = np.array([number[label] for label in self.classes], np.int64)[cells.row]
         return sp.csr_array((cells.data, (rows, cells.col)), shape=(len(classes), len(self)))
 
+    def followed_by(self, other: Labels) -> Labels:
+        """The labels of these documents and then of the other's."""
+        classes = sorted_classes(self.classes + other.classes)
+        membership = sp.hstack([self.among(classes), other.among(classes)], "csr")
+        return Labels(classes, membership, self.form if self.is_multilabel else other.form)
+
     def check_length(self, n_documents: int) -> None:
         if len(self) != n_documents:
             raise ValueError(

@@ -84,6 +84,10 @@ class SparseRows:
             indptr, self.indices[first:last], self.data[first:last], self.n_columns, self.is_sorted
         )
 
+    def take(self, rows: Array) -> SparseRows:
+        taken = self.to_scipy()[np.asarray(rows)]
+        return SparseRows(taken.indptr, taken.indices, taken.data, self.n_columns, self.is_sorted)
+
     def renumbered(self, columns: Array, n_columns: int) -> SparseRows:
         """Move column j to `columns[j]`, or drop it where that is negative."""
         indptr = np.zeros(len(self) + 1, np.int64)

@@ -370,11 +370,23 @@ class Counts(_DocumentView):
     document, compute it once per document on `rows`, then `spread` it.
     """
 
+    def __init__(
+        self,
+        corpus: CorpusStatistics,
+        traits: Traits,
+        block: SparseRows,
+        whole: SparseRows | None = None,
+    ) -> None:
+        super().__init__(corpus, traits, block)
+        # The block may hold only some cells of these rows, as when a query follows an edit.
+        self._whole = block if whole is None else whole
+
     @quantity
     def rows(self) -> Rows:
         """The same block, one value for each document."""
         self._refuse_if_tf_only()
-        return Rows(self._corpus, self._traits, self._block, self.tf)
+        whole = self._whole.floats()
+        return Rows(self._corpus, self._traits, whole, whole.data)
 
     def spread(self, values: FloatArray) -> FloatArray:
         """Repeat each document's value for each of its counts.

@@ -33,6 +33,13 @@ class Vocabulary(Sequence[str]):
         return Vocabulary(Spans.from_strings(terms))
 
     @staticmethod
+    def from_lexicon(lexicon: Lexicon) -> Vocabulary:
+        """Its terms so far. It stays the lookup table, and so may come to know later ones too."""
+        vocabulary = Vocabulary(lexicon.spans())
+        vocabulary.lexicon = lexicon
+        return vocabulary
+
+    @staticmethod
     def from_utf8(utf8: bytes, lengths: Array, is_sorted: bool = False) -> Vocabulary:
         """The inverse of `to_utf8`. Raises ValueError unless the lengths cover the bytes."""
         if lengths.min(initial=0) < 0 or lengths.max(initial=0) > len(utf8):

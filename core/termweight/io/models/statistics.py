@@ -42,7 +42,7 @@ def read_layout(field: Field, n_rows: int | None, n_columns: int) -> tuple[Array
 def write_statistics(statistics: Statistics) -> dict[str, Any]:
     by_class = None
     if statistics.by_class:
-        tables = {name: _sorted(table) for name, table in sorted(statistics.by_class.items())}
+        tables = {name: sorted_rows(table) for name, table in sorted(statistics.by_class.items())}
         by_class = {
             "classes": write_values(statistics.classes, "the labels"),
             "sizes": statistics.class_sizes,
@@ -59,7 +59,7 @@ def _dense(row: SparseRows) -> Array:
     return values
 
 
-def _sorted(table: SparseRows) -> SparseRows:
+def sorted_rows(table: SparseRows) -> SparseRows:
     if table.is_sorted:
         return table
     indices, data = np.empty_like(table.indices), np.empty_like(table.data)

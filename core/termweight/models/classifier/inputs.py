@@ -95,7 +95,7 @@ class Schema(Caching):
     @staticmethod
     def from_input(X: Any, any_object: bool) -> Schema:
         """With `any_object`, the user's code reads the documents, so a dict may be one."""
-        names, cells_of = _opened(X, takes_records=not any_object)
+        names, cells_of = open_frame(X, takes_records=not any_object)
         if len(names) < 2:
             return Schema([Column(name, "text") for name in names], list(names))
         columns = assign_roles({name: cells_of(name) for name in names})
@@ -134,7 +134,7 @@ class Schema(Caching):
     def read(self, X: Any, any_object: bool) -> Inputs:
         """With `any_object`, the user's code reads the documents, so they need not be strings."""
         own, X = self.names, list(X) if isinstance(X, Iterator) else X
-        given, cells_of = _opened(X, takes_records=bool(own) or not any_object)
+        given, cells_of = open_frame(X, takes_records=bool(own) or not any_object)
         if len(own) < 2 and not given:
             if own and hasattr(type(X), "loc") and own[0] in X.index:
                 raise TypeError("This is one row of a frame. Pass [dict(row)], or frame.iloc[[k]].")
@@ -213,7 +213,7 @@ def _printed(cell: Any) -> str | None:
     return text and str(cell)
 
 
-def _opened(X: Any, takes_records: bool) -> tuple[dict[str, Any], Callable[[str], list[Any]]]:
+def open_frame(X: Any, takes_records: bool) -> tuple[dict[str, Any], Callable[[str], list[Any]]]:
     """A frame's keys by their names as strings, and a function from a name to its cells.
 
     Documents have no keys.
