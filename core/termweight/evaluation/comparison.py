@@ -1,15 +1,17 @@
-"""The outcome of `compare`."""
+"""The outcome of `compare`, and what that of `compare_search` shares with it."""
 
+from abc import abstractmethod
 from collections.abc import Mapping
 from numbers import Real
 from types import EllipsisType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import attrs
 import numpy as np
 
 from termweight._support.errors import SchemeError
 from termweight.evaluation.results import (
+    Outcome,
     Result,
     Trial,
     best_first,
@@ -56,7 +58,136 @@ class Experiment:
     facts: Mapping[str, Any]
 
 
-class Comparison(Report):
+class BaseComparison[R: Outcome](Report):
+    """Rows that are tested against a baseline, and the tables and plots that are made of them."""
+
+    metrics: ClassVar[Mapping[str, str]]
+    _layouts: ClassVar[tuple[str, ...]] = ("classifier",)
+    results: tuple[R, ...]
+    sweeps: Mapping[str, Sweep]
+    baseline: str
+    metric: str
+    confidence: float
+
+    @abstractmethod
+    def in_given_order(self) -> list[R]: ...
+
+    @abstractmethod
+    def summary(self) -> dict[str, Any]: ...
+
+    @abstractmethod
+    def design(self) -> tuple[str, list[str]]: ...
+
+    @property
+    def best(self) -> R:
+        """The result with the highest score. Having been picked for it, it is a little high."""
+        return min(self.results, key=best_first)
+
+    def to_records(self) -> list[dict[str, Any]]:
+        """A flat dict for each result, as `pandas.DataFrame` takes them."""
+        return [result.as_record() for result in self.results]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The summary and the results, with the scores of each fold, class or query."""
+        return {**self.summary(), "results": [result.as_dict() for result in self.results]}
+
+    def table(self, columns: str | None = None) -> TableReport:
+        """Lay the scores out as a paper does, with the best in bold and significance marked.
+
+        Parameters
+        ----------
+        columns : str, default=None
+            What runs across, while the schemes run down: "classifier", "n_features",
+            "train_size", a parameter that varies between rows, or "class" for each class's F1.
+            None takes what `plot` would, or else the classifiers.
+
+        Returns
+        -------
+        TableReport
+            It prints, and has `write`, `to_latex` and the like.
+        """
+        choices = [*self._layouts, *quantities(self.results, self.sweeps)]
+        along = resolve(columns or self._default_quantity() or "classifier", choices, "columns")
+        return TableReport(self._table(along))
+
+    def _table(self, along: str) -> Table:
+        placed = place({"": self.in_given_order()}, along, self.sweeps)
+        subject, notes = self.design()
+        notes = [marks_note([self.summary()]), *notes]
+        return score_table(placed, along, self.metrics[self.metric], subject, notes)
+
+    def to_latex(
+        self, columns: str | None = None, *, caption: str | None = None, label: str | None = None
+    ) -> str:
+        """A LaTeX float, which needs the packages booktabs and graphicx.
+
+        Parameters
+        ----------
+        columns : str, default=None
+            As for `table`. If it is None and only the scheme varies, this is the printed table.
+        caption : str, default=None
+            Plain text that takes the place of the title. The notes follow it.
+        label : str, default=None
+            The name by which the paper refers to the table.
+
+        Returns
+        -------
+        str
+        """
+        if columns or self._default_quantity() or len({r.setting for r in self.results}) > 1:
+            return self.table(columns).to_latex(caption=caption, label=label)
+        return super().to_latex(caption=caption, label=label)
+
+    def plot(self, x: str | None = None, *, kind: str | None = None) -> Figure:
+        """Draw the scores as curves, or the differences from the baseline. Needs matplotlib.
+
+        Parameters
+        ----------
+        x : str, default=None
+            "n_features", "train_size", or a parameter that varies between rows, such as "k",
+            "rank" or "lam". None takes the first of these that varies.
+        kind : {"curves", "differences"}, default=None
+            None gives curves if anything varies, with a line for each scheme and a panel for
+            each classifier.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+            pyplot knows nothing of it.
+        """
+        from termweight.evaluation import plots
+
+        metric, sweeps = self.metrics[self.metric], self.sweeps
+        kind = choose_plot(kind, x, "curves" if self._default_quantity() else "differences")
+        if resolve(kind, ["curves", "differences"], "kind") == "differences":
+            label = f"{metric} gain, {level(self.confidence)} CI\n(points)"
+            return plots.intervals(self.results, label, correction([self.summary()]))
+        return plots.curves({"": self.in_given_order()}, x, sweeps, metric)
+
+    def _default_quantity(self) -> str | None:
+        """The first quantity that varies, except one whose curves would hide competitors' names."""
+        sweeps = {k: each for k, each in self.sweeps.items() if not each.has_named_rows}
+        return next(iter(quantities(self.results, sweeps)), None)
+
+    def _name_of(self, scheme: Any) -> str:
+        names = list(dict.fromkeys(each.scheme for each in self.results))
+        # A tuned row also answers to its plain name, unless an untuned one has that.
+        rows = {untuned_name(name): name for name in names} | {name: name for name in names}
+        if isinstance(scheme, str) and scheme in rows:
+            return rows[scheme]
+        try:
+            name = self._canonical(scheme)
+        except SchemeError as error:
+            raise SchemeError(f"{error}\nThe rows here are {', '.join(names)}.") from None
+        if name not in rows:
+            raise ValueError(f"{name!r} was not compared. The schemes are {', '.join(names)}.")
+        return rows[name]
+
+    def _canonical(self, scheme: Any) -> str:
+        return str(parse(scheme))
+
+
+class Comparison(BaseComparison[Result]):
     """The scores of schemes on one corpus, each tested against a baseline. `compare` makes it.
 
     Attributes
@@ -69,19 +200,17 @@ class Comparison(Report):
     confidence : float
     """
 
+    metrics = METRICS
+    _layouts = ("classifier", "class")
+
     def __init__(
         self, experiment: Experiment, baseline: str, metric: str, confidence: float
     ) -> None:
-        self.experiment, self.splits = experiment, experiment.splits
+        self.experiment, self.splits, self.sweeps = experiment, experiment.splits, experiment.sweeps
         self.baseline, self.metric, self.confidence = baseline, metric, float(confidence)
         self.results = results_of(
             experiment.trials, experiment.labels, self.splits, baseline, metric, self.confidence
         )
-
-    @property
-    def best(self) -> Result:
-        """The result with the highest score. Having been picked for it, it is a little high."""
-        return min(self.results, key=best_first)
 
     def result(
         self,
@@ -171,109 +300,20 @@ class Comparison(Report):
             "unreached_limits": list(unreached_limits(self.results).values()),
         }
 
-    def to_records(self) -> list[dict[str, Any]]:
-        """A flat dict for each result, as `pandas.DataFrame` takes them."""
-        return [result.as_record() for result in self.results]
-
-    def to_dict(self) -> dict[str, Any]:
-        """The summary and the results, with the scores of each fold and each class."""
-        return {**self.summary(), "results": [result.as_dict() for result in self.results]}
-
     def tables(self) -> list[Table]:
         """The table that is printed, with a row for each result."""
         return [comparison_table(self.results, self.summary())]
 
-    def table(self, columns: str | None = None) -> TableReport:
-        """Lay the scores out as a paper does, with the best in bold and significance marked.
+    def design(self) -> tuple[str, list[str]]:
+        """The corpus in a few words, and what a reader must know about the scores."""
+        facts = self.summary()
+        return corpus_title(facts), design_notes(facts)
 
-        Parameters
-        ----------
-        columns : str, default=None
-            What runs across, while the schemes run down: "classifier", "n_features",
-            "train_size", a parameter that varies between rows, or "class" for each class's F1.
-            None takes what `plot` would, or else the classifiers.
-
-        Returns
-        -------
-        TableReport
-            It prints, and has `write`, `to_latex` and the like.
-        """
-        sweeps, facts = self.experiment.sweeps, self.summary()
-        choices = ["classifier", "class", *quantities(self.results, sweeps)]
-        along = resolve(columns or self._default_quantity() or "classifier", choices, "columns")
-        placed = place({"": self.in_given_order()}, along, sweeps)
-        subject, notes = corpus_title(facts), design_notes(facts)
-        if along == "class":
-            return TableReport(class_table(placed, self.experiment.labels.classes, subject, notes))
-        notes.insert(0, marks_note([facts]))
-        return TableReport(score_table(placed, along, METRICS[self.metric], subject, notes))
-
-    def to_latex(
-        self, columns: str | None = None, *, caption: str | None = None, label: str | None = None
-    ) -> str:
-        """A LaTeX float, which needs the packages booktabs and graphicx.
-
-        Parameters
-        ----------
-        columns : str, default=None
-            As for `table`. If it is None and only the scheme varies, this is the printed table.
-        caption : str, default=None
-            Plain text that takes the place of the title. The notes follow it.
-        label : str, default=None
-            The name by which the paper refers to the table.
-
-        Returns
-        -------
-        str
-        """
-        if columns or self._default_quantity() or len({r.setting for r in self.results}) > 1:
-            return self.table(columns).to_latex(caption=caption, label=label)
-        return super().to_latex(caption=caption, label=label)
-
-    def plot(self, x: str | None = None, *, kind: str | None = None) -> Figure:
-        """Draw the scores as curves, or the differences from the baseline. Needs matplotlib.
-
-        Parameters
-        ----------
-        x : str, default=None
-            "n_features", "train_size", or a parameter that varies between rows, such as "k",
-            "rank" or "lam". None takes the first of these that varies.
-        kind : {"curves", "differences"}, default=None
-            None gives curves if anything varies, with a line for each scheme and a panel for
-            each classifier.
-
-        Returns
-        -------
-        matplotlib.figure.Figure
-            pyplot knows nothing of it.
-        """
-        from termweight.evaluation import plots
-
-        metric, sweeps = METRICS[self.metric], self.experiment.sweeps
-        kind = choose_plot(kind, x, "curves" if self._default_quantity() else "differences")
-        if resolve(kind, ["curves", "differences"], "kind") == "differences":
-            label = f"{metric} gain, {level(self.confidence)} CI\n(points)"
-            return plots.intervals(self.results, label, correction([self.summary()]))
-        return plots.curves({"": self.in_given_order()}, x, sweeps, metric)
-
-    def _default_quantity(self) -> str | None:
-        """The first quantity that varies, except one whose curves would hide competitors' names."""
-        sweeps = {k: each for k, each in self.experiment.sweeps.items() if not each.has_named_rows}
-        return next(iter(quantities(self.results, sweeps)), None)
-
-    def _name_of(self, scheme: str | Scheme) -> str:
-        names = list(dict.fromkeys(each.scheme for each in self.results))
-        # A tuned row also answers to its plain name, unless an untuned one has that.
-        rows = {untuned_name(name): name for name in names} | {name: name for name in names}
-        if isinstance(scheme, str) and scheme in rows:
-            return rows[scheme]
-        try:
-            name = str(parse(scheme))
-        except SchemeError as error:
-            raise SchemeError(f"{error}\nThe rows here are {', '.join(names)}.") from None
-        if name not in rows:
-            raise ValueError(f"{name!r} was not compared. The schemes are {', '.join(names)}.")
-        return rows[name]
+    def _table(self, along: str) -> Table:
+        if along != "class":
+            return super()._table(along)
+        placed = place({"": self.in_given_order()}, along, self.sweeps)
+        return class_table(placed, self.experiment.labels.classes, *self.design())
 
     def _untrained_classes(self) -> list[str]:
         """The classes that some split tests without having trained on them."""
@@ -291,9 +331,9 @@ def choose_plot(kind: str | None, x: str | None, default: str) -> str:
     return kind or ("curves" if x else default)
 
 
-def check_metric(metric: object) -> None:
-    if not (isinstance(metric, str) and metric in METRICS):
-        raise ValueError(f"metric must be one of {', '.join(METRICS)}, not {metric!r}.")
+def check_metric(metric: object, metrics: Mapping[str, str] = METRICS) -> None:
+    if not (isinstance(metric, str) and metric in metrics):
+        raise ValueError(f"metric must be one of {', '.join(metrics)}, not {metric!r}.")
 
 
 def check_confidence(confidence: object) -> None:

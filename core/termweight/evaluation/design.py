@@ -185,7 +185,7 @@ def plan_tuning(
 
     The first competitor is the baseline. Its classifier is tuned, but not its own parameters.
     """
-    targets = [{}, *(_targets(tune, each) for each in competitors[1:])]
+    targets = [{}, *(tuning_targets(tune, each) for each in competitors[1:])]
     rows = {}
     for each, names in zip(competitors, targets, strict=True):
         row = attrs.evolve(each, name=tuned_name(each.name, names), tuned=tuple(names))
@@ -215,7 +215,7 @@ def _grid(
     for_model: Mapping[str, str],
     learner: ClassifierSpec,
 ) -> Grid:
-    for_learner = _targets(tune, learner)
+    for_learner = tuning_targets(tune, learner)
     variants = {tuned_name(name, for_learner): each for name, each in learner.variants.items()}
     learner = attrs.evolve(learner, variants=variants, tuned=tuple(for_learner))
     if competitor.is_classifier:
@@ -223,15 +223,15 @@ def _grid(
     for key in for_model.keys() & for_learner.keys():
         raise _ambiguous(key, [_CLASSIFIER + for_learner[key], for_model[key]])
     models = [
-        (each, competitor.with_parameters(each.parameters)) for each in _choices(tune, for_model)
+        (each, competitor.with_parameters(each.parameters)) for each in grid_points(tune, for_model)
     ]
-    learner_choices = _choices(tune, for_learner)
+    learner_choices = grid_points(tune, for_learner)
     for each in learner_choices:
         learner.with_parameters(each.parameters)  # refuses a bad C before any work
     return Grid(learner, models, learner_choices)
 
 
-def _targets(tune: Iterable[str], owner: Competitor | ClassifierSpec) -> dict[str, str]:
+def tuning_targets(tune: Iterable[str], owner: Competitor | ClassifierSpec) -> dict[str, str]:
     """Maps each key of `tune` that applies to the owner to the parameter that it sets."""
     if isinstance(owner, Competitor):
         prefix, title, model = "", owner.name, owner.model
@@ -272,7 +272,7 @@ def _matches(key: str, names: Sequence[str]) -> list[str]:
     return [name for name in names if any(f"__{name}".endswith(f"__{each}") for each in keys)]
 
 
-def _choices(tune: Mapping[str, list[Any]], names: Mapping[str, str]) -> list[Choice]:
+def grid_points(tune: Mapping[str, list[Any]], names: Mapping[str, str]) -> list[Choice]:
     return [
         Choice(
             dict(zip(names, values, strict=True)), dict(zip(names.values(), values, strict=True))

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from termweight.evaluation.results import Result
+from termweight.evaluation.results import Outcome
 from termweight.evaluation.sweeps import (
     QUANTITIES,
     PlacedResult,
@@ -28,7 +28,7 @@ from termweight.reports.scores import Interval
 
 
 def curves(
-    results: Mapping[str, Sequence[Result]],
+    results: Mapping[str, Sequence[Outcome]],
     x: str | None,
     sweeps: Mapping[str, Sweep],
     metric: str,
@@ -54,7 +54,7 @@ def curves(
     return plot_curves(points, baseline, QUANTITIES.get(x, x), f"{metric} (%)")
 
 
-def intervals(results: Sequence[Result], label: str, correction: str) -> Figure:
+def intervals(results: Sequence[Outcome], label: str, correction: str) -> Figure:
     panels: dict[str, dict[str, Difference]] = {}
     limits = unreached_limits(results)
     for each in results:
@@ -63,7 +63,7 @@ def intervals(results: Sequence[Result], label: str, correction: str) -> Figure:
     return plot_intervals(panels, label, correction)
 
 
-def heat_map(rows: Sequence[Sequence[Result]], corpora: Sequence[str], label: str) -> Figure:
+def heat_map(rows: Sequence[Sequence[Outcome]], corpora: Sequence[str], label: str) -> Figure:
     """Each row has one scheme's results in one setting, on each corpus."""
     panels: dict[str, dict[str, list[Difference]]] = {}
     firsts = [row[0] for row in rows]
@@ -72,13 +72,13 @@ def heat_map(rows: Sequence[Sequence[Result]], corpora: Sequence[str], label: st
     return plot_heat_map(panels, corpora, label)
 
 
-def _title(result: Result, results: Sequence[Result], features: Any = None) -> str:
+def _title(result: Outcome, results: Sequence[Outcome], features: Any = None) -> str:
     has_all = result.n_features is None and any(each.n_features for each in results)
     setting = result.setting._replace(n_features=features or result.n_features)
     return str(setting) + ", all features" * has_all
 
 
-def _difference(result: Result) -> Difference:
+def _difference(result: Outcome) -> Difference:
     if result.difference is not None and result.difference_interval is not None:
         interval = Interval(*(100 * bound for bound in result.difference_interval))
         return Difference(100 * result.difference, interval, result.significant)

@@ -9,21 +9,19 @@ import attrs
 import numpy as np
 
 from termweight.evaluation import significance
-from termweight.evaluation.comparison import Comparison, check_confidence, choose_plot
-from termweight.evaluation.results import Result, Setting
+from termweight.evaluation.comparison import BaseComparison, check_confidence, choose_plot
+from termweight.evaluation.results import Outcome, Setting
 from termweight.evaluation.significance import Friedman
 from termweight.evaluation.sweeps import place, quantities, resolve
 from termweight.evaluation.tables import (
     TableColumn,
     correction,
-    design_notes,
     failure_notes,
     marks_note,
     row_table,
     score_table,
 )
 from termweight.reports.report import Report, TableReport, p_text, percent
-from termweight.reports.scores import METRICS
 from termweight.reports.tables import Table
 
 if TYPE_CHECKING:
@@ -68,7 +66,7 @@ class Ranking(Report):
 
     Parameters
     ----------
-    comparisons : dict of str to Comparison
+    comparisons : dict of str to Comparison, or to SearchComparison
         By corpus. They must have the same schemes, classifiers, numbers of features, training
         sizes and baseline. Each corpus is ranked by its own comparison's metric.
     post_hoc : {"nemenyi", "wilcoxon"}, default="nemenyi"
@@ -89,7 +87,7 @@ class Ranking(Report):
 
     def __init__(
         self,
-        comparisons: Mapping[str, Comparison],
+        comparisons: Mapping[str, BaseComparison[Any]],
         post_hoc: str = "nemenyi",
         confidence: float | None = None,
     ) -> None:
@@ -100,7 +98,7 @@ class Ranking(Report):
         self.post_hoc = resolve(post_hoc, list(POST_HOC_TESTS), "post_hoc")
         self.confidence = self._first.confidence if confidence is None else confidence
         check_confidence(self.confidence)
-        self._grid: dict[Setting, dict[str, dict[str, Result]]] = {}
+        self._grid: dict[Setting, dict[str, dict[str, Outcome]]] = {}
         for corpus, comparison in self.comparisons.items():
             for each in comparison.results:
                 self._grid.setdefault(each.setting, {}).setdefault(each.scheme, {})[corpus] = each
@@ -112,7 +110,7 @@ class Ranking(Report):
     def metric_names(self) -> str:
         """The metrics that rank the corpora, in words."""
         used = {each.metric for each in self.comparisons.values()}
-        return " or ".join(name for metric, name in METRICS.items() if metric in used)
+        return " or ".join(name for metric, name in self._first.metrics.items() if metric in used)
 
     def to_records(self) -> list[dict[str, Any]]:
         """A flat dict for each result on each corpus, as `pandas.DataFrame` takes them."""
@@ -186,7 +184,7 @@ class Ranking(Report):
         TableReport
             It prints, and has `write`, `to_latex` and the like.
         """
-        sweeps = self._first.experiment.sweeps
+        sweeps = self._first.sweeps
         choices = ["corpus", "classifier", *quantities(self._first.results, sweeps)]
         along = resolve(columns or "corpus", choices, "columns")
         placed = place(self._by_corpus(), along, sweeps)
@@ -244,7 +242,7 @@ class Ranking(Report):
             label = f"{self.metric_names} minus baseline (points)\nbold: significant, with"
             label += f"\n{correction(self._summaries)}"
             return plots.heat_map(rows, list(self.comparisons), label)
-        sweeps = self._first.experiment.sweeps
+        sweeps = self._first.sweeps
         results = {name: each.in_given_order() for name, each in self.comparisons.items()}
         return plots.curves(results, x, sweeps, self.metric_names)
 
@@ -300,7 +298,7 @@ class Ranking(Report):
     def _subject(self) -> str:
         return f"{len(self.comparisons)} {'corpus' if len(self.comparisons) == 1 else 'corpora'}"
 
-    def _by_corpus(self) -> dict[str, list[Result]]:
+    def _by_corpus(self) -> dict[str, list[Outcome]]:
         """In the order of the standings."""
         rows = [self._grid[each.setting][each.scheme] for each in self.standings]
         return {corpus: [row[corpus] for row in rows] for corpus in self.comparisons}
@@ -308,7 +306,7 @@ class Ranking(Report):
     def _design_notes(self) -> list[str]:
         corpora: dict[str, list[str]] = {}
         for name, each in self.comparisons.items():
-            for note in design_notes(each.summary()):
+            for note in each.design()[1]:
                 corpora.setdefault(note, []).append(name)
         return [
             note if len(names) == len(self.comparisons) else f"{', '.join(names)}: {note}"
@@ -333,9 +331,12 @@ class Ranking(Report):
 
 def _check_alike(comparisons: Any) -> None:
     if not isinstance(comparisons, Mapping) or not all(
-        isinstance(each, Comparison) for each in comparisons.values()
+        isinstance(each, BaseComparison) for each in comparisons.values()
     ):
-        raise TypeError("A Ranking takes a dict from each corpus's name to what compare returned.")
+        raise TypeError(
+            "A Ranking takes a dict from each corpus's name to what compare returned, "
+            "or compare_search."
+        )
     if not comparisons:
         raise ValueError("A Ranking needs at least one comparison.")
     rows = {
@@ -353,7 +354,7 @@ def _check_alike(comparisons: Any) -> None:
 
 
 def _scheme_rank(
-    row: Mapping[str, Result], mean_rank: float | None, p_values: Mapping[str, float]
+    row: Mapping[str, Outcome], mean_rank: float | None, p_values: Mapping[str, float]
 ) -> SchemeRank:
     first = next(iter(row.values()))
     proven = [each.difference or 0 for each in row.values() if each.significant]

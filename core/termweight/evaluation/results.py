@@ -121,8 +121,66 @@ def name_of_test(splits: Sequence[Split], metric: str) -> str:
     return "exact McNemar test" if metric == "accuracy" else "paired randomisation test"
 
 
-@attrs.frozen
-class Result:
+@attrs.frozen(kw_only=True)
+class Outcome:
+    """What every comparison's rows have, and all that the tables, plots and `Ranking` read."""
+
+    scheme: str
+    classifier: str = "search"
+    n_features: int | None = None
+    train_size: int | None = None
+    is_baseline: bool
+    n_terms: int | None = None
+    score: float | None = None
+    difference: float | None = None
+    difference_interval: Interval | None = None
+    p_value: float | None = None
+    p_holm: float | None = None
+    n_tests: int = 0
+    significant: bool = False
+    seconds: float | None = attrs.field(default=None, eq=False)
+    failure: str | None = None
+    warnings: tuple[str, ...] = ()
+    tuned: list[dict[str, Any]] = attrs.field(factory=list, repr=False, hash=False)
+
+    @property
+    def setting(self) -> Setting:
+        """The classifier, number of features and training size."""
+        return Setting(self.classifier, self.n_features, self.train_size)
+
+    @property
+    def is_below_limit(self) -> bool:
+        """Whether it had fewer terms than `n_features` allows."""
+        return 0 < (self.n_terms or 0) < (self.n_features or 0)
+
+    def as_record(self) -> dict[str, Any]:
+        """The fields as flat values, without the scores of each fold, class or query."""
+        record = {}
+        for name, value in self._fields().items():
+            if name.endswith("_interval"):
+                stem = name.removesuffix("_interval")
+                record[f"{stem}_low"], record[f"{stem}_high"] = value or (None, None)
+            elif name != "tuned" and not isinstance(value, Mapping):
+                record[name] = " ".join(value) or None if name == "warnings" else value
+        for key in self.tuned[0] if self.tuned else ():
+            record[f"tuned_{key}"] = " ".join(str(choice[key]) for choice in self.tuned)
+        return record
+
+    def as_dict(self) -> dict[str, Any]:
+        """The fields, as JSON can hold them."""
+        tuned = [{key: _plain(value) for key, value in choice.items()} for choice in self.tuned]
+        return self._fields() | {"tuned": tuned}
+
+    def _fields(self) -> dict[str, Any]:
+        """The public fields. A subclass's own scores go before the one that is tested."""
+        fields = attrs.asdict(self, recurse=False, filter=lambda field, _: field.name[0] != "_")
+        shared = list(attrs.fields_dict(Outcome))
+        last = {name: fields.pop(name) for name in shared[shared.index("score") :]}
+        return fields | last
+
+
+@attrs.frozen(kw_only=True)
+class Result(Outcome):
     """How one scheme did with one classifier. Scores are shares from 0 to 1.
 
     Attributes
@@ -147,40 +205,13 @@ class Result:
     tuned : for each split, the value that was chosen for each key of `tune` that applies here.
     """
 
-    scheme: str
-    classifier: str
-    n_features: int | None
-    train_size: int | None
-    is_baseline: bool
-    n_terms: int | None = None
     accuracy: float | None = None
     accuracy_interval: Interval | None = None
     micro_f1: float | None = None
     macro_f1: float | None = None
-    score: float | None = None
-    difference: float | None = None
-    difference_interval: Interval | None = None
-    p_value: float | None = None
-    p_holm: float | None = None
-    n_tests: int = 0
-    significant: bool = False
-    seconds: float | None = attrs.field(default=None, eq=False)
-    failure: str | None = None
-    warnings: tuple[str, ...] = ()
     fold_scores: Mapping[str, tuple[float, ...]] = attrs.field(factory=dict, repr=False, hash=False)
-    tuned: list[dict[str, Any]] = attrs.field(factory=list, repr=False, hash=False)
     _counts: tuple[ConfusionCounts, ...] = attrs.field(default=(), repr=False, eq=False)
     _labels: Labels | None = attrs.field(default=None, repr=False, eq=False)
-
-    @property
-    def setting(self) -> Setting:
-        """The classifier, number of features and training size."""
-        return Setting(self.classifier, self.n_features, self.train_size)
-
-    @property
-    def is_below_limit(self) -> bool:
-        """Whether it had fewer terms than `n_features` allows."""
-        return 0 < (self.n_terms or 0) < (self.n_features or 0)
 
     @property
     def predictions(self) -> list[Array]:
@@ -202,23 +233,9 @@ class Result:
             return {}
         return ConfusionCounts.pooled(self._counts).by_class(self._labels.classes)
 
-    def as_record(self) -> dict[str, Any]:
-        """The fields as flat values, without the scores of the folds and the classes."""
-        record = {}
-        for name, value in self._fields().items():
-            if name.endswith("_interval"):
-                stem = name.removesuffix("_interval")
-                record[f"{stem}_low"], record[f"{stem}_high"] = value or (None, None)
-            elif name not in ("fold_scores", "tuned"):
-                record[name] = " ".join(value) or None if name == "warnings" else value
-        for key in self.tuned[0] if self.tuned else ():
-            record[f"tuned_{key}"] = " ".join(str(choice[key]) for choice in self.tuned)
-        return record
-
     def as_dict(self) -> dict[str, Any]:
         """The fields and the scores by class, as JSON can hold them."""
-        return self._fields() | {
-            "tuned": [{key: _plain(v) for key, v in choice.items()} for choice in self.tuned],
+        return super().as_dict() | {
             "by_class": {str(label): each._asdict() for label, each in self.by_class.items()},
         }
 
@@ -229,9 +246,6 @@ class Result:
             return np.asarray(labels)
         rows = np.split(labels, given.indptr[1:-1])
         return np.fromiter((set(row.tolist()) for row in rows), object, len(rows))
-
-    def _fields(self) -> dict[str, Any]:
-        return attrs.asdict(self, recurse=False, filter=lambda field, _: field.name[0] != "_")
 
 
 def _plain(value: object) -> object:
@@ -264,18 +278,14 @@ def results_of(
             )
         results.append(result)
     families = ([each for each in results if each.setting == setting] for setting in baselines)
-    return tuple(
-        each
-        for family in families
-        for each in sorted(_corrected(family, confidence), key=best_first)
-    )
+    return tuple(each for family in families for each in corrected(family, confidence))
 
 
-def _corrected(family: Sequence[Result], confidence: float) -> list[Result]:
-    """With Holm's correction among these results."""
+def corrected[R: Outcome](family: Sequence[R], confidence: float) -> list[R]:
+    """With Holm's correction among these results, and the best first."""
     tested = {each.scheme: each.p_value for each in family if each.p_value is not None}
     p_holm = dict(zip(tested, holm(list(tested.values())), strict=True))
-    return [
+    results = [
         attrs.evolve(
             each,
             p_holm=p_holm.get(each.scheme),
@@ -284,9 +294,10 @@ def _corrected(family: Sequence[Result], confidence: float) -> list[Result]:
         )
         for each in family
     ]
+    return sorted(results, key=best_first)
 
 
-def best_first(result: Result) -> tuple[float, bool]:
+def best_first(result: Outcome) -> tuple[float, bool]:
     """A key for sorting. The baseline wins a tie."""
     return (1 if result.score is None else -round(result.score, 12)), not result.is_baseline
 
@@ -295,7 +306,11 @@ def _scored(
     trial: Trial, labels: Labels, is_baseline: bool, metric: str, size: int, confidence: float
 ) -> Result:
     result = Result(
-        trial.scheme, *trial.setting, is_baseline, trial.n_terms, warnings=trial.warnings
+        scheme=trial.scheme,
+        **trial.setting._asdict(),
+        is_baseline=is_baseline,
+        n_terms=trial.n_terms,
+        warnings=trial.warnings,
     )
     if trial.failure:
         return attrs.evolve(result, failure=trial.failure)

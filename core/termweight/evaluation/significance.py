@@ -47,6 +47,13 @@ def corrected_t_test(differences: FloatArray, test_to_train: float, confidence: 
     return Contrast(_around(mean, margin), 2 * float(stats.t.sf(abs(mean) / error, folds - 1)))
 
 
+def paired_t_test(differences: FloatArray, confidence: float) -> Contrast:
+    """Student's test of independent differences, such as those on each query."""
+    if len(differences) == 1:
+        return Contrast(Interval(-1.0, 1.0), 1.0)
+    return corrected_t_test(differences, 0, confidence)
+
+
 def mcnemar(right: Array, baseline_right: Array, confidence: float) -> Contrast:
     """McNemar's exact test on one test set, with Agresti and Min's interval."""
     gained, lost = int(np.sum(right & ~baseline_right)), int(np.sum(~right & baseline_right))

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from termweight.evaluation.results import Result
+from termweight.evaluation.results import Outcome
 
 ALIASES = {"k": "n_neighbors"}
 QUANTITIES = {"n_features": "number of features", "train_size": "training size", "n_neighbors": "k"}
@@ -25,13 +25,13 @@ class PlacedResult(NamedTuple):
     """A result at `value` along a quantity, or None if it has none. `others` are its other
     coordinates: the corpus, classifier, number of features and training size, in words."""
 
-    result: Result
+    result: Outcome
     scheme: str
     value: Any
     others: dict[str, str]
 
 
-def quantities(results: Sequence[Result], sweeps: Mapping[str, Sweep]) -> list[str]:
+def quantities(results: Sequence[Outcome], sweeps: Mapping[str, Sweep]) -> list[str]:
     """The names of the quantities that vary between the rows."""
     fields = [f for f in ("n_features", "train_size") if len({getattr(r, f) for r in results}) > 1]
     return [*fields, *sweeps]
@@ -51,7 +51,7 @@ def resolve(name: str, choices: Sequence[str], option: str) -> str:
 
 
 def place(
-    results: Mapping[str, Sequence[Result]], along: str, sweeps: Mapping[str, Sweep]
+    results: Mapping[str, Sequence[Outcome]], along: str, sweeps: Mapping[str, Sweep]
 ) -> list[PlacedResult]:
     """The results of each corpus, along a parameter, "corpus" or a field of their setting."""
     placed = []
@@ -78,7 +78,7 @@ def place(
     return placed
 
 
-def unreached_limits(results: Sequence[Result]) -> dict[int | None, str]:
+def unreached_limits(results: Sequence[Outcome]) -> dict[int | None, str]:
     """For each limit above the baseline's number of terms, words such as "1395 of 5000"."""
     baselines = sorted((r for r in results if r.is_baseline), key=lambda r: r.n_terms or 0)
     largest = {each.n_features: each for each in baselines}

@@ -2,9 +2,9 @@
 one other quantity across."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
-from termweight.evaluation.results import Result
+from termweight.evaluation.results import Outcome, Result
 from termweight.evaluation.sweeps import QUANTITIES, PlacedResult, describe, varying
 from termweight.reports.report import number, p_text, percent, points
 from termweight.reports.scores import METRICS
@@ -32,31 +32,51 @@ def correction(summaries: Sequence[Mapping[str, Any]]) -> str:
 
 def comparison_table(results: Sequence[Result], summary: Mapping[str, Any]) -> Table:
     """`summary` is that of a `Comparison`."""
-    metric, interval = summary["metric"], f"{level(summary['confidence'])} CI"
+    metric = summary["metric"]
     columns: list[TableColumn] = [
         ("accuracy", lambda row: percent(row.accuracy)),
-        (interval, lambda row: _span(row.accuracy_interval, percent)),
+        (_interval_heading(summary), lambda row: _span(row.accuracy_interval, percent)),
         ("micro-F1", lambda row: percent(row.micro_f1)),
         ("macro-F1", lambda row: percent(row.macro_f1)),
-        ("gain", lambda row: "baseline" if row.is_baseline else points(row.difference)),
-        (interval, lambda row: _span(row.difference_interval, points)),
-        ("p", lambda row: row.significant * "* " + p_text(row.p_holm)),
-        ("seconds", lambda row: "" if row.seconds is None else f"{row.seconds:.2f}"),
     ]
     if not summary["multi_label"] and metric != "micro_f1":
         del columns[2]  # With one label each, micro-F1 equals the accuracy.
     if any(each.is_below_limit for each in results):
         columns.insert(0, ("terms", lambda row: str(row.n_terms or "")))
+    subject, notes = corpus_title(summary), design_notes(summary)
+    return contrast_table(results, summary, columns, METRICS[metric], subject, notes)
+
+
+def _interval_heading(summary: Mapping[str, Any]) -> str:
+    return f"{level(summary['confidence'])} CI"
+
+
+def contrast_table(
+    results: Sequence[Outcome],
+    summary: Mapping[str, Any],
+    scores: Sequence[TableColumn],
+    metric: str,
+    subject: str,
+    design: Sequence[str],
+) -> Table:
+    """The columns of `scores`, then each row's test against the baseline and its tuned values."""
+    columns: list[TableColumn] = [
+        *scores,
+        ("gain", lambda row: "baseline" if row.is_baseline else points(row.difference)),
+        (_interval_heading(summary), lambda row: _span(row.difference_interval, points)),
+        ("p", lambda row: row.significant * "* " + p_text(row.p_holm)),
+        ("seconds", lambda row: "" if row.seconds is None else f"{row.seconds:.2f}"),
+    ]
     for key in dict.fromkeys(key for each in results for choice in each.tuned for key in choice):
         columns.append((key, _choices_of(key)))
     notes = [
-        f"Scores are in percent. gain: {METRICS[metric]} minus that of {summary['baseline']}.",
+        f"Scores are in percent. gain: {metric} minus that of {summary['baseline']}.",
         f"p: {summary['test']}, with {correction([summary])}; "
         f"* below {1 - summary['confidence']:.3g}.",
-        *design_notes(summary),
+        *design,
         *failure_notes((f"{each.scheme} with {each.setting}", each) for each in results),
     ]
-    return row_table(results, columns, corpus_title(summary), notes, METRICS[metric], "score")
+    return row_table(results, columns, subject, notes, metric, "score")
 
 
 def corpus_title(summary: Mapping[str, Any]) -> str:
@@ -103,7 +123,7 @@ def design_notes(summary: Mapping[str, Any]) -> list[str]:
     return notes
 
 
-def failure_notes(results: Iterable[tuple[str, Result]]) -> list[str]:
+def failure_notes(results: Iterable[tuple[str, Outcome]]) -> list[str]:
     """Each failure, and each row's first warning, said once for all the rows that share it."""
     subjects: dict[tuple[str, str], list[str]] = {}
     for subject, result in results:
@@ -155,8 +175,8 @@ def value_text(value: object) -> str:
     return number(value) if isinstance(value, int | float) else str(value)
 
 
-def _choices_of(key: str) -> Callable[[Result], str]:
-    def write(result: Result) -> str:
+def _choices_of(key: str) -> Callable[[Outcome], str]:
+    def write(result: Outcome) -> str:
         chosen = [value_text(choice[key]) for choice in result.tuned if key in choice]
         return "/".join(sorted(set(chosen), key=lambda text: (-chosen.count(text), text)))
 
@@ -194,14 +214,16 @@ def score_table(
     for row, rank in zip(cells, mean_ranks, strict=False):
         row[len(values)] = Cell("n/a", None) if rank is None else Cell(f"{rank:.2f}", -rank)
     header = [*map(value_text, values), *["mean rank"] * bool(mean_ranks)]
-    title = f"{metric[0].upper()}{metric[1:]} in percent, by {QUANTITIES.get(along, along)}"
+    # A name such as nDCG keeps its small first letter.
+    name = metric if metric[1].isupper() else metric[0].upper() + metric[1:]
+    title = f"{name} in percent, by {QUANTITIES.get(along, along)}"
     return _pivot(placed, cells, header, title, subject, notes)
 
 
 def class_table(
     placed: Sequence[PlacedResult], classes: Sequence[Any], subject: str, notes: Sequence[str]
 ) -> Table:
-    scores = [each.result.by_class for each in placed]
+    scores = [cast(Result, each.result).by_class for each in placed]
     classes = [label for label in classes if any(label in own for own in scores)]
     cells = [
         {k: _score(own[label].f1 if label in own else None) for k, label in enumerate(classes)}
