@@ -16,6 +16,9 @@ from .evaluation.ranking import Ranking as Ranking
 from .evaluation.ranking import SchemeRank as SchemeRank
 from .evaluation.results import Result as Result
 from .evaluation.results import Setting as Setting
+from .evaluation.retrieval import RetrievalResult as RetrievalResult
+from .evaluation.retrieval import SearchComparison as SearchComparison
+from .evaluation.retrieval import compare_search as compare_search
 from .evaluation.significance import Friedman as Friedman
 from .evaluation.splitting import Split as Split
 from .fitting.term_explanation import ClassCells as ClassCells

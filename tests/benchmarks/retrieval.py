@@ -9,8 +9,6 @@ import json
 import sys
 from pathlib import Path
 
-import numpy as np
-
 import termweight as tw
 
 SCHEMES = {
@@ -31,7 +29,6 @@ READINGS = {
         stop_words="function_words", language="english", stem=True
     ),
 }
-DISCOUNTS = 1 / np.log2(np.arange(2, 12))
 
 
 def read(path):
@@ -39,23 +36,23 @@ def read(path):
         return list(map(json.loads, lines))
 
 
-def ndcg(index, documents, queries):
-    """Every relevant document has the gain 1."""
-    index.fit([each["text"] for each in documents])
-    hits = index.search([each["text"] for each in queries], len(DISCOUNTS)).indices
-    scores = []
-    for rows, query in zip(hits, queries, strict=True):
-        gains = [row >= 0 and documents[row]["id"] in query["relevant"] for row in rows]
-        scores.append(DISCOUNTS @ gains / DISCOUNTS[: len(query["relevant"])].sum())
-    return np.mean(scores)
+def collection(folder, name):
+    """The documents, queries and judgements, as `compare_search` takes them."""
+    documents, queries = (
+        read(Path(folder, f"{name}-{x}.jsonl.gz")) for x in ("documents", "queries")
+    )
+    return (
+        {each["id"]: each["text"] for each in documents},
+        {number: each["text"] for number, each in enumerate(queries)},
+        {number: each["relevant"] for number, each in enumerate(queries)},
+    )
 
 
 if __name__ == "__main__":
-    data = [read(Path(sys.argv[1], f"cranfield-{x}.jsonl.gz")) for x in ("documents", "queries")]
+    data = collection(sys.argv[1], "cranfield")
+    comparisons = [tw.compare_search(*data, SCHEMES, vectorizer=each) for each in READINGS.values()]
     print(f"| model | `scheme` | `query_scheme` | {' | '.join(READINGS)} |\n{'|---' * 5}|")
-    for name, (scheme, query_scheme) in SCHEMES.items():
-        cells = [name, *(f"`{each}`".replace("|", r"\|") for each in (scheme, query_scheme))]
-        for vectorizer in READINGS.values():
-            index = tw.TermIndex(scheme, query_scheme=query_scheme, vectorizer=vectorizer)
-            cells.append(f"{ndcg(index, *data):.3f}")
+    for name, pair in SCHEMES.items():
+        cells = [name, *(f"`{each}`".replace("|", r"\|") for each in pair)]
+        cells += [f"{each.result(name).ndcg:.3f}" for each in comparisons]
         print(f"| {' | '.join(cells)} |")
