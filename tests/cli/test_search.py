@@ -8,6 +8,8 @@ from stemmer import needs_stemmer
 
 import termweight as tw
 
+QRELS = "query-id\tcorpus-id\tscore\n"
+
 
 def fields(outcome):
     assert outcome.status == 0, outcome.err
@@ -75,13 +77,14 @@ def test_mistakes_are_named(run, line, message):
     assert message in outcome.err
 
 
-@pytest.mark.usefixtures("pets")
+@pytest.mark.usefixtures("pets", "beir")
 def test_scikit_learn_is_not_imported():
     script = """
 import sys
 from termweight.cli import main
 assert not main("search pets.csv -o pets.tw --stop-words english".split())
 assert not main("search pets.tw cat".split())
+assert not main("search beir".split())
 assert "sklearn" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", script], check=True, capture_output=True)
@@ -92,3 +95,76 @@ def test_empty_rows_change_neither_numbers_nor_scores(run):
     header, *rows = Path("pets.csv").read_bytes().splitlines(keepends=True)
     Path("padded.csv").write_bytes(b",\r\n".join([header, *rows, b""]))
     assert fields(run("search padded.csv owl")) == fields(run("search pets.csv owl")) != []
+
+
+@pytest.fixture
+def beir():
+    """The folder's contents, as `compare_search` takes them."""
+    documents = [
+        {"_id": "d1", "title": "Owls", "text": "They hoot at night"},
+        {"_id": "d2", "title": "", "text": "Cats hunt at night"},
+        {"_id": "007", "text": "Dogs chase cats and bark"},
+    ]
+    queries = {"1": "owls", "2": "cats", "3": "dogs"}
+    Path("beir/qrels").mkdir(parents=True)
+    Path("beir/corpus.jsonl").write_text("\n".join(map(json.dumps, documents)))
+    lines = (json.dumps({"_id": int(k), "text": text}) for k, text in queries.items())
+    Path("beir/queries.jsonl").write_text("\n".join(lines))
+    Path("beir/qrels/test.tsv").write_text(QRELS + "1\td1\t1\n1\td2\t1\n2\t007\t2\n2\td2\t0\n")
+    texts = {each["_id"]: f"{each.get('title', '')} {each['text']}" for each in documents}
+    return texts, queries, {1: {"d1", "d2"}, 2: {"007": 2}}
+
+
+def test_ids_are_printed_and_saved(run):
+    Path("parts.csv").write_text("sku,text\n007,red bolt\nA-2,blue nut\n")
+    assert fields(run("search parts.csv bolt --id sku -o parts.tw"))[0][0] == "007"
+    assert fields(run("search parts.tw nut"))[0][0] == "A-2"
+    (hit,) = run("search parts.tw nut --json --explain").json["hits"]
+    assert (hit["id"], hit["index"], hit["terms"][0]["term"]) == ("A-2", 1, "nut")
+    assert tw.load("parts.tw").search(["bolt"]).ids == [["007"]]
+
+
+@pytest.mark.parametrize("feedback", [0, 1])
+def test_a_beir_folder_gives_the_measures_of_the_library(run, beir, feedback):
+    comparison = tw.compare_search(*beir, [tw.TermIndex()], feedback=feedback)
+    expected = comparison.in_given_order()[-1]
+    printed = run(f"search beir --json --feedback {feedback} --run out.run").json
+    for name in "ndcg", "map", "mrr", "recall":
+        assert printed[name] == pytest.approx(getattr(expected, name))
+    assert Path("out.run").read_text().startswith("1 Q0 d1 1 ")
+    assert f"{expected.ndcg:.4f}" in run(f"search beir --feedback {feedback}").out
+
+
+@pytest.mark.usefixtures("beir")
+def test_a_beir_folder_answers_a_query_or_without_judgements_its_own(run):
+    assert [row[0] for row in fields(run("search beir owls"))] == ["d1"]
+    assert [row[0] for row in fields(run("search beir owls --feedback 1"))] == ["d1", "d2"]
+    assert fields(run("search beir owls --format folder"))[0][2].endswith(".jsonl")
+    Path("beir/qrels/test.tsv").rename("beir/qrels/dev.tsv")
+    assert "It has dev.tsv" in run("search beir").err
+    assert run("search beir --split dev --json").json["n_queries"] == 2
+    Path("beir/qrels/dev.tsv").unlink()
+    hits = [row[:2] for row in fields(run("search beir -k 1"))]
+    assert hits == [["1", "d1"], ["2", "d2"], ["3", "007"]]
+
+
+@pytest.mark.usefixtures("beir")
+@pytest.mark.parametrize(
+    ("line", "file", "content", "message"),
+    [
+        ("a.csv cat --id id", "a.csv", "id,text\na,cat\na,dog", "record 2: its id 'a' is that of"),
+        ("a.csv cat --id id", "a.csv", "id,text\na,cat\n,dog", "record 2: the id in 'id' must"),
+        ("a.csv cat --id id", "a.csv", "", "a.csv: it holds no records"),
+        ("a.txt cat --run out", "a.txt", "cat", "need a BEIR folder"),
+        ("beir", "beir/qrels/test.tsv", QRELS + "1\td1\thigh", "'high' is not a whole number"),
+        ("beir", "beir/qrels/test.tsv", QRELS + "1\td1\t1\n1\td1\t2", "a second score"),
+        ("beir", "beir/qrels/test.tsv", QRELS + "1\tD1\t1", "No relevant document is in"),
+        ("beir", "beir/qrels/test.tsv", "1\td1\t1\n2\td2\t1", "query-id"),
+        ("beir --run beir/queries.jsonl", "a.txt", "", "it is an input"),
+    ],
+)
+def test_mistakes_in_ids_and_judgements_are_named(run, line, file, content, message):
+    Path(file).write_text(content)
+    outcome = run(f"search {line}")
+    assert outcome.status == 1
+    assert message in outcome.err
