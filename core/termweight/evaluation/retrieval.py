@@ -159,6 +159,14 @@ class SearchComparison(BaseComparison[RetrievalResult]):
         subject = f"{facts['n_documents']:,} documents, {facts['n_queries']:,} queries"
         return subject, [tuning] * bool(facts["tuned"]) + facts["notes"]
 
+    def _table(self, along: str) -> Table:
+        table, metric = super()._table(along), MEASURES[self.metric]
+        if along != "classifier":
+            return table
+        # Nothing runs across, so the one column is named for the metric.
+        title = f"{metric} in percent ({self.design()[0]})"
+        return attrs.evolve(table, title=title, header=["scheme", metric])
+
     def _canonical(self, scheme: Any) -> str:
         return _name(_as_index(scheme))
 
