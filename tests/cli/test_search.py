@@ -115,6 +115,11 @@ def beir():
     return texts, queries, {1: {"d1", "d2"}, 2: {"007": 2}}
 
 
+def test_feedback_finds_a_document_without_the_querys_words(run):
+    Path("a.txt").write_text("owls hoot\nthey hoot\n" + "cats purr\n" * 30)
+    assert [row[0] for row in fields(run("search a.txt owls --feedback 1"))] == ["0", "1"]
+
+
 def test_ids_are_printed_and_saved(run):
     Path("parts.csv").write_text("sku,text\n007,red bolt\nA-2,blue nut\n")
     assert fields(run("search parts.csv bolt --id sku -o parts.tw"))[0][0] == "007"
@@ -138,7 +143,6 @@ def test_a_beir_folder_gives_the_measures_of_the_library(run, beir, feedback):
 @pytest.mark.usefixtures("beir")
 def test_a_beir_folder_answers_a_query_or_without_judgements_its_own(run):
     assert [row[0] for row in fields(run("search beir owls"))] == ["d1"]
-    assert [row[0] for row in fields(run("search beir owls --feedback 1"))] == ["d1", "d2"]
     assert fields(run("search beir owls --format folder"))[0][2].endswith(".jsonl")
     Path("beir/qrels/test.tsv").rename("beir/qrels/dev.tsv")
     assert "It has dev.tsv" in run("search beir").err

@@ -101,7 +101,9 @@ def test_a_query_is_scored_with_the_values_that_are_best_on_the_others():
 
 
 def test_feedback_makes_rows_or_is_tuned():
-    data = collection()
+    documents, queries, relevant = collection()
+    # Feedback adds only terms that few documents hold.
+    data = {k: f"{text} rare{k % 40}" for k, text in documents.items()}, queries, relevant
     rows = tw.compare_search(*data, {"A": BM25}, feedback=[0, 3]).in_given_order()
     assert [each.scheme for each in rows] == ["A", "A, feedback=3"]
     tuned = tw.compare_search(*data, {"A": BM25}, tune={"feedback": [3]})

@@ -175,7 +175,7 @@ def _measure(
 ) -> None:
     from termweight.search.measures import DEPTH, MEASURES, Judgements
 
-    judgements = Judgements(state.ids or (), queries, relevant)
+    judgements = Judgements(state.ids or range(state.n_documents), queries, relevant)
     k = min(DEPTH, state.n_documents)
     hits = judgements.ranked(*state.search(judgements.queries, k, n_jobs, feedback=feedback))
     means = {name: float(each.mean()) for name, each in judgements.measure(hits).items()}
