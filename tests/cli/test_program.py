@@ -164,7 +164,7 @@ def test_the_manual_s_commands_run(run, pets):
         shutil.copy("pets.csv", name)
     page = (Path(__file__).parents[2] / "docs/command-line.md").read_text("utf-8")
     lines = re.findall(r"^termweight (.*)", page, re.MULTILINE)
-    assert len(lines) == 12
+    assert len(lines) == 13
     for line in lines:
         status, out, err = run("", *shlex.split(line))
         assert (status, bool(out or "Wrote" in err)) == (0, True), err
