@@ -1,6 +1,6 @@
 """Text in, labels out."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -155,24 +155,7 @@ class TermClassifier(ReadsText, ClassifierMixin, StatefulEstimator[ClassifierSta
         -------
         self
         """
-        generator = check_random_state(self.random_state)
-        seed: Any = (
-            self.random_state if is_whole(self.random_state) else generator.randint(2**31 - 1)
-        )
-        config = ClassifierConfig.from_parameters(
-            self.scheme,
-            vectorizer_options(self.vectorizer, self, parse_schemes(self.scheme)),
-            None if self.estimator is None else EstimatorLearner(self.estimator),
-            self.class_weight,
-            self.threshold,
-            self.max_bytes,
-            int(seed),
-        )
-
-        def file_size(state: ClassifierState) -> int:
-            reading = getattr(self, "reading_", {})
-            return saved_size(saved_model("TermClassifier", plain_parameters(self), state, reading))
-
+        config, file_size = classifier_config(self), file_sizer(self)
         self.state_ = fit_classifier(config, X, y, sample_weight, unlabelled, file_size=file_size)
         return self
 
@@ -359,3 +342,25 @@ class TermClassifier(ReadsText, ClassifierMixin, StatefulEstimator[ClassifierSta
         if self.n_jobs is not None:
             check_n_jobs(self.n_jobs)
         return self.n_jobs
+
+
+def classifier_config(model: TermClassifier) -> ClassifierConfig:
+    generator = check_random_state(model.random_state)
+    seed: Any = model.random_state if is_whole(model.random_state) else generator.randint(2**31 - 1)
+    return ClassifierConfig.from_parameters(
+        model.scheme,
+        vectorizer_options(model.vectorizer, model, parse_schemes(model.scheme)),
+        None if model.estimator is None else EstimatorLearner(model.estimator),
+        model.class_weight,
+        model.threshold,
+        model.max_bytes,
+        int(seed),
+    )
+
+
+def file_sizer(model: TermClassifier) -> Callable[[ClassifierState], int]:
+    """It measures the file that the model would have with a given state."""
+    reading = getattr(model, "reading_", {})
+    return lambda state: saved_size(
+        saved_model("TermClassifier", plain_parameters(model), state, reading)
+    )

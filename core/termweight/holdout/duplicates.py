@@ -9,7 +9,7 @@ only by chance, shares just a template, and is searched again without it.
 import re
 import string
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -63,9 +63,9 @@ def duplicate_groups(
     -------
     Integers of shape (documents,), from 0, in the order of each group's first row.
     """
-    texts = [each if isinstance(each, str) else _joined_tokens(each) for each in documents]
+    texts = list(map(_as_text, documents))
     first: dict[str | int, int] = {}
-    keys = map(_exact_key, documents, texts, strict=True)
+    keys = exact_keys(documents)
     originals = np.array([first.setdefault(key or row, row) for row, key in enumerate(keys)], int)
     distinct, groups = np.unique(originals, return_inverse=True)
     if len(distinct) <= 1:
@@ -185,12 +185,18 @@ def _without_templates(terms: Any, leaders: Array) -> Any:
     return terms > (means @ terms > _MAJORITY)[leaders]
 
 
-def _joined_tokens(document: Any) -> str:
+def _as_text(document: Any) -> str:
+    if isinstance(document, str):
+        return document
     return " ".join(map(str, document)) if _is_tokens(document) else ""
 
 
 def _is_tokens(document: Any) -> bool:
     return isinstance(document, list | tuple | np.ndarray)
+
+
+def exact_keys(documents: Sequence[Any]) -> Iterator[str]:
+    return map(_exact_key, documents, map(_as_text, documents), strict=True)
 
 
 def _exact_key(document: Any, text: str) -> str:

@@ -113,7 +113,8 @@ class Labels:
         """The labels of these documents and then of the other's."""
         classes = sorted_classes(self.classes + other.classes)
         membership = sp.hstack([self.among(classes), other.among(classes)], "csr")
-        return Labels(classes, membership, self.form if self.is_multilabel else other.form)
+        columns = self.columns if self.classes == classes else None
+        return Labels(classes, membership, self.form if self.is_multilabel else other.form, columns)
 
     def check_length(self, n_documents: int) -> None:
         if len(self) != n_documents:

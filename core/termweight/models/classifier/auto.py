@@ -27,6 +27,8 @@ OPENING = 250
 _MOST_NGRAMS = 32_000_000
 # A larger vocabulary of pairs or characters loses the terms that only one document has.
 MOST_TERMS_WITH_SINGLETONS = 200_000
+# On Dask, a corpus of more characters than this gets only the model of its commonest words.
+HUGE_CORPUS, WORDS_OF_A_HUGE_CORPUS = 100_000_000, 250_000
 # Each coefficient is rounded to one of so many steps on either side of 0, and so takes a byte.
 LEVELS = 127
 

@@ -9,6 +9,7 @@ import attrs
 from termweight._support.errors import check_whole
 from termweight.fitting.config import VectorizerConfig
 from termweight.models.linear.base_model import Learner
+from termweight.models.linear.targets import ClassSizes, Targets
 from termweight.schemes.grammar import parse
 from termweight.schemes.scheme import DEFAULT_SCHEME, Scheme
 
@@ -63,6 +64,14 @@ class ClassifierConfig:
     threshold: float | None
     max_bytes: int | None
     seed: int = attrs.field(validator=_check_seed)
+
+    def check_labels(self, labels: ClassSizes) -> None:
+        Targets.from_labels(labels)
+        if self.threshold is not None and not labels.is_multilabel:
+            raise ValueError(
+                "threshold applies where a document may have several labels, but these have one "
+                "each. To give no label below a probability, use top_k(X, 1, threshold)."
+            )
 
     @staticmethod
     def from_parameters(

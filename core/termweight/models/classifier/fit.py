@@ -13,7 +13,7 @@ from termweight.holdout.folds import assign_folds
 from termweight.models.classifier.auto import LEVELS
 from termweight.models.classifier.compression import compress
 from termweight.models.classifier.config import ClassifierConfig
-from termweight.models.classifier.inputs import Frame
+from termweight.models.classifier.inputs import Frame, Inputs
 from termweight.models.classifier.state import ClassifierState
 from termweight.models.classifier.training import Training
 from termweight.models.classifier.unlabelled import (
@@ -39,6 +39,17 @@ def fit_classifier(
     """`file_size` measures a saved model, for `max_bytes`. `progress` is given (done, total)."""
     training = Training.from_input(config, X, y, sample_weight)
     pool = None if unlabelled is None else read_unlabelled(training, unlabelled)
+    return fit_training(training, pool, file_size, progress)
+
+
+def fit_training(
+    training: Training,
+    pool: Inputs | None,
+    file_size: Callable[[ClassifierState], int],
+    progress: Callable[[int, int], object] | None = None,
+) -> ClassifierState:
+    """`pool` holds any unlabelled documents."""
+    config = training.config
     specs, steps, trained = training.specs(), count(1), []
     n_passes = len(specs) * (2 if config.max_bytes else 1) + bool(pool)
     total = n_passes * len(training.validation.splits) + 1

@@ -10,13 +10,12 @@ from typing import NamedTuple
 import attrs
 import numpy as np
 
-from termweight._support.arrays import Array, FloatArray
+from termweight._support.arrays import FloatArray
 from termweight.models.classifier.abstaining import PrecisionCurve
 from termweight.models.classifier.calibration import Calibration, Fallback
 from termweight.models.classifier.logistic import ScoredDocuments, fit_logistic, sigmoid
 from termweight.models.linear.loss_weights import LossWeights, to_effective_size
-from termweight.models.linear.targets import learnable_classes
-from termweight.statistics.labels import Labels
+from termweight.models.linear.targets import ClassTotals, learnable_classes
 
 # Scores that vary less than this tell nothing, and must not be magnified into certainty.
 _LEAST_SPREAD = 0.02
@@ -84,24 +83,19 @@ class Stacking(NamedTuple):
 def stack(
     evidence: HeldOut,
     shares: FloatArray,
-    labels: Labels,
-    are_blank: Array,
+    labels: ClassTotals,
     weights: LossWeights,
     threshold: float | None,
     class_shift: FloatArray | float = 0.0,
 ) -> Stacking:
     """`shares` are the models' expected parts in the mixture, once their scores vary alike.
 
-    `labels`, `are_blank` and `weights` describe the training documents. `class_shift` is added to
+    `labels` and `weights` describe the training documents. `class_shift` is added to
     the log-odds.
     """
     held_out = evidence.documents
-    is_multilabel, counts = (
-        labels.is_multilabel,
-        to_effective_size(weights.of_documents(len(labels))),
-    )
-    totals = labels.membership @ counts
-    rates = _log_odds((totals + 0.5) / (counts.sum() + 1), is_multilabel)
+    is_multilabel, totals, total = labels.is_multilabel, labels.documents[:-1], labels.documents[-1]
+    rates = _log_odds((totals + 0.5) / (total + 1), is_multilabel)
     guess = shares / shares.sum() / np.maximum(_spreads(held_out, is_multilabel), _LEAST_SPREAD)
     teaching = held_out if is_multilabel else _with_stand_ins(held_out)
     by_model, by_class = fit_logistic(teaching, guess, rates, is_multilabel)
@@ -124,9 +118,9 @@ def stack(
         offsets -= offsets.mean()
 
     # Blank training texts show what a text without terms means. The base rates smooth them.
-    blanks, smoothing = counts * are_blank, len(totals)
-    usual = smoothing * (totals + 0.5) / (counts.sum() + 1)
-    without_terms = (labels.membership @ blanks + usual) / (blanks.sum() + smoothing)
+    smoothing = len(totals)
+    usual = smoothing * (totals + 0.5) / (total + 1)
+    without_terms = (labels.blanks[:-1] + usual) / (labels.blanks[-1] + smoothing)
     without_terms = _log_odds(without_terms, is_multilabel) + class_weights + class_shift
     fallback = Fallback.fit(without_terms, evidence.coverage)
     calibration = Calibration(scale, by_class - scale * offsets, fallback)
@@ -186,7 +180,7 @@ def _with_stand_ins(held_out: ScoredDocuments) -> ScoredDocuments:
     return held_out._replace(truth=truth).take(np.flatnonzero(truth.any(axis=1)))
 
 
-def _ignoring_strays(by_class: FloatArray, labels: Labels) -> FloatArray:
+def _ignoring_strays(by_class: FloatArray, labels: ClassTotals) -> FloatArray:
     """A class that is likely to be a typing error gets the usual value, and so no advantage."""
     are_lone = labels.class_sizes == 1
     if labels.is_multilabel or are_lone.sum() >= _MOST_STRAY_LABELS * len(labels):

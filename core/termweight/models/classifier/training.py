@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import attrs
 import numpy as np
@@ -35,14 +35,19 @@ from termweight.models.classifier.validation import (
     text_groups,
 )
 from termweight.models.linear.base_model import BaseModel, LearnerError, Problem
-from termweight.models.linear.loss_weights import LossWeights, check_sample_weight
+from termweight.models.linear.loss_weights import (
+    LossWeights,
+    check_sample_weight,
+    to_effective_size,
+)
 from termweight.models.linear.svm import APPROXIMATE, Svm
-from termweight.models.linear.targets import Targets
+from termweight.models.linear.targets import ClassTotals, Targets
 from termweight.schemes.grammar import parse
 from termweight.schemes.scheme import DEFAULT_SCHEME
 from termweight.statistics.labels import Labels, as_labels
 from termweight.text.counting import coverage
 from termweight.text.documents import lengths, running_sizes
+from termweight.text.vocabulary import Vocabulary
 
 _LEAST_CHARACTERS_FOR_THREADS = 10_000
 # Noise seldom has a t statistic above this.
@@ -101,6 +106,8 @@ class Training:
     validation: Validation
     class_shift: FloatArray | float = 0.0
 
+    trains_folds_first: ClassVar[bool] = False
+
     @staticmethod
     def from_input(config: ClassifierConfig, X: Any, y: Any, sample_weight: Any) -> Training:
         if y is None:
@@ -116,14 +123,9 @@ class Training:
         if given is not None and not given.all():
             rows = np.flatnonzero(given)
             inputs, labels, given = inputs.take(rows), _held_classes(labels.take(rows)), given[rows]
-        Targets.from_labels(labels)
+        config.check_labels(labels)
         if running_sizes(inputs.documents)[-1] < _LEAST_CHARACTERS_FOR_THREADS:
             config = attrs.evolve(config, vectorizer=attrs.evolve(config.vectorizer, n_jobs=1))
-        if config.threshold is not None and not labels.is_multilabel:
-            raise ValueError(
-                "threshold applies where a document may have several labels, but these have one "
-                "each. To give no label below a probability, use top_k(X, 1, threshold)."
-            )
         weights = LossWeights.from_class_weight(config.class_weight, labels, given)
         counted = CountedCorpus.from_documents(config.vectorizer, inputs.documents)
         duplicates = text_groups(inputs, counted, labels)
@@ -161,6 +163,11 @@ class Training:
     def _significance(self, scores: Sequence[FloatArray]) -> FloatArray:
         return significance(self.validation.scored_documents(np.hstack(scores)))
 
+    @property
+    def totals(self) -> ClassTotals:
+        weights = to_effective_size(self.weights.of_documents(len(self.labels)))
+        return ClassTotals.from_labels(self.labels, weights, self.inputs.are_blank())
+
     def specs(self) -> list[GroupSpec]:
         n_classes = len(Targets.from_labels(self.labels).learnt)
         n_characters = int(lengths(self.inputs.documents, OPENING).sum())
@@ -192,7 +199,11 @@ class Training:
             split, selection = splits[number], None if selections is None else selections[number]
             try:
                 if selections is None or selection is not None:
-                    return self._train_split(counted, spec, split, levels, selection, inner)
+                    terms, models = self._fit_models(counted, spec, split, levels, selection, inner)
+                    group = FeatureGroup(spec.extractor, spec.column, terms, tuple(models))
+                    counts = group.count(self.inputs.take(split.scored), inner)
+                    scores = np.array([model.scores(counts, inner) for model in models])
+                    return group, scores, coverage(counts)
             except (EmptyVocabularyError, LearnerError) as error:
                 # Fewer documents may fall short of `min_df`, or of what an estimator needs.
                 if split.is_final:
@@ -204,7 +215,9 @@ class Training:
             shape = len(spec.models), len(split.scored), len(self.labels.classes)
             return None, np.zeros(shape), np.zeros(len(split.scored))
 
-        groups, scores, known = zip(*run(train, range(len(splits)), outer), strict=True)
+        order = slice(None, None, -1 if self.trains_folds_first else 1)
+        results = run(train, range(len(splits))[order], outer)[order]
+        groups, scores, known = zip(*results, strict=True)
         return TrainedGroup(spec, list(groups), list(scores), list(known), self)
 
     def train_columns(self) -> list[TrainedColumns]:
@@ -258,8 +271,9 @@ class Training:
             len(columns),
         )
         shares = self._shares([each.spec for each in trained], len(columns), scores)
-        are_blank, threshold = self.inputs.are_blank(), self.config.threshold
-        return stack(held_out, shares, self.labels, are_blank, weights, threshold, self.class_shift)
+        return stack(
+            held_out, shares, self.totals, weights, self.config.threshold, self.class_shift
+        )
 
     def state(
         self, trained: Sequence[TrainedGroup], columns: Sequence[TrainedColumns]
@@ -268,7 +282,7 @@ class Training:
             self.schema,
             tuple(group for each in trained if (group := each.by_split[0])),
             tuple(each.model for each in columns),
-            Targets.from_labels(self.labels),
+            Targets.from_labels(self.totals),
             self.decoder,
             *self.stacking(trained, columns)[:-1],
         )
@@ -298,7 +312,7 @@ class Training:
         problem = Problem.from_fold(fold, labels, scheme, self.config.seed, n_jobs, weights, LEVELS)
         return BaseModel.fit(problem, learner).scores(fold.counts(rows), n_jobs)
 
-    def _train_split(
+    def _fit_models(
         self,
         counted: CountedCorpus,
         spec: GroupSpec,
@@ -306,7 +320,7 @@ class Training:
         levels: int | None,
         selection: Selection | None,
         n_jobs: int | None,
-    ) -> tuple[FeatureGroup, FloatArray, FloatArray]:
+    ) -> tuple[Vocabulary, list[BaseModel]]:
         (labels, weights), seed = self._labels_and_weights(split), self.config.seed
         schemes = [model.scheme for model in spec.models]
         fold = counted.fold(split.train, labels, schemes, selection and selection.terms)
@@ -321,10 +335,7 @@ class Training:
             models.append(
                 BaseModel.fit(problem, learner if split.is_final else learner.for_folds())
             )
-        group = FeatureGroup(spec.extractor, spec.column, fold.terms, tuple(models))
-        counts = group.count(self.inputs.take(split.scored), n_jobs)
-        scores = np.array([model.scores(counts, n_jobs) for model in models])
-        return group, scores, coverage(counts)
+        return fold.terms, models
 
 
 def _held_classes(labels: Labels) -> Labels:

@@ -13,13 +13,13 @@ from termweight.holdout.folds import assign_folds
 from termweight.models.classifier.inputs import Inputs
 from termweight.models.classifier.logistic import ScoredDocuments
 from termweight.models.linear.loss_weights import to_effective_size
-from termweight.models.linear.targets import learnable_classes
+from termweight.models.linear.targets import ClassSizes, learnable_classes
 from termweight.statistics.labels import Labels
 
 N_FOLDS = 5
 # A few weights are learnt from them, so more folds than give this many would only cost time.
 _ENOUGH_DOCUMENTS, _ENOUGH_TO_CALIBRATE = 2000, 1000
-_MOST_DOCUMENTS, _MOST_SCORES = 5000, 2_000_000
+MOST_DOCUMENTS, _MOST_SCORES = 5000, 2_000_000
 # A text with more copies than this is a stock phrase, whose rows are separate cases.
 _MOST_COPIES_OF_A_RECORD = 10
 
@@ -64,7 +64,7 @@ class Validation:
         seed: int,
         only_calibrates: bool,
     ) -> Validation:
-        most = min(_MOST_DOCUMENTS, math.ceil(_MOST_SCORES / len(labels.classes)))
+        most = min(MOST_DOCUMENTS, math.ceil(_MOST_SCORES / len(labels.classes)))
         enough = (
             _ENOUGH_TO_CALIBRATE
             if only_calibrates and not labels.is_multilabel
@@ -75,7 +75,7 @@ class Validation:
         folds, splits, n_scored = assign_folds(labels, by_text, n_folds, seed), [], 0
         for fold in range(n_folds):
             train = np.flatnonzero(folds != fold)
-            if 0 < len(train) < len(labels) and _can_train(labels.take(train), labels, pos_label):
+            if 0 < len(train) < len(labels) and can_train(labels.take(train), labels, pos_label):
                 scored = np.sort(shuffled[folds[shuffled] == fold][:most])
                 splits.append(HeldOutSplit(train, scored))
                 n_scored += len(np.unique(groups[scored]))
@@ -133,7 +133,7 @@ def significance(data: ScoredDocuments) -> FloatArray:
     return np.asarray(mean * np.sqrt((total - 1) / (variance + np.square(mean) / total + 1e-300)))
 
 
-def _can_train(train: Labels, everything: Labels, pos_label: object) -> bool:
+def can_train(train: ClassSizes, everything: ClassSizes, pos_label: object) -> bool:
     learnt = [train.classes[k] for k in learnable_classes(train)]
     is_enough = len(learnt) >= min(2, len(learnable_classes(everything)))
     return is_enough and (pos_label is None or pos_label in learnt)

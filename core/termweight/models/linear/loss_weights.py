@@ -9,6 +9,7 @@ import attrs
 import numpy as np
 
 from termweight._support.arrays import Array, FloatArray, to_numpy
+from termweight.models.linear.targets import ClassSizes
 from termweight.statistics.labels import Labels
 
 _LEAST_WEIGHT, _LARGEST_WEIGHT = 1e-12, 1e100
@@ -27,20 +28,22 @@ class LossWeights:
 
     @staticmethod
     def from_class_weight(
-        class_weight: object, labels: Labels, sample_weight: FloatArray | None = None
+        class_weight: object, labels: ClassSizes, sample_weight: FloatArray | None = None
     ) -> LossWeights:
         """As `LinearSVC` reads them; for several labels, as it does for each label in turn."""
         if class_weight is None:
             return LossWeights(sample_weight)
-        each = np.ones(len(labels)) if sample_weight is None else sample_weight
-        totals, outside = labels.membership @ each, np.ones(len(labels.classes))
+        totals, total = labels.class_sizes, float(len(labels))
+        if sample_weight is not None and isinstance(labels, Labels):
+            totals, total = labels.membership @ sample_weight, sample_weight.sum()
+        outside = np.ones(len(labels.classes))
         if not (isinstance(class_weight, str) and class_weight == "balanced"):
             inside = _by_class(class_weight, labels)
         elif labels.is_multilabel:
-            sides = np.array([totals, each.sum() - totals])
-            inside, outside = each.sum() / (2 * np.where(sides > 0, sides, each.sum()))
+            sides = np.array([totals, total - totals])
+            inside, outside = total / (2 * np.where(sides > 0, sides, total))
         else:
-            inside = each.sum() / (len(totals) * np.where(totals > 0, totals, each.sum()))
+            inside = total / (len(totals) * np.where(totals > 0, totals, total))
         if len(inside) == 2 and not labels.is_multilabel:
             outside = inside[::-1]
         return LossWeights(sample_weight, inside, outside)
@@ -60,7 +63,7 @@ class LossWeights:
         sides: FloatArray = np.where(is_inside, self.inside[class_index], self.outside[class_index])
         return costs * sides
 
-    def log_odds(self, labels: Labels) -> FloatArray:
+    def log_odds(self, labels: ClassSizes) -> FloatArray:
         """What the class weights add to each class's."""
         if self.inside is None or self.outside is None:
             return np.zeros(len(labels.classes))
@@ -101,7 +104,7 @@ def check_sample_weight(sample_weight: Any, n_documents: int) -> FloatArray | No
     return weights
 
 
-def _by_class(class_weight: object, labels: Labels) -> FloatArray:
+def _by_class(class_weight: object, labels: ClassSizes) -> FloatArray:
     if not isinstance(class_weight, Mapping):
         kind = ValueError if isinstance(class_weight, str) else TypeError
         raise kind(f'class_weight must be "balanced", one dict or None, not {class_weight!r}.')

@@ -32,6 +32,15 @@ class NaiveBayes:
         )
         by_class = problem.labels.membership[problem.targets.learnt] @ presence
         df = np.bincount(counts.indices, cells, counts.n_columns)
+        return self._rounded(problem, by_class, df)
+
+    def from_statistics(self, problem: Problem) -> LinearModels:
+        """Without the rows, and so without their weights."""
+        corpus = problem.weighting.shared.corpus
+        by_class = corpus.statistics.by_class["documents"].to_scipy()[problem.targets.learnt]
+        return self._rounded(problem, by_class.astype(np.float64), corpus.df)
+
+    def _rounded(self, problem: Problem, by_class: Any, df: FloatArray) -> LinearModels:
         models = self.from_counts(by_class, df, problem.levels, problem.support)
         if not problem.levels:
             return models

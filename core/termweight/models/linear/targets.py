@@ -1,12 +1,62 @@
 """Which classes need a model, and how the models' scores become a score for every class."""
 
+from typing import Any
+
 import attrs
 import numpy as np
 
 from termweight._support.arrays import Array, FloatArray
-from termweight.statistics.labels import Labels
+from termweight.statistics.labels import Labels, sorted_classes
 
 _SIDES = np.array([-1.0, 1.0])
+
+
+@attrs.frozen(eq=False)
+class ClassTotals:
+    """What training needs to know of all the labels at once. Those of two corpora can be merged.
+
+    `documents` and `blanks` add up the weights of all documents and of those without text: in each
+    class, and last in the whole corpus.
+    """
+
+    classes: tuple[Any, ...]
+    class_sizes: Array
+    n_documents: int
+    is_multilabel: bool
+    documents: FloatArray
+    blanks: FloatArray
+
+    @staticmethod
+    def from_labels(labels: Labels, weights: FloatArray, are_blank: Array) -> ClassTotals:
+        documents, blanks = (
+            np.append(labels.membership @ w, w.sum()) for w in (weights, weights * are_blank)
+        )
+        return ClassTotals(
+            labels.classes, labels.class_sizes, len(labels), labels.is_multilabel, documents, blanks
+        )
+
+    def __len__(self) -> int:
+        return self.n_documents
+
+    def merge(self, *others: ClassTotals) -> ClassTotals:
+        parts = self, *others
+        classes = sorted_classes(label for part in parts for label in part.classes)
+        number, sums = (
+            {label: k for k, label in enumerate(classes)},
+            np.zeros((3, len(classes) + 1)),
+        )
+        for part in parts:
+            sizes = np.append(part.class_sizes, len(part))
+            sums[:, [*map(number.__getitem__, part.classes), -1]] += (
+                sizes,
+                part.documents,
+                part.blanks,
+            )
+        is_multilabel, sizes = any(part.is_multilabel for part in parts), sums[0].astype(np.int64)
+        return ClassTotals(classes, sizes[:-1], int(sizes[-1]), is_multilabel, sums[1], sums[2])
+
+
+type ClassSizes = Labels | ClassTotals
 
 
 @attrs.frozen(eq=False)
@@ -25,7 +75,7 @@ class Targets:
     is_multilabel: bool
 
     @staticmethod
-    def from_labels(labels: Labels) -> Targets:
+    def from_labels(labels: ClassSizes) -> Targets:
         learnt, is_multilabel = learnable_classes(labels), labels.is_multilabel
         if not len(learnt):
             found = (
@@ -72,6 +122,6 @@ class Targets:
         return scores > 0 if self.is_multilabel else scores.argmax(axis=1)
 
 
-def learnable_classes(labels: Labels) -> Array:
+def learnable_classes(labels: ClassSizes) -> Array:
     sizes = labels.class_sizes
     return np.flatnonzero((sizes > 0) & (sizes < len(labels)))
