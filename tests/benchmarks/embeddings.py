@@ -31,7 +31,7 @@ def embed(texts, cache):
 
 def accuracies(train, test, rest):
     """Of the text alone, with the `rest` unlabelled, of the vectors alone, and of both."""
-    vectors = LogisticRegression(C=10, max_iter=1000).fit(np.stack(train.vector), train.label)
+    vectors = LogisticRegression(alpha=0.1, max_iter=1000).fit(np.stack(train.vector), train.label)
     return [
         *(
             tw.TermClassifier()

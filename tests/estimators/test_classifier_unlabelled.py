@@ -77,6 +77,7 @@ def test_a_difference_that_chance_explains_shifts_nothing():
     ("pool", "message"),
     [
         (["мама мыла раму"] * 50, "unlike the labelled"),
+        ([" ".join(FEW[0][0].split()[-2:])] * 50, "unlike the labelled"),
         ([], "has any text"),
         (["", " "], "has any"),
     ],

@@ -34,7 +34,7 @@ class Job:
 
 @contextmanager
 def running(shows_progress: bool) -> Iterator[Job]:
-    console = Console(file=sys.stderr, markup=False, highlight=False)
+    console = Console(file=sys.stderr, markup=False, highlight=False, soft_wrap=True)
     job = Job(Status("", console=console) if shows_progress else None)
     try:
         with job.status or nullcontext():

@@ -300,7 +300,7 @@ class PartitionedTraining(Training):
         totals = self.totals if is_final else self.fold_totals
         for number, model in enumerate(spec.models):
             stage = (
-                f"Training {model.scheme} on {spec.extractor}"
+                f"Training {type(model.learner).__name__}, {model.scheme} on {spec.extractor}"
                 + " without the held-out texts" * (not is_final)
             )
             job.report(stage)

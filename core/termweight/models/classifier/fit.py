@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from itertools import count
 from typing import Any
 
-import attrs
 import numpy as np
 
 from termweight._support.arrays import Array, FloatArray
@@ -16,12 +15,7 @@ from termweight.models.classifier.config import ClassifierConfig
 from termweight.models.classifier.inputs import Frame, Inputs
 from termweight.models.classifier.state import ClassifierState
 from termweight.models.classifier.training import Training
-from termweight.models.classifier.unlabelled import (
-    are_alike,
-    class_shift,
-    read_unlabelled,
-    self_train,
-)
+from termweight.models.classifier.unlabelled import learn_from, read_unlabelled
 from termweight.models.classifier.validation import N_FOLDS, text_groups
 from termweight.models.linear.targets import learnable_classes
 
@@ -68,10 +62,11 @@ def fit_training(
             kept = group.by_split[: None if config.max_bytes or pool else 1]
             trained.append(group._replace(by_split=kept))
     columns = training.train_columns()
-    if pool and are_alike(training, trained[0], pool):
-        shift = class_shift(training, trained, columns, pool)
-        trained += self_train(training, trained, pool, lambda: report(next(steps), total))
-        training = attrs.evolve(training, class_shift=shift)
+    if pool:
+        training, more = learn_from(
+            pool, training, trained, columns, lambda: report(next(steps), total)
+        )
+        trained += more
     state = training.state(trained, columns)
     if config.max_bytes and file_size(state) > config.max_bytes:
         state = compress(training, trained, columns, state, file_size, config.max_bytes)

@@ -18,8 +18,13 @@ from termweight.fitting.counted import CountedCorpus
 from termweight.models.classifier.auto import LEVELS, self_trained_specs
 from termweight.models.classifier.inputs import Inputs
 from termweight.models.classifier.training import TrainedColumns, TrainedGroup, Training
+from termweight.schemes.grammar import parse
+from termweight.schemes.scheme import DEFAULT_SCHEME
+from termweight.schemes.weighting import Weighting, weighted_matrix
+from termweight.statistics.corpus import CorpusStatistics
+from termweight.statistics.gathering import gather
 from termweight.statistics.labels import Labels
-from termweight.text.counting import coverage
+from termweight.statistics.sparse import SparseRows
 
 # In each round, every class takes this share of the documents that are predicted for it.
 _ROUNDS = 0.1, 0.2, 0.4, 0.6, 0.8
@@ -27,6 +32,8 @@ _ROUNDS = 0.1, 0.2, 0.4, 0.6, 0.8
 _FIRST_OPINION = 0.5
 # A larger pool is sampled, since more documents add much time and little accuracy.
 _MOST_DOCUMENTS = 20_000
+# Texts of another source are told apart better than this, and those of other class sizes are not.
+_MOST_SEPARATION = 0.9
 _EM_STEPS = 50
 
 
@@ -50,38 +57,53 @@ def read_unlabelled(training: Training, X: Any) -> Inputs | None:
     return inputs.take(np.sort(rows))
 
 
-def are_alike(training: Training, words: TrainedGroup, unlabelled: Inputs) -> bool:
-    """Whether the models know about as many of their terms as of the held-out documents'."""
-    groups, n_jobs = words.by_split[1:], training.config.vectorizer.n_jobs
-    theirs = [coverage(group.count(unlabelled, n_jobs)).mean() for group in groups if group]
-    ours = np.concatenate(words.coverage)[~training.inputs.are_blank()[training.validation.rows]]
-    if theirs and len(ours) and np.mean(theirs) < min(ours.mean() - ours.std(), 0.75 * ours.mean()):
+def learn_from(
+    pool: Inputs,
+    training: Training,
+    trained: Sequence[TrainedGroup],
+    columns: Sequence[TrainedColumns],
+    step: Callable[[], object],
+) -> tuple[Training, list[TrainedGroup]]:
+    """The training with the classes' sizes in use, and the self-trained groups."""
+    inputs = Inputs(training.inputs.documents + pool.documents)
+    counted = CountedCorpus.from_documents(training.config.vectorizer, inputs.documents)
+    if _separation(counted.counts, len(training.labels)) > _MOST_SEPARATION:
         warnings.warn(
-            "The unlabelled documents are not used, since they are unlike the labelled ones: those "
-            f"have {np.mean(theirs):.0%} of their terms, and {ours.mean():.0%} of one another's.",
+            "The unlabelled documents are not used, since their terms are unlike the labelled "
+            "ones'. They should come from the same source.",
             stacklevel=2,
         )
-        return False
-    return True
+        return training, []
+    own = training.weights.of_documents(len(training.labels))
+    weights = attrs.evolve(training.weights, documents=np.append(own, [own.mean()] * len(pool)))
+    both = attrs.evolve(training, inputs=inputs, counted=counted, weights=weights)
+    shifted = attrs.evolve(training, class_shift=_class_shift(training, trained, columns, pool))
+    return shifted, _self_train(both, trained, pool, step)
 
 
-def self_train(
-    training: Training, trained: Sequence[TrainedGroup], pool: Inputs, step: Callable[[], object]
-) -> list[TrainedGroup]:
-    """Models that are trained on the labelled documents and on most of the `pool`."""
-    config, n_labelled = training.config, len(training.labels)
-    inputs = Inputs(training.inputs.documents + pool.documents)
-    own = training.weights.of_documents(n_labelled)
-    both = attrs.evolve(
-        training,
-        inputs=inputs,
-        counted=CountedCorpus.from_documents(config.vectorizer, inputs.documents),
-        weights=attrs.evolve(training.weights, documents=np.append(own, [own.mean()] * len(pool))),
+def _separation(counts: SparseRows, n_first: int) -> float:
+    """The area under the ROC curve of telling the first rows from the rest, by their centroids."""
+    weighting = Weighting.fit(parse(DEFAULT_SCHEME), CorpusStatistics(gather(counts)))
+    rows = sp.csr_array(weighted_matrix(weighting, counts))
+    is_first, own = np.arange(len(counts)) < n_first, rows.multiply(rows).sum(axis=1)
+    # Each row is left out of its own side's centroid.
+    first, rest = (
+        (rows @ (rows.T @ side) - own * side) / np.maximum(side.sum() - side, 1)
+        for side in (is_first.astype(float), (~is_first).astype(float))
     )
+    leads = first - rest
+    return float(np.sort(leads[n_first:]).searchsorted(leads[:n_first]).mean() / (~is_first).sum())
+
+
+def _self_train(
+    both: Training, trained: Sequence[TrainedGroup], pool: Inputs, step: Callable[[], object]
+) -> list[TrainedGroup]:
+    """Models that learn from most of the `pool` too. In `both`, it follows the labelled rows."""
+    config, inputs, n_labelled = both.config, both.inputs, len(both.labels)
     specs, splits = self_trained_specs([each.spec for each in trained]), []
-    for number, split in enumerate(training.validation.splits):
+    for number, split in enumerate(both.validation.splits):
         rows = np.arange(n_labelled) if split.train is None else split.train
-        labels = training.labels.take(rows)
+        labels = both.labels.take(rows)
         scores = first = _prior_mixture(trained, number, pool, config.vectorizer.n_jobs)
         for share in _ROUNDS:
             chosen, classes = _surest(scores, labels.class_sizes, share)
@@ -92,7 +114,7 @@ def self_train(
                 scores = _standardised(latest) + _FIRST_OPINION * _standardised(first)
         splits.append(taught)
         step()
-    both = attrs.evolve(both, validation=attrs.evolve(training.validation, splits=tuple(splits)))
+    both = attrs.evolve(both, validation=attrs.evolve(both.validation, splits=tuple(splits)))
     levels = None if config.schemes else LEVELS
     return [both.train_group(spec, both.count(spec), levels) for spec in specs]
 
@@ -137,7 +159,7 @@ def _with_more(labels: Labels, classes: Array) -> Labels:
     return attrs.evolve(labels, membership=sp.hstack([labels.membership, more], "csr"))
 
 
-def class_shift(
+def _class_shift(
     training: Training,
     trained: Sequence[TrainedGroup],
     columns: Sequence[TrainedColumns],
