@@ -8,7 +8,7 @@ from weakref import WeakSet
 
 import attrs
 import dask
-from distributed import futures_of
+from distributed import futures_of, wait
 from rich.console import Console
 from rich.status import Status
 
@@ -21,7 +21,11 @@ class Job:
     def persist(self, *delayed: Any) -> list[Any]:
         """Dask spills the results to disk as needed, and recomputes any that a worker loses."""
         kept = list(dask.persist(*delayed))
-        self.futures.update(futures_of(kept))
+        if futures := futures_of(kept):
+            self.futures.update(futures)
+            # Or the caller could release their inputs before the scheduler has read the graph.
+            with futures[0].client.as_current():
+                wait(futures)
         return kept
 
     def report(self, stage: str, detail: str = "") -> None:

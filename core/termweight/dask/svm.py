@@ -14,6 +14,7 @@ import scipy.sparse as sp
 from dask import delayed
 
 from termweight._support.arrays import Array, FloatArray, blocks
+from termweight._support.compiled import at, int64, kernel, prefetch
 from termweight.dask.partitions import reduced
 from termweight.dask.scheduling import Job
 from termweight.models.linear.base_model import Problem
@@ -26,6 +27,9 @@ from termweight.text.vocabulary import Vocabulary
 # L-BFGS remembers so many steps. It stops once as many have gained under this share of the loss.
 _MEMORY, _LEAST_GAIN = 5, 0.005
 _MOST_STEPS = 500
+# Steps are scaled by this power of the Hessian's diagonal. With 0.5 or 1 they were more.
+_SCALING = -0.75
+_AHEAD = 16
 
 
 @attrs.frozen(eq=False)
@@ -34,12 +38,12 @@ class Rows:
 
     Attributes
     ----------
-    matrix : it has only the partition's own terms, which are the `columns` of the whole problem.
+    cells : they have only the partition's own terms, which are the `columns` of the whole problem.
     scales : what the normaliser multiplies a row by, in one column or in one for each model.
-    signs, costs : of shape (rows, models), or one cost for all.
+    signs, costs : of shape (rows, models), or with one cost for all models.
     """
 
-    matrix: Any
+    cells: SparseRows
     columns: Array
     scales: Array
     signs: Array
@@ -60,35 +64,74 @@ class Rows:
         columns = np.flatnonzero(np.bincount(counts.indices))
         own = SparseRows(counts.indptr, counts.indices, data, counts.n_columns).select(columns)
         inside = labels.membership[classes].T.toarray()
-        costs = np.ones((1, 1), np.float32)
+        costs = np.ones((len(counts), 1), np.float32)
         if problem.weights.inside is not None:
             costs = np.array(
                 [*map(problem.weights.costs, classes, inside.T, strict=True)], np.float32
             ).T
+        signs = np.where(inside, 1, -1).astype(np.int8)
         scales = scales[:, models] if weighting.n_divisors > 1 else scales
-        return Rows(own.to_scipy(), columns, scales, np.where(inside, 1, -1).astype(np.int8), costs)
+        return Rows(own, columns, *map(np.ascontiguousarray, (scales, signs, costs)))
 
     def __sizeof__(self) -> int:
         """For Dask, which spills and places tasks by size."""
-        return int(8 * (self.matrix.nnz + len(self.columns)) + 5 * self.signs.size)
+        return int(8 * (len(self.cells.data) + len(self.columns)) + 5 * self.signs.size)
 
-    def curvature(self) -> Sum:
-        """Half of the loss's second derivatives, if every row were inside the margin."""
-        matrix = self.matrix
-        squared = sp.csr_array(
-            (np.square(matrix.data), matrix.indices, matrix.indptr), matrix.shape
+    def moment(self, power: int) -> Sum:
+        """The sum of each feature's powers, weighted by the costs. The intercept's feature is 1."""
+        cells = self.cells.data**power, self.cells.indices, self.cells.indptr
+        costs = np.broadcast_to(
+            self.costs, (len(self.signs), max(self.costs.shape[1], self.scales.shape[1]))
         )
-        squares = squared.T @ (self.costs * np.square(self.scales))
-        total = np.broadcast_to(self.costs, (len(self.signs), squares.shape[1])).sum(axis=0)
-        return Sum(self.columns, squares, total, np.zeros(1))
+        of_terms = sp.csr_array(cells, (len(costs), len(self.columns))).T @ (
+            costs * self.scales**power
+        )
+        return Sum(self.columns, of_terms, costs.sum(axis=0), np.zeros(1))
 
     def gradient(self, coefficients: Array) -> Sum:
         """The loss, and half of its gradient. The last row of `coefficients` has the intercepts."""
-        scores = self.matrix @ coefficients.take(self.columns, axis=0) * self.scales
-        slack = np.maximum(0, 1 - self.signs * (scores + coefficients[-1]))
-        slopes = -self.costs * slack * self.signs
-        loss = (self.costs * np.square(slack)).sum(axis=0, dtype=np.float64)
-        return Sum(self.columns, self.matrix.T @ (slopes * self.scales), slopes.sum(axis=0), loss)
+        own, cells = coefficients.take(np.append(self.columns, -1), axis=0), self.cells
+        gradient, loss = np.zeros_like(own), np.zeros(own.shape[1])
+        by_row = self.scales, self.signs, self.costs
+        _add_gradients(
+            cells.indptr, cells.indices, cells.data, *by_row, own, own[0].copy(), gradient, loss
+        )
+        return Sum(self.columns, gradient[:-1], gradient[-1], loss)
+
+
+@kernel
+def _add_gradients(
+    indptr: Array,
+    terms: Array,
+    values: Array,
+    scales: Array,
+    signs: Array,
+    costs: Array,
+    coefficients: Array,
+    scratch: Array,
+    gradient: Array,
+    loss: Array,
+) -> None:
+    """SciPy's two products would read each row twice, and every model's terms for the gradient."""
+    n_models, last = len(loss), len(gradient) - 1
+    for row in range(len(signs)):
+        for k in range(n_models):
+            scratch[k] = 0
+        for i in range(indptr[row], indptr[row + 1]):
+            if i + _AHEAD < len(terms):
+                prefetch(coefficients, int64(terms[at(i + _AHEAD)]) * n_models)
+            term, value = at(terms[at(i)]), values[at(i)]
+            for k in range(n_models):
+                scratch[k] += value * coefficients[term, k]
+        for k in range(n_models):
+            scale, cost = scales[row, k % scales.shape[1]], costs[row, k % costs.shape[1]]
+            slack = 1 - signs[row, k] * (scratch[k] * scale + coefficients[last, k])
+            if not slack <= 0:
+                loss[k] += cost * slack * slack
+                slope = -cost * slack * signs[row, k]
+                gradient[last, k] += slope
+                for i in range(indptr[row], indptr[row + 1]):
+                    gradient[at(terms[at(i)]), k] += np.float32(slope * scale) * values[at(i)]
 
 
 class Sum(NamedTuple):
@@ -119,12 +162,12 @@ def _dot(a: Array, b: Array) -> Array:
 
 @attrs.frozen(eq=False)
 class Lbfgs:
-    """Each column is one model's. A step that does not lower its loss is taken back, and halved.
+    """Each column is one model's. A step that does not lower its loss is shortened.
 
     Attributes
     ----------
     own : the product of each model's per-class factors, and 0 for a term that it may not use.
-    scaling : the first guess at the inverse Hessian, as a multiple `gamma` of this diagonal.
+    scaling : times `gamma`, a guess at the inverse Hessian for features without their `means`.
     trial : the coefficients to try next; `best` has the lowest `loss` so far, with its `gradient`.
     history : each earlier step, the change of the gradient, and the inverse of their product.
     """
@@ -132,6 +175,7 @@ class Lbfgs:
     C: float
     own: Array
     scaling: Array
+    means: Array
     trial: Array
     best: Any = None
     loss: Any = None
@@ -140,7 +184,7 @@ class Lbfgs:
     history: tuple[tuple[Array, Array, Array], ...] = ()
 
     @staticmethod
-    def start(problem: Problem, models: range, C: float, curvature: Sum, earlier: Any) -> Lbfgs:
+    def start(problem: Problem, models: range, C: float, moments: list[Sum], earlier: Any) -> Lbfgs:
         """`earlier` is None, or the terms and the last state of a similar problem."""
         n_terms, own = problem.counts.n_columns, np.ones((1, 1), np.float32)
         if problem.weighting.table is not None or problem.support is not None:
@@ -149,8 +193,11 @@ class Lbfgs:
                 own[:-1, k] = problem.weighting.own_factors(model, slice(None)) * problem.allowed(
                     model
                 )
-        # The root of the diagonal took fewer steps than the diagonal itself, or none.
-        scaling = 1 / np.sqrt(1 + np.float32(2 * C) * curvature.dense(n_terms) * np.square(own))
+        sums, squares = (each.dense(n_terms) for each in moments)
+        means = sums / np.maximum(sums[-1], 1e-30)
+        means[-1] = 0
+        spreads = np.maximum(squares - sums * means, 0) * np.square(own)
+        scaling, means = (1 + np.float32(2 * C) * spreads) ** _SCALING, means * own
         trial = np.zeros((n_terms + 1, len(models)), np.float32)
         sizes = problem.labels.class_sizes[problem.targets.learnt[models]]
         trial[-1] = 2 * sizes / len(problem.labels) - 1
@@ -160,7 +207,7 @@ class Lbfgs:
             )
             trial[columns[columns >= 0]] = earlier[1][:-1][columns >= 0]
             trial[-1] = earlier[1][-1]
-        return Lbfgs(C, own, scaling, trial * (own != 0))
+        return Lbfgs(C, own, scaling, means, trial * (own != 0))
 
     def __sizeof__(self) -> int:
         return int(self.trial.nbytes * (4 + 2 * len(self.history)))
@@ -180,13 +227,13 @@ class Lbfgs:
                 "The weights are too large for the SVM. Normalise them, as with '|l2'."
             )
         if self.best is None:
-            slope = _dot(gradient, self.scaling * gradient)
+            slope = _dot(gradient, self._scaled(gradient))
             gamma = (loss / np.maximum(slope, loss)).astype(np.float32)
             return attrs.evolve(
                 self, best=self.trial, loss=loss, gradient=gradient, gamma=gamma
             ).aimed()
         moved, change = self.trial - self.best, gradient - self.gradient
-        product, size = _dot(moved, change), _dot(change, self.scaling * change)
+        product, size = _dot(moved, change), _dot(change, self._scaled(change))
         is_curved, is_lower = (product > 1e-30) & (size > 1e-30), loss <= self.loss
         best = self.trial
         if not is_lower.all():
@@ -201,8 +248,16 @@ class Lbfgs:
             gamma=np.where(is_curved, product / np.where(is_curved, size, 1), self.gamma),
             history=(*self.history, (moved, change, inverse))[-_MEMORY:],
         ).aimed()
-        state.trial[:, ~is_lower] = (best[:, ~is_lower] + self.trial[:, ~is_lower]) / 2
+        # Back to where the slope along the step is 0, if it is linear.
+        share = (-_dot(self.gradient, moved) * inverse).clip(0.001, 0.5)[~is_lower]
+        state.trial[:, ~is_lower] = best[:, ~is_lower] + share * moved[:, ~is_lower]
         return state
+
+    def _scaled(self, gradient: Array) -> Array:
+        """Centring keeps common terms from standing in for the intercept, and halves the steps."""
+        scaled: Array = (gradient - self.means * gradient[-1]) * self.scaling
+        scaled[-1] -= (self.means * scaled).sum(axis=0)
+        return scaled
 
     def aimed(self) -> Lbfgs:
         """The two-loop recursion (Nocedal 1980)."""
@@ -210,7 +265,7 @@ class Lbfgs:
         for moved, change, inverse in reversed(self.history):
             shares.append(inverse * _dot(moved, direction))
             direction -= shares[-1] * change
-        direction *= self.gamma * self.scaling
+        direction = self.gamma * self._scaled(direction)
         for moved, change, inverse in self.history:
             direction += (shares.pop() - inverse * _dot(change, direction)) * moved
         return attrs.evolve(self, trial=self.best - direction)
@@ -227,8 +282,8 @@ def solve(
 ) -> Any:
     """The coefficients of some models. `parts` are pairs of counts and labels. All is delayed."""
     rows = job.persist(*(delayed(Rows.from_counts)(p[0], p[1], problem, models) for p in parts))
-    curvature = reduced(Sum.plus, [each.curvature() for each in rows])
-    state, losses = delayed(Lbfgs.start)(problem, models, C, curvature, earlier), list[float]()
+    moments = [reduced(Sum.plus, [each.moment(power) for each in rows]) for power in (1, 2)]
+    state, losses = delayed(Lbfgs.start)(problem, models, C, moments, earlier), list[float]()
     while len(losses) <= _MEMORY or losses[-1 - _MEMORY] > (1 + _LEAST_GAIN) * losses[-1]:
         if len(losses) == _MOST_STEPS:
             warnings.warn(

@@ -7,7 +7,7 @@ held-out split, of the texts whose hash is lowest, so that exact repeats stay to
 from collections.abc import Callable, Iterator
 from functools import partial, reduce
 from hashlib import blake2b
-from itertools import batched, chain
+from itertools import chain
 from typing import Any, ClassVar, NamedTuple, cast
 
 import attrs
@@ -281,59 +281,51 @@ class PartitionedTraining(Training):
         selection: Selection | None,
         n_jobs: int | None,
     ) -> tuple[Vocabulary, list[BaseModel]]:
-        job, is_final, own = self.job, split.is_final, self.config.vectorizer
-        config = attrs.evolve(own, extractor=spec.extractor)
-        if self._is_huge and config.pruning.max_features is None:
-            config = attrs.evolve(
-                config, pruning=attrs.evolve(config.pruning, max_features=WORDS_OF_A_HUGE_CORPUS)
-            )
-        reads = config.requirements(*(model.scheme for model in spec.models)).reads
-        parts = [
-            part.statistics(is_final, reads, spec.extractor.fixed is not None) for part in counted
-        ]
-        settings = config, spec.extractor is not own.extractor, selection and selection.terms
-        (corpus,) = job.persist(
-            delayed(_pruned)(reduced(TermStatistics.merge, parts), *map(_literal, settings))
-        )
+        corpus, is_final = self._corpus(counted, spec, split.is_final, selection), split.is_final
         terms, models = corpus.terms.compute(), []
         parts = [part.in_columns(is_final, corpus.terms) for part in counted]
         totals = self.totals if is_final else self.fold_totals
-        for number, model in enumerate(spec.models):
-            stage = (
-                f"Training {type(model.learner).__name__}, {model.scheme} on {spec.extractor}"
-                + " without the held-out texts" * (not is_final)
-            )
-            job.report(stage)
-            given = (
-                model.scheme,
-                own.pos_label,
-                totals,
-                self.weights,
-                levels,
-                selection and selection.supports[number],
-            )
-            (problem,) = job.persist(delayed(_problem)(corpus, *map(_literal, given)))
-            if isinstance(model.learner, Svm):
-                key, planes, needed = (
-                    (spec.extractor, str(model.scheme)),
-                    [],
-                    problem.models.compute(),
-                )
-                for block in batched(needed, max(1, _MOST_CELLS // len(terms)), strict=False):
-                    some, classes = (
-                        range(block[0], block[-1] + 1),
-                        tuple(learnable_classes(totals)[list(block)]),
-                    )
-                    earlier, report = self.solutions.get((key, classes)), partial(job.report, stage)
-                    solution = solve(job, parts, problem, some, model.learner.C, earlier, report)
-                    if not is_final:
-                        self.solutions[key, classes] = corpus.terms, solution
-                    planes += delayed(hyperplanes)(problem, some, solution).compute()
-                scorer = _literal(LinearModels.from_hyperplanes(planes, len(terms)))
+        shared = self.config.vectorizer.pos_label, totals, self.weights, levels
+        for number, (scheme, learner, _) in enumerate(spec.models):
+            name = f"{scheme} on {spec.extractor}"
+            given = scheme, *shared, selection and selection.supports[number]
+            (problem,) = self.job.persist(delayed(_problem)(corpus, *map(_literal, given)))
+            if isinstance(learner, Svm):
+                scorer = self._svm(name, learner.C, parts, problem, len(terms), is_final)
             else:
-                scorer = delayed(cast(NaiveBayes, model.learner).from_statistics)(problem)
+                scorer = delayed(cast(NaiveBayes, learner).from_statistics)(problem)
             models.append(delayed(BaseModel.from_scorer)(problem, scorer).compute())
         return terms, models
+
+    def _corpus(
+        self, counted: Any, spec: GroupSpec, is_final: bool, selection: Selection | None
+    ) -> Any:
+        """The split's pruned terms and their statistics, delayed."""
+        own, is_fixed = self.config.vectorizer, spec.extractor.fixed is not None
+        config = attrs.evolve(own, extractor=spec.extractor)
+        if self._is_huge and own.pruning.max_features is None:
+            pruning = attrs.evolve(own.pruning, max_features=WORDS_OF_A_HUGE_CORPUS)
+            config = attrs.evolve(config, pruning=pruning)
+        reads = config.requirements(*(model.scheme for model in spec.models)).reads
+        parts = [part.statistics(is_final, reads, is_fixed) for part in counted]
+        given = config, spec.extractor is not own.extractor, selection and selection.terms
+        merged = reduced(TermStatistics.merge, parts)
+        return self.job.persist(delayed(_pruned)(merged, *map(_literal, given)))[0]
+
+    def _svm(
+        self, name: str, C: float, parts: list[Any], problem: Any, n_terms: int, is_final: bool
+    ) -> Any:
+        stage = f"Training {name}" + ("" if is_final else ", without the held-out texts")
+        self.job.report(stage)
+        needed, size, planes = problem.models.compute(), max(1, _MOST_CELLS // n_terms), []
+        learnt = learnable_classes(self.totals if is_final else self.fold_totals)
+        for models in (needed[start : start + size] for start in range(0, len(needed), size)):
+            key, report = (name, *learnt[models]), partial(self.job.report, stage)
+            solution = solve(self.job, parts, problem, models, C, self.solutions.get(key), report)
+            if not is_final:
+                self.solutions[key] = problem.weighting.shared.corpus.terms, solution
+            planes += self.job.persist(delayed(hyperplanes)(problem, models, solution))
+        return delayed(LinearModels.from_hyperplanes)(delayed(sum)(planes, []), n_terms)
 
 
 def _literal(value: object) -> Any:

@@ -9,6 +9,7 @@ import attrs
 from termweight._support.errors import check_whole
 from termweight.fitting.config import VectorizerConfig
 from termweight.models.linear.base_model import Learner
+from termweight.models.linear.loss_weights import check_class_weight
 from termweight.models.linear.targets import ClassSizes, Targets
 from termweight.schemes.grammar import parse
 from termweight.schemes.scheme import DEFAULT_SCHEME, Scheme
@@ -87,6 +88,7 @@ class ClassifierConfig:
         schemes, options = parse_schemes(scheme), dict(vectorizer or {})
         if options.get("pos_label") is not None and not schemes:
             raise ValueError('"auto" treats all classes alike: leave out pos_label.')
+        check_class_weight(class_weight)
         if class_weight is not None and learner and learner.class_weight is not None:
             raise ValueError("Both the classifier and its estimator have a class_weight. Keep one.")
         # A pos_label is in order if any of the schemes uses it.

@@ -104,10 +104,16 @@ def check_sample_weight(sample_weight: Any, n_documents: int) -> FloatArray | No
     return weights
 
 
-def _by_class(class_weight: object, labels: ClassSizes) -> FloatArray:
-    if not isinstance(class_weight, Mapping):
+def check_class_weight(class_weight: object) -> None:
+    is_balanced = isinstance(class_weight, str) and class_weight == "balanced"
+    if not (is_balanced or isinstance(class_weight, Mapping | None)):
         kind = ValueError if isinstance(class_weight, str) else TypeError
         raise kind(f'class_weight must be "balanced", one dict or None, not {class_weight!r}.')
+
+
+def _by_class(class_weight: object, labels: ClassSizes) -> FloatArray:
+    check_class_weight(class_weight)
+    assert isinstance(class_weight, Mapping)
     unknown = class_weight.keys() - set(labels.classes)
     # As in scikit-learn, spare keys are in order once every class has a weight.
     if unknown and not class_weight.keys() >= set(labels.classes):
