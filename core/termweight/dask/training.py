@@ -325,7 +325,10 @@ class PartitionedTraining(Training):
             if not is_final:
                 self.solutions[key] = problem.weighting.shared.corpus.terms, solution
             planes += self.job.persist(delayed(hyperplanes)(problem, models, solution))
-        return delayed(LinearModels.from_hyperplanes)(delayed(sum)(planes, []), n_terms)
+        # A graph does not keep alive the futures of a list, so it must run while `planes` does.
+        return self.job.persist(
+            delayed(LinearModels.from_hyperplanes)(delayed(sum)(planes, []), n_terms)
+        )[0]
 
 
 def _literal(value: object) -> Any:
