@@ -61,12 +61,13 @@ _BEFORE_NOT = """
 _BEFORE_CLITIC = "i we you he she it they that there here who what when where why how"
 _ARABIC_FUNCTION_WORDS = """
     هذا هذه هذان هذين هاتان هاتين هؤلاء ذلك ذاك تلك أولئك كل كلا كلتا بعض جميع أي غير بهذا بهذه
-    لهذا لهذه بذلك بكل لكل
+    لهذا لهذه بذلك بكل لكل بأي لأي أكثر أقل أخرى عدة معظم
 
     أنا نحن أنت أنتما أنتم أنتن هو هي هى هما هم هن الذي الذى التي التى اللذان اللذين اللتان اللتين
     الذين اللاتي اللواتي اللائي ما ماذا
 
     ب ل من إلى عن على في فى مع حتى منذ عند لدى بين قبل بعد فوق تحت أمام وراء حول خلال دون ضد عبر نحو
+    ضمن مثل أثناء تجاه عقب بالرغم
     سوى رغم بلا بدون بما مما عما فيما لمن ممن بي لي مني عني معي عندي لدي منا عنا
 
     و ف أو ثم بل لكن أن إن كأن لأن بأن إذا إذ لو لولا كي لكي لئن أما إما إلا حيث حين حينما عندما
@@ -77,7 +78,9 @@ _ARABIC_FUNCTION_WORDS = """
 
     لا لم لن قد لقد سوف هل يا أيها كيف كم متى أين لماذا هنا هناك هنالك هكذا كذلك أيضا فقط جدا
 """
-_BEFORE_PRONOUN = "ب ل في من عن مع إلي علي لدي عند بين أن إن لأن بأن لكن كأن"
+_BEFORE_PRONOUN = """
+    ب ل في من عن مع إلي علي لدي عند بين خلال حول بعد ضد بعض جميع غير أن إن لأن بأن لكن كأن
+"""
 _ATTACHED_PRONOUNS = "ه ها هما هم هن ك كما كم نا"
 # These look like a function word with a prefix or a pronoun, but are mostly content words.
 _ARABIC_CONTENT_WORDS = "فتحت فلك فكي فهم ولدي ولي وهن"
@@ -86,7 +89,7 @@ _ARABIC_CONTENT_WORDS = "فتحت فلك فكي فهم ولدي ولي وهن"
 def _function_words() -> set[str]:
     english = _ENGLISH_FUNCTION_WORDS.split()
     # A bare 's is the possessive too. A bare 't or 'd would also drop those of "T cell" and "3 D".
-    contracted = ["'s", "'ll", "'ve", "i'm", "let's"]
+    contracted = ["'s", "'ll", "'re", "'ve", "i'm", "let's"]
     contracted += [f"{verb}n{end}" for verb in _BEFORE_NOT.split() for end in ("'t", "t")]
     clitics = ("s", "d", "ll", "re", "ve")
     contracted += [f"{word}'{end}" for word in _BEFORE_CLITIC.split() for end in clitics]
