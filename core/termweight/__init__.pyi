@@ -23,6 +23,7 @@ from .evaluation.significance import Friedman as Friedman
 from .evaluation.splitting import Split as Split
 from .fitting.term_explanation import ClassCells as ClassCells
 from .fitting.term_explanation import TermExplanation as TermExplanation
+from .key_terms.ranking import keywords as keywords
 from .models.classifier.explaining import Contribution as Contribution
 from .models.classifier.explaining import Explanation as Explanation
 from .models.classifier.explaining import TopTerms as TopTerms

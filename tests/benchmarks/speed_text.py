@@ -133,6 +133,7 @@ def run(bench, corpus):
             500,
         )
     _growth(bench, texts)
+    _keywords(bench, corpus)
 
 
 def _growth(bench, texts):
@@ -145,3 +146,21 @@ def _growth(bench, texts):
         if bench.wants(title := f"ten times the text, as {shape}, beside a tenth"):
             whole, tenth = bench.medians(fitting(make(1))[0], fitting(make(10))[0])
             bench.row(title, duration(whole), duration(tenth), f"{whole / tenth:.1f} times as long")
+
+
+def _keywords(bench, corpus):
+    def time(name, case, grouping, **options):
+        if bench.wants(title := f"keywords of {case}, {name}, beside our fit_transform"):
+            texts, groups = corpus(name).texts, grouping(corpus(name).labels)
+            ours, plain = bench.medians(
+                lambda: tw.keywords(texts, groups, **options), fitting(texts, **options)[0]
+            )
+            bench.row(title, duration(ours), duration(plain), f"{ours / plain:.1f} times as long")
+
+    for name in ("20ng", "sanad_khaleej_7k", "banking77"):
+        time(name, "the classes", list)
+        # Random clusters fill the most cells, and so are the slowest.
+        time(name, "300 clusters", lambda y: np.random.default_rng(0).integers(300, size=len(y)))
+        time(name, "each document", lambda y: None)
+        time(name, "the classes, in 1-2-grams", list, **BIGRAMS)
+        time(name, "each document, in 1-2-grams", lambda y: None, **BIGRAMS)

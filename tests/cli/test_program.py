@@ -192,6 +192,7 @@ def test_the_everyday_commands_start_without_scikit_learn(pets):
         "explain model barks",
         "weigh pets.csv -o a.svm --stop-words english",
         "weigh pets.csv -o a.npz -s tf*rf_max",
+        "keywords pets.csv --ngram-range 1 2",
     ]
     script = (
         "import sys; from termweight.cli import main\n"

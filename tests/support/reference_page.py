@@ -27,6 +27,7 @@ usual methods, such as `get_params`.
 GROUPS = {
     "Estimators": ("estimators",),
     "Comparing schemes": ("evaluation",),
+    "Keywords": ("key_terms",),
     "Errors": ("_support.errors",),
     "Schemes and plugins": ("schemes", "protocols", "statistics", "_support"),
     "What methods return": ("",),

@@ -21,7 +21,7 @@ _INTERRUPTED = 130
 # Each command is the function of its name in the module of its name. `list` is `list_factors`.
 _COMMANDS = (
     *("train", "evaluate", "predict", "explain", "weigh"),
-    *("compare", "search", "list", "check", "demo"),
+    *("compare", "search", "keywords", "list", "check", "demo"),
 )
 
 

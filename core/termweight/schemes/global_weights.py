@@ -27,7 +27,7 @@ def global_weights(
         )
     weights = np.ones(corpus.statistics.n_terms)
     for part in scheme.global_parts:
-        terms, columns = _terms_to_score([part], corpus)
+        terms, columns = terms_to_score([part], corpus)
         blocks = _in_blocks(terms, part.traits.needs_labels, corpus)
         values = run(partial(_values, part, corpus, pos_label), blocks, n_jobs)
         with np.errstate(all="ignore"):
@@ -41,7 +41,7 @@ def class_weights(
     parts: Sequence[Part], corpus: CorpusStatistics, n_jobs: int | None = None
 ) -> tuple[FloatArray, Array]:
     """The product of per-class factors: class k's of term t is `table[k, columns[t]]`."""
-    terms, columns = _terms_to_score(parts, corpus)
+    terms, columns = terms_to_score(parts, corpus)
     table = np.ones((len(corpus.by_class.classes), 1 + len(terms)))
     table[:, 0] = 0
 
@@ -92,7 +92,7 @@ def _in_blocks(terms: Array, by_class: bool, corpus: CorpusStatistics) -> list[A
     return [terms[at : at + TERMS_PER_BLOCK] for at in range(0, len(terms), TERMS_PER_BLOCK)]
 
 
-def _terms_to_score(parts: Sequence[Part], corpus: CorpusStatistics) -> tuple[Array, Array]:
+def terms_to_score(parts: Sequence[Part], corpus: CorpusStatistics) -> tuple[Array, Array]:
     """The terms to score, and for every term its position among them, from 1, or 0 if unseen.
 
     Of the terms that have the same statistics, only one is scored.

@@ -88,23 +88,29 @@ class CorpusStatistics(Caching):
         return self.characters - np.bincount(owners, minlength=len(self.characters))
 
 
+def tell_documents_apart(class_sizes: Array, n_documents: int) -> Array:
+    """Whether each class holds some documents, but not all."""
+    return (class_sizes > 0) & (class_sizes < n_documents)
+
+
 class ClassTable:
     """The classes that tell documents apart: those with some documents, but not with all."""
 
     def __init__(self, statistics: Statistics) -> None:
         sizes = statistics.class_sizes
-        usable = np.flatnonzero((sizes > 0) & (sizes < statistics.n_documents))
+        self.is_usable = tell_documents_apart(sizes, statistics.n_documents)
+        usable = np.flatnonzero(self.is_usable)
         if len(usable) < 2:
             _refuse_too_few(int(np.count_nonzero(sizes)), len(usable))
         self._statistics = statistics
         self.classes: tuple[Any, ...] = tuple(statistics.classes[k] for k in usable)
         self.sizes = read_only(sizes[usable].astype(np.float64)[:, None])
-        self._columns = {}
+        self.columns = {}
         for name, table in statistics.by_class.items():
             rows = table.to_scipy()
-            self._columns[name] = (rows if len(usable) == len(sizes) else rows[usable]).tocsc()
+            self.columns[name] = (rows if len(usable) == len(sizes) else rows[usable]).tocsc()
         self._totals: dict[str, FloatArray] = {}
-        self.kf = np.diff(self._columns["documents"].indptr)
+        self.kf = np.diff(self.columns["documents"].indptr)
 
     def in_blocks(self, terms: Array) -> list[Array]:
         """The terms, cut so that the cells of each block fit the processor's cache."""
@@ -113,7 +119,7 @@ class ClassTable:
 
     def block(self, name: str, terms: Array) -> FloatArray:
         """One statistic, dense, of shape (classes, terms)."""
-        columns = self._columns[name]
+        columns = self.columns[name]
         dense = np.zeros((len(self.classes), len(terms)))
         _fill(columns.indptr, columns.indices, columns.data, terms, dense)
         return read_only(dense)
@@ -121,7 +127,7 @@ class ClassTable:
     def totals(self, name: str) -> FloatArray:
         """One statistic summed over all terms, of shape (classes, 1)."""
         if name not in self._totals:
-            columns = self._columns[name]
+            columns = self.columns[name]
             totals = np.bincount(columns.indices, columns.data, len(self.classes))
             self._totals[name] = read_only(totals.astype(np.float64)[:, None])
         return self._totals[name]
@@ -132,8 +138,8 @@ class ClassTable:
 
         Most terms are rare and so share their statistics, which a factor need score only once.
         """
-        layout = self._columns["documents"]
-        cells = _side_by_side([each.data for each in self._columns.values()])
+        layout = self.columns["documents"]
+        cells = _side_by_side([each.data for each in self.columns.values()])
         overall = _side_by_side([self._statistics.per_term(n) for n in self._statistics.overall])
         slots = np.full(1 << (3 * len(overall) // 2).bit_length(), -1, np.int32)
         representatives = np.empty(len(overall), np.int32)

@@ -1,0 +1,1 @@
+"""Keywords: the terms that mark each group of documents, or each document."""
