@@ -3,16 +3,16 @@
 import ast
 import inspect
 import math
+import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
+from importlib import import_module
 from numbers import Real
 from typing import Any, ClassVar, Self
 
 import attrs
 import numpy as np
 from sklearn.base import clone
-from sklearn.linear_model import LogisticRegression
-from sklearn.naive_bayes import MultinomialNB
 from sklearn.utils import check_array
 
 from termweight._support.arrays import Array
@@ -40,12 +40,13 @@ from termweight.schemes.weighting import warn_if_emptied, weighted_matrix
 from termweight.statistics.labels import Labels
 from termweight.statistics.sparse import SparseRows
 
+# scikit-learn's classifiers are imported only by the runs that use them.
 CLASSIFIERS: dict[str, Callable[[], Any]] = {
     "svm": Svm,
-    "logistic": lambda: LogisticRegression(max_iter=1000),
+    "logistic": lambda: import_module("sklearn.linear_model").LogisticRegression(max_iter=1000),
     "knn": CosineNeighbours,
     "centroid": CosineCentroid,
-    "naive_bayes": lambda: MultinomialNB(alpha=0.1),
+    "naive_bayes": lambda: import_module("sklearn.naive_bayes").MultinomialNB(alpha=0.1),
     "lsi": LsiNeighbour,
 }
 # liblinear's own default. It moves the inner scores by about 0.1 point, in a third of the time.
@@ -274,10 +275,12 @@ def logistic_penalties(estimator: Any) -> dict[str, str]:
 
     scikit-learn is dropping C, but papers give it, and it lets one grid serve the SVM too.
     """
+    if (linear := sys.modules.get("sklearn.linear_model")) is None:
+        return {}  # None can exist before its module is imported.
     return {
         f"{prefix}C": f"{prefix}alpha"
         for prefix, step in _steps(estimator).items()
-        if isinstance(step, LogisticRegression) and "alpha" in step.get_params()
+        if isinstance(step, linear.LogisticRegression) and "alpha" in step.get_params()
     }
 
 
