@@ -62,7 +62,7 @@ def test_a_narrow_terminal_loses_no_column(run, pets, monkeypatch):
     lines = run("compare pets.csv -s tf").out.splitlines()
     assert max(map(len, lines)) <= 50
     headings = [word for line in lines if line.startswith("scheme") for word in line.split()[1:]]
-    assert " ".join(headings) == "accuracy 95% CI macro-F1 gain 95% CI p seconds"
+    assert " ".join(headings) == "accuracy 95% CI macro-F1 weighted F1 MCC gain 95% CI p seconds"
 
 
 def test_an_experiment_gives_the_library_result(run, pets):
@@ -137,9 +137,17 @@ def test_a_papers_table_and_figure(run, pets):
         "--columns n_features -o a.tex --caption Pets --table-label tab:pets --post-hoc wilcoxon "
         "--plot a.svg --plot-kind critical_difference"
     )
-    assert (status, out.splitlines()[1].split()) == (0, ["scheme", "corpus", "3", "all"])
+    assert (status, out.splitlines()[2].split()) == (0, ["scheme", "corpus", "3", "all"])
     assert all(each in Path("a.tex").read_text() for each in ("caption{Pets.", "label{tab:pets}"))
     assert "Wilcoxon-Holm" in Path("a.svg").read_text("utf-8")
+
+
+def test_mcc_a_formula_and_no_spread(run, pets):
+    line = r"compare pets.csv -s tf --metric mcc --competitor \(p=2\)=tf*idf^2 --columns classifier"
+    assert "MCC in percent" in run(f"{line} -o a.tex").out
+    assert all(each in Path("a.tex").read_text() for each in ("\n\\(p=2\\) &", r"$\pm$"))
+    assert "±" not in run(f"{line} -o a.tex --no-spread").out
+    assert r"\pm" not in Path("a.tex").read_text()
 
 
 def test_a_wrong_plot_loses_no_result(run, pets):

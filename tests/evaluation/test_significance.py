@@ -61,7 +61,7 @@ def test_randomisation_agrees_with_trying_every_swap(average):
     gaps = np.abs([gap(swapped) for swapped in product([0, 1], repeat=7)])
     true, *predicted = (sp.csr_array(np.eye(3, dtype=bool)[y]) for y in (truth, one, other))
     marks, baseline = (ConfusionCounts(true, each, False) for each in predicted)
-    arguments = marks.cells, baseline.cells, partial(marks.f1, f"{average}_f1"), 0.95
+    arguments = marks.cells, baseline.cells, partial(marks.of_totals, f"{average}_f1"), 0.95
     contrast = significance.paired_resampling(*arguments)
     assert contrast.p_value == pytest.approx(np.mean(gaps >= gaps[0] - 1e-12), abs=0.015)
     assert contrast.interval == pytest.approx((gaps[0] - 0.16, gaps[0] + 0.16), abs=0.04)
@@ -95,7 +95,7 @@ def test_randomisation_resolves_small_p_values_and_never_overstates_them(gained,
     truth, rows = np.arange(400) % 2, np.arange(400)
     own = confusions(truth, truth ^ (rows < lost))
     other = confusions(truth, truth ^ (rows >= 400 - gained))
-    score = partial(own.f1, "micro_f1")
+    score = partial(own.of_totals, "micro_f1")
     p_value = significance.paired_resampling(own.cells, other.cells, score, 0.95).p_value
     exact = stats.binomtest(gained, gained + lost).pvalue
     assert 0.95 * exact <= p_value <= 40 * exact

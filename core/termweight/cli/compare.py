@@ -27,7 +27,7 @@ from termweight.cli.options import (
 )
 from termweight.cli.printing import note, print_json, print_table, progress
 from termweight.reports.report import PLOT_FORMATS, as_csv, check_format
-from termweight.reports.tables import check_label
+from termweight.reports.tables import FORMULA, check_label
 
 if TYPE_CHECKING:
     from termweight.io.corpus import CorpusFile
@@ -65,7 +65,9 @@ def experiment_options(
     ] = None,
     inner_cv: Annotated[int | None, option("How many folds for tuning. Default: 3.", "N")] = None,
     baseline: Annotated[str | None, option("Default: tf*idf.", "SCHEME")] = None,
-    metric: Annotated[str | None, option("accuracy, micro_f1 or macro_f1.", "NAME")] = None,
+    metric: Annotated[
+        str | None, option("accuracy, micro_f1, macro_f1, weighted_f1 or mcc.", "NAME")
+    ] = None,
     confidence: Annotated[float | None, option("Default: 0.95.", "SHARE")] = None,
     seed: Seed = None,
 ) -> Keywords:
@@ -127,7 +129,9 @@ def _as_sides(values: list[str], column: str) -> list[str]:
 def _by_name(pairs: list[str] | None, flag: str, example: str) -> dict[str, str]:
     named: dict[str, str] = {}
     for pair in pairs or ():
-        name, _, text = (part.strip() for part in pair.partition("="))
+        # A formula in the name may hold an equals sign.
+        end = len(FORMULA.sub(lambda match: " " * len(match[0]), pair).partition("=")[0])
+        name, text = pair[:end].strip(), pair[end + 1 :].strip()
         if not (name and text):
             raise ValueError(f"{flag} takes a name and a value, such as {example}, not {pair!r}.")
         if name in named:
@@ -188,11 +192,15 @@ def output_options(
     table_label: Annotated[str | None, option("The label of a .tex table.", "NAME")] = None,
     plot: Annotated[str | None, option("Draw a .png, .svg or .pdf.", "FILE")] = None,
     plot_x: Annotated[
-        str | None, option("Draw curves against n_features, train_size or a parameter.", "NAME")
+        str | None,
+        option("Draw curves against n_features, train_size, exponent or a parameter.", "NAME"),
     ] = None,
     plot_kind: Annotated[
         str | None, option("curves, differences, heat_map or critical_difference.", "NAME")
     ] = None,
+    no_spread: Annotated[
+        bool, option("Leave out ± and the bands of curves.", None, "--no-spread")
+    ] = False,
     post_hoc: Annotated[
         str | None, option("With several files: nemenyi (default) or wilcoxon.", "NAME")
     ] = None,
@@ -204,6 +212,7 @@ def output_options(
         columns=columns,
         latex=given(caption=caption, label=table_label),
         drawing=given(x=plot_x, kind=plot_kind and plot_kind.replace("-", "_")),
+        spread=not no_spread,
         post_hoc=post_hoc,
         predictions=predictions,
     )
@@ -240,11 +249,15 @@ def write_outputs(
     for path in output["paths"]:
         suffix = Path(path).suffix.lower()
         if suffix in PLOT_FORMATS:
-            report.write(path, **output["drawing"])
+            report.write(path, spread=output["spread"], **output["drawing"])
+        elif suffix == ".tex":
+            report.write(
+                path, columns=output.get("columns"), spread=output["spread"], **output["latex"]
+            )
+        elif "columns" in output and suffix not in (".csv", ".json"):
+            report.table(output["columns"], spread=output["spread"]).write(path)
         else:
-            is_laid_out = "columns" in output and suffix not in (".csv", ".json")
-            table = report.table(output["columns"]) if is_laid_out else report
-            table.write(path, **(output["latex"] if suffix == ".tex" else {}))
+            report.write(path)
         note(f"Wrote {path}")
 
 
@@ -325,7 +338,8 @@ def compare(
     # The files come first, as a closed pipe ends the command. No mistake loses the results.
     try:
         write_outputs(report, comparisons, output, has_test_file=bool(tests))
-        shown = report.table(output["columns"]).tables()[0] if "columns" in output else shown
+        if "columns" in output:
+            (shown,) = report.table(output["columns"], spread=output["spread"]).tables()
     finally:
         if as_json:
             print_json(report.to_dict())

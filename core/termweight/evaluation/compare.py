@@ -93,9 +93,10 @@ def compare(
     groups : array-like of shape (n_documents,), default=None
         Documents of one group stay on one side of each split.
     vectorizer : TermVectorizer, default=None
-        Supplies the text options, the pruning and `select`. Its scheme is not used.
+        Supplies the text options, the pruning, `select` and `pos_label`. Its scheme is not used.
     n_features : list of int or None, default=None
-        Values of the vectorizer's `max_features` to try. None among them keeps every term.
+        Values of the vectorizer's `max_features` to try, ranked by its `select`. None among them
+        keeps every term.
     train_sizes : list of int or float, default=None
         Numbers of training documents to try, or shares of each training set.
     competitors : dict, default=None
@@ -109,9 +110,10 @@ def compare(
         The number of those inner folds.
     baseline : str or Scheme, default="tf*idf"
         A scheme, or a competitor's name.
-    metric : {"accuracy", "micro_f1", "macro_f1"}, default=None
-        The one that ranks and is tested. None means accuracy, or micro-F1 for multi-label data.
+    metric : {"accuracy", "micro_f1", "macro_f1", "weighted_f1", "mcc"}, default=None
+        The one that ranks, tunes and is tested. None means accuracy, or micro-F1 if multi-label.
     confidence : float, default=0.95
+        The level of the intervals and the tests.
     random_state : int, default=0
         Seeds the folds, and each estimator that has no seed.
     n_jobs : int, default=None
@@ -163,12 +165,15 @@ def compare(
     )
     tasks = builder.tasks(splits, sizes, prunings, limits_all=n_features is not None)
     trials = run_tasks(tasks, plan, n_jobs, lambda done: report(done, total))
+    select = config.pruning.select
+    selector = "*".join(map(str, select.global_parts)) if select else "count"
     facts = {
         "n_duplicates": len(splitter.copies) - len(np.unique(splitter.copies)),
         "repeated_tests": repeated_tests(splitter.copies, splits),
         "overlap": overlap(splitter.copies, splits),
         "group_overlap": overlap(splitter.groups, splits),
         "tuned": list(choices),
+        "select": selector if any(each.max_features for each in prunings) else None,
         "own_classifier": [row.name for row in rows if row.is_classifier],
     }
     sweeps = find_sweeps(rows, [grid.learner for grid in grids[0]])

@@ -20,7 +20,16 @@ from termweight.evaluation.results import (
     untuned_name,
 )
 from termweight.evaluation.splitting import Split, n_tested
-from termweight.evaluation.sweeps import Sweep, place, quantities, resolve, unreached_limits
+from termweight.evaluation.sweeps import (
+    QUANTITIES,
+    Layout,
+    Sweep,
+    place,
+    quantities,
+    resolve,
+    resolve_x,
+    unreached_limits,
+)
 from termweight.evaluation.tables import (
     class_table,
     comparison_table,
@@ -32,7 +41,7 @@ from termweight.evaluation.tables import (
     score_table,
 )
 from termweight.reports.report import Report, TableReport
-from termweight.reports.scores import METRICS
+from termweight.reports.scores import ALL_METRICS
 from termweight.reports.tables import Table
 from termweight.schemes.grammar import parse
 from termweight.schemes.scheme import Scheme
@@ -91,7 +100,7 @@ class BaseComparison[R: Outcome](Report):
         """The summary and the results, with the scores of each fold, class or query."""
         return {**self.summary(), "results": [result.as_dict() for result in self.results]}
 
-    def table(self, columns: str | None = None) -> TableReport:
+    def table(self, columns: str | None = None, *, spread: bool = True) -> TableReport:
         """Lay the scores out as a paper does, with the best in bold and significance marked.
 
         Parameters
@@ -100,6 +109,8 @@ class BaseComparison[R: Outcome](Report):
             What runs across, while the schemes run down: "classifier", "n_features",
             "train_size", a parameter that varies between rows, or "class" for each class's F1.
             None takes what `plot` would, or else the classifiers.
+        spread : bool, default=True
+            Whether each score is followed by ± and its result's `spread`.
 
         Returns
         -------
@@ -108,16 +119,21 @@ class BaseComparison[R: Outcome](Report):
         """
         choices = [*self._layouts, *quantities(self.results, self.sweeps)]
         along = resolve(columns or self._default_quantity() or "classifier", choices, "columns")
-        return TableReport(self._table(along))
+        return TableReport(self._table(along, spread))
 
-    def _table(self, along: str) -> Table:
-        placed = place({"": self.in_given_order()}, along, self.sweeps)
+    def _table(self, along: str, spread: bool) -> Table:
+        layout = lay_out({"": self}, along, spread)
         subject, notes = self.design()
         notes = [marks_note([self.summary()]), *notes]
-        return score_table(placed, along, self.metrics[self.metric], subject, notes)
+        return score_table(layout, along, self.metrics[self.metric], subject, notes)
 
     def to_latex(
-        self, columns: str | None = None, *, caption: str | None = None, label: str | None = None
+        self,
+        columns: str | None = None,
+        *,
+        caption: str | None = None,
+        label: str | None = None,
+        spread: bool = True,
     ) -> str:
         """A LaTeX float, which needs the packages booktabs and graphicx.
 
@@ -129,26 +145,30 @@ class BaseComparison[R: Outcome](Report):
             Plain text that takes the place of the title. The notes follow it.
         label : str, default=None
             The name by which the paper refers to the table.
+        spread : bool, default=True
+            As for `table`.
 
         Returns
         -------
         str
         """
         if columns or self._default_quantity() or len({r.setting for r in self.results}) > 1:
-            return self.table(columns).to_latex(caption=caption, label=label)
+            return self.table(columns, spread=spread).to_latex(caption=caption, label=label)
         return super().to_latex(caption=caption, label=label)
 
-    def plot(self, x: str | None = None, *, kind: str | None = None) -> Figure:
+    def plot(self, x: str | None = None, *, kind: str | None = None, spread: bool = True) -> Figure:
         """Draw the scores as curves, or the differences from the baseline. Needs matplotlib.
 
         Parameters
         ----------
         x : str, default=None
             "n_features", "train_size", or a parameter that varies between rows, such as "k",
-            "rank" or "lam". None takes the first of these that varies.
+            "rank", "lam" or "exponent". None takes the first of these that varies.
         kind : {"curves", "differences"}, default=None
             None gives curves if anything varies, with a line for each scheme and a panel for
             each classifier.
+        spread : bool, default=True
+            Whether a curve has a band of one `spread` on each side.
 
         Returns
         -------
@@ -157,17 +177,16 @@ class BaseComparison[R: Outcome](Report):
         """
         from termweight.evaluation import plots
 
-        metric, sweeps = self.metrics[self.metric], self.sweeps
+        metric = self.metrics[self.metric]
         kind = choose_plot(kind, x, "curves" if self._default_quantity() else "differences")
         if resolve(kind, ["curves", "differences"], "kind") == "differences":
             label = f"{metric} gain, {level(self.confidence)} CI\n(points)"
             return plots.intervals(self.results, label, correction([self.summary()]))
-        return plots.curves({"": self.in_given_order()}, x, sweeps, metric)
+        x = resolve_x(x, self.results, self.sweeps)
+        return plots.curves(lay_out({"": self}, x, spread), metric)
 
     def _default_quantity(self) -> str | None:
-        """The first quantity that varies, except one whose curves would hide competitors' names."""
-        sweeps = {k: each for k, each in self.sweeps.items() if not each.has_named_rows}
-        return next(iter(quantities(self.results, sweeps)), None)
+        return next(iter(quantities(self.results, self.sweeps, defaults_only=True)), None)
 
     def _name_of(self, scheme: Any) -> str:
         names = list(dict.fromkeys(each.scheme for each in self.results))
@@ -200,7 +219,7 @@ class Comparison(BaseComparison[Result]):
     confidence : float
     """
 
-    metrics = METRICS
+    metrics = ALL_METRICS
     _layouts = ("classifier", "class")
 
     def __init__(
@@ -261,7 +280,8 @@ class Comparison(BaseComparison[Result]):
         ----------
         baseline : str or Scheme, default=None
             Another of the schemes or competitors.
-        metric : {"accuracy", "micro_f1", "macro_f1"}, default=None
+        metric : str, default=None
+            As for `compare`.
         confidence : float, default=None
             None keeps each as it is.
 
@@ -284,6 +304,7 @@ class Comparison(BaseComparison[Result]):
     def summary(self) -> dict[str, Any]:
         """What was compared on what, as plain values."""
         labels = self.experiment.labels
+        sample = "the splits" if len(self.splits) > 1 else "bootstrap samples"
         return {
             "n_documents": len(labels),
             "n_classes": len(labels.classes),
@@ -296,6 +317,7 @@ class Comparison(BaseComparison[Result]):
             "metric": self.metric,
             "confidence": self.confidence,
             "test": name_of_test(self.splits, self.metric),
+            "spread": f"standard deviation over {sample}",
             "n_tests": [each.n_tests for each in self.results if each.is_baseline],
             "unreached_limits": list(unreached_limits(self.results).values()),
         }
@@ -309,9 +331,9 @@ class Comparison(BaseComparison[Result]):
         facts = self.summary()
         return corpus_title(facts), design_notes(facts)
 
-    def _table(self, along: str) -> Table:
+    def _table(self, along: str, spread: bool) -> Table:
         if along != "class":
-            return super()._table(along)
+            return super()._table(along, spread)
         placed = place({"": self.in_given_order()}, along, self.sweeps)
         return class_table(placed, self.experiment.labels.classes, *self.design())
 
@@ -325,13 +347,32 @@ class Comparison(BaseComparison[Result]):
         return [str(labels.classes[number]) for number in np.flatnonzero(lacking)]
 
 
+def lay_out(comparisons: Mapping[str, BaseComparison[Any]], along: str, spread: bool) -> Layout:
+    """The results of each corpus along one quantity, for a paper's table or for curves."""
+    every = list(comparisons.values())
+    summaries = [each.summary() for each in every]
+
+    def stated(key: str) -> str:
+        return " or ".join(dict.fromkeys(each[key] for each in summaries if each.get(key)))
+
+    results = {name: each.in_given_order() for name, each in comparisons.items()}
+    placed = place(results, along, every[0].sweeps)
+    label = QUANTITIES.get(along, along.replace("__", " "))
+    label += f", by {stated('select')}" * (along == "n_features")
+    if not spread:
+        return Layout(placed, label)
+    metrics = [each.metric for each in every for _ in each.results]
+    placed = [p._replace(spread=p.result.spread(m)) for p, m in zip(placed, metrics, strict=True)]
+    return Layout(placed, label, stated("spread"))
+
+
 def choose_plot(kind: str | None, x: str | None, default: str) -> str:
     if x is not None and kind not in (None, "curves"):
         raise ValueError(f"Only curves have an x, so x={x!r} and kind={kind!r} don't go together.")
     return kind or ("curves" if x else default)
 
 
-def check_metric(metric: object, metrics: Mapping[str, str] = METRICS) -> None:
+def check_metric(metric: object, metrics: Mapping[str, str] = ALL_METRICS) -> None:
     if not (isinstance(metric, str) and metric in metrics):
         raise ValueError(f"metric must be one of {', '.join(metrics)}, not {metric!r}.")
 

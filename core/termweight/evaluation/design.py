@@ -27,6 +27,8 @@ from termweight.schemes.grammar import parse
 from termweight.schemes.scheme import DEFAULT_SCHEME, Part, Scheme
 
 _CLASSIFIER = "classifier__"
+# For a parameter and a family of rows that differ in nothing else, each row's value by its name.
+type Families = dict[tuple[str, str], dict[str, float]]
 
 
 @attrs.frozen(eq=False)
@@ -290,21 +292,42 @@ def find_sweeps(
         for learner in learners
         for name, parameters in learner.variants.items()
     }
-    sweeps = {key: Sweep("classifier", each) for key, each in _varying(classifiers).items()}
+    sweeps = {
+        key: Sweep("classifier", members)
+        for key, members in _members(_families(classifiers), set()).items()
+    }
     models = {
         each.name: (tuned_name(_kind(each), each.tuned), each.parameters) for each in competitors
     }
     named = {each.name for each in competitors if untuned_name(each.name) != str(each.model)}
-    for key, members in _varying(models).items():
+    found = _members(_families(models) | _exponents(competitors), named)
+    for key, members in found.items():
         short = key.rpartition("__")[2]
-        is_named = not named.isdisjoint(members)
-        if short in sweeps and sweeps[short].field == "scheme":
-            members = {**sweeps[short].members, **members}
-            is_named |= sweeps[short].has_named_rows
-        elif short in sweeps:
+        # Rows that have names of their own, or only two exponents, are rivals and not a curve.
+        n_values = len({value for _, value in members.values()})
+        is_default = named.isdisjoint(members) and (short != "exponent" or n_values > 2)
+        rivals = (found[other] for other in found if other != key and other.endswith(f"__{short}"))
+        earlier = sweeps.get(short, Sweep("scheme", {}))
+        if earlier.field != "scheme" or any(members.keys() & each.keys() for each in rivals):
             short = key
-        sweeps[short] = Sweep("scheme", members, is_named)
+        else:
+            members, is_default = {**earlier.members, **members}, is_default and earlier.is_default
+        sweeps[short] = Sweep("scheme", members, is_default)
     return sweeps
+
+
+def _exponents(competitors: Sequence[Competitor]) -> Families:
+    """The family of `tf*idf^0.5` and `tf*idf` is `tf*idf^p`."""
+    families: Families = {}
+    for each in (row for row in competitors if row.is_scheme):
+        product, bar, normaliser = str(each.model).partition("|")
+        for number, part in enumerate(each.model.parts[:-1]):
+            factors = product.split("*")
+            factors[number] = factors[number].partition("^")[0] + "^p"
+            family = tuned_name("*".join(factors) + bar + normaliser, each.tuned)
+            key = f"{part.entry.name}__exponent"
+            families.setdefault((key, family), {})[each.name] = part.power
+    return families
 
 
 def _kind(competitor: Competitor) -> str:
@@ -319,11 +342,9 @@ def _as_spelt(learner: ClassifierSpec) -> dict[str, Any]:
     return {key: value for key, value in learner.parameters.items() if key not in hidden}
 
 
-def _varying(
-    rows: Mapping[str, tuple[str, Mapping[str, Any]]],
-) -> dict[str, dict[str, tuple[str, float]]]:
-    """For each number that differs between otherwise equal rows, the members of its sweep."""
-    families: dict[tuple[str, str], dict[str, float]] = {}
+def _families(rows: Mapping[str, tuple[str, Mapping[str, Any]]]) -> Families:
+    """`rows` has the kind and the parameters of each."""
+    families: Families = {}
     for name, (kind, parameters) in rows.items():
         peers = [other for other_kind, other in rows.values() if other_kind == kind]
         # Leave out nested estimators, since their parameters are listed one by one.
@@ -337,8 +358,29 @@ def _varying(
             if isinstance(plain[key], Real) and not isinstance(plain[key], bool):
                 rest = [f"{k.rpartition('__')[2]}={plain[k]}" for k in differing if k != key]
                 families.setdefault((key, ", ".join([kind, *rest])), {})[name] = plain[key]
+    return families
+
+
+def _members(families: Families, named: set[str]) -> dict[str, dict[str, tuple[str, float]]]:
+    """The members of each parameter's sweep. Rows that the user `named` get a line of their own."""
+
+    def varies(values: Mapping[str, float]) -> bool:
+        return 1 < len(set(values.values())) == len(values)
+
     found: dict[str, dict[str, tuple[str, float]]] = {}
     for (key, family), values in families.items():
-        if 1 < len(set(values.values())) == len(values):
-            found.setdefault(key, {}).update({name: (family, v) for name, v in values.items()})
+        apart = [
+            {n: v for n, v in values.items() if (n in named) == side} for side in (False, True)
+        ]
+        for line in list(filter(varies, apart)) or filter(varies, [values]):
+            title = family if named.isdisjoint(line) else _shared_name(list(line))
+            found.setdefault(key, {}).update({name: (title, v) for name, v in line.items()})
     return found
+
+
+def _shared_name(names: Sequence[str]) -> str:
+    """Makes "ours(a=...)" of "ours(a=1)" and "ours(a=2)", and "few / many" of "few" and "many"."""
+    pieces = [re.split(r"(\d+(?:\.\d+)?)", name) for name in names]
+    if any(each[::2] != pieces[0][::2] for each in pieces):
+        return " / ".join(names)
+    return "".join(own[0] if len(set(own)) == 1 else "..." for own in zip(*pieces, strict=True))

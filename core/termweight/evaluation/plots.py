@@ -1,20 +1,10 @@
 """Results as plots. Importing this module imports matplotlib."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from termweight.evaluation.results import Outcome
-from termweight.evaluation.sweeps import (
-    QUANTITIES,
-    PlacedResult,
-    Sweep,
-    describe,
-    place,
-    quantities,
-    resolve,
-    unreached_limits,
-    varying,
-)
+from termweight.evaluation.sweeps import Layout, PlacedResult, describe, unreached_limits, varying
 from termweight.evaluation.tables import value_text
 from termweight.reports.comparison_plots import (
     Difference,
@@ -27,16 +17,8 @@ from termweight.reports.figures import Figure
 from termweight.reports.scores import Interval
 
 
-def curves(
-    results: Mapping[str, Sequence[Outcome]],
-    x: str | None,
-    sweeps: Mapping[str, Sweep],
-    metric: str,
-) -> Figure:
-    """`results` are by corpus."""
-    choices = quantities(next(iter(results.values())), sweeps)
-    x = resolve(x or next(iter(choices), "n_features"), choices, "x")
-    placed = place(results, x, sweeps)
+def curves(layout: Layout, metric: str) -> Figure:
+    placed = layout.placed
     shown = [key for key in placed[0].others if key == "classifier" or key in varying(placed)]
     largest = max(each.value for each in placed if each.value not in (None, "all"))
     most_terms = max(each.result.n_terms or 0 for each in placed)
@@ -47,11 +29,14 @@ def curves(
             position = each.result.n_terms or max(most_terms, 1.25 * largest)
         title = describe({key: each.others[key] for key in shown})
         y = None if score is None else 100 * score
-        return Point(title, each.scheme, position, y, value_text(each.value))
+        return Point(
+            title, each.scheme, position, y, value_text(each.value), 100 * (each.spread or 0)
+        )
 
     baseline = next(each.scheme for each in placed if each.result.is_baseline)
     points = list(dict.fromkeys(map(point, placed)))
-    return plot_curves(points, baseline, QUANTITIES.get(x, x), f"{metric} (%)")
+    note = layout.spread and f"bands: ± {layout.spread}"
+    return plot_curves(points, baseline, layout.label, f"{metric} (%)", note)
 
 
 def intervals(results: Sequence[Outcome], label: str, correction: str) -> Figure:

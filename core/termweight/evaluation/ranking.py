@@ -9,10 +9,10 @@ import attrs
 import numpy as np
 
 from termweight.evaluation import significance
-from termweight.evaluation.comparison import BaseComparison, check_confidence, choose_plot
+from termweight.evaluation.comparison import BaseComparison, check_confidence, choose_plot, lay_out
 from termweight.evaluation.results import Outcome, Setting
 from termweight.evaluation.significance import Friedman
-from termweight.evaluation.sweeps import place, quantities, resolve
+from termweight.evaluation.sweeps import quantities, resolve, resolve_x
 from termweight.evaluation.tables import (
     TableColumn,
     correction,
@@ -170,7 +170,7 @@ class Ranking(Report):
         title = f"Ranks on {self._subject}"
         return [row_table(self.standings, columns, title, notes, "mean rank", "mean_rank")]
 
-    def table(self, columns: str | None = None) -> TableReport:
+    def table(self, columns: str | None = None, *, spread: bool = True) -> TableReport:
         """Lay the scores out as a paper does, with the best in bold and significance marked.
 
         Parameters
@@ -178,6 +178,8 @@ class Ranking(Report):
         columns : str, default=None
             What runs across, while the schemes run down: "corpus" (the default, which ends with
             the mean rank), "classifier", or any `x` of `plot`.
+        spread : bool, default=True
+            Whether each score is followed by ± and its result's `spread`.
 
         Returns
         -------
@@ -187,16 +189,26 @@ class Ranking(Report):
         sweeps = self._first.sweeps
         choices = ["corpus", "classifier", *quantities(self._first.results, sweeps)]
         along = resolve(columns or "corpus", choices, "columns")
-        placed = place(self._by_corpus(), along, sweeps)
-        ranks = [each.mean_rank for each in self.standings] * len(self.comparisons)
-        notes = [marks_note(self._summaries), *self._design_notes()]
-        ranks = ranks if along == "corpus" else []
+        layout = lay_out(self.comparisons, along, spread)
+        standings = {(each.scheme, each.setting): each for each in self.standings}
+        order = {key: number for number, key in enumerate(standings)}
+        layout.placed.sort(key=lambda each: order[each.result.scheme, each.result.setting])
+        notes, ranks = [marks_note(self._summaries)], []
+        if along == "corpus":
+            ranks = [standings[p.result.scheme, p.result.setting].mean_rank for p in layout.placed]
+            notes += map(self._tests_note, self._grid)
+        notes += self._design_notes()
         return TableReport(
-            score_table(placed, along, self.metric_names, self._subject, notes, ranks)
+            score_table(layout, along, self.metric_names, self._subject, notes, ranks)
         )
 
     def to_latex(
-        self, columns: str | None = None, *, caption: str | None = None, label: str | None = None
+        self,
+        columns: str | None = None,
+        *,
+        caption: str | None = None,
+        label: str | None = None,
+        spread: bool = True,
     ) -> str:
         """`table` as a LaTeX float, which needs the packages booktabs and graphicx.
 
@@ -208,14 +220,16 @@ class Ranking(Report):
             Plain text that takes the place of the title. The notes follow it.
         label : str, default=None
             The name by which the paper refers to the table.
+        spread : bool, default=True
+            As for `table`.
 
         Returns
         -------
         str
         """
-        return self.table(columns).to_latex(caption=caption, label=label)
+        return self.table(columns, spread=spread).to_latex(caption=caption, label=label)
 
-    def plot(self, kind: str | None = None, *, x: str | None = None) -> Figure:
+    def plot(self, kind: str | None = None, *, x: str | None = None, spread: bool = True) -> Figure:
         """Draw the ranking, with a panel for each setting. Needs matplotlib.
 
         Parameters
@@ -225,6 +239,8 @@ class Ranking(Report):
             critical-difference diagram, a bar joins schemes that the test can't tell apart.
         x : str, default=None
             Draws curves as `Comparison.plot` does, with panels for each corpus.
+        spread : bool, default=True
+            Whether a curve has a band of one `spread` on each side.
 
         Returns
         -------
@@ -238,13 +254,12 @@ class Ranking(Report):
         if kind == "critical_difference":
             return self._plot_critical_difference()
         if kind == "heat_map":
-            rows = list(zip(*self._by_corpus().values(), strict=True))
+            rows = [list(self._grid[s.setting][s.scheme].values()) for s in self.standings]
             label = f"{self.metric_names} minus baseline (points)\nbold: significant, with"
             label += f"\n{correction(self._summaries)}"
             return plots.heat_map(rows, list(self.comparisons), label)
-        sweeps = self._first.sweeps
-        results = {name: each.in_given_order() for name, each in self.comparisons.items()}
-        return plots.curves(results, x, sweeps, self.metric_names)
+        x = resolve_x(x, self._first.results, self._first.sweeps)
+        return plots.curves(lay_out(self.comparisons, x, spread), self.metric_names)
 
     def _plot_critical_difference(self) -> Figure:
         from termweight.reports.comparison_plots import Diagram, plot_critical_difference
@@ -253,7 +268,6 @@ class Ranking(Report):
         for setting in self._grid:
             ranked = [each for each in self.standings if each.setting == setting and each.mean_rank]
             ranks = {each.scheme: each.mean_rank or 0 for each in ranked}
-            bars = [(ranks[a], ranks[b]) for a, b in _cliques(ranked, 1 - self.confidence)]
             test = self.post_hoc.title()
             if self.post_hoc == "wilcoxon":
                 test += f"-Holm, {comb(len(ranked), 2)} tests,"
@@ -263,7 +277,7 @@ class Ranking(Report):
             difference = (
                 self.critical_difference[setting.key] if self.post_hoc == "nemenyi" else None
             )
-            diagrams[title] = Diagram(ranks, bars, difference)
+            diagrams[title] = Diagram(ranks, _cliques(ranked, 1 - self.confidence), difference)
         return plot_critical_difference(diagrams)
 
     def _rank(self, setting: Setting) -> list[SchemeRank]:
@@ -298,11 +312,6 @@ class Ranking(Report):
     def _subject(self) -> str:
         return f"{len(self.comparisons)} {'corpus' if len(self.comparisons) == 1 else 'corpora'}"
 
-    def _by_corpus(self) -> dict[str, list[Outcome]]:
-        """In the order of the standings."""
-        rows = [self._grid[each.setting][each.scheme] for each in self.standings]
-        return {corpus: [row[corpus] for row in rows] for corpus in self.comparisons}
-
     def _design_notes(self) -> list[str]:
         corpora: dict[str, list[str]] = {}
         for name, each in self.comparisons.items():
@@ -319,6 +328,9 @@ class Ranking(Report):
             return f"Friedman's test with {setting}: needs three schemes and two corpora."
         outcome = f"chi-square {test.statistic:.2f}, p {p_text(test.p_value)}"
         note = f"Friedman's test with {setting}: {outcome}."
+        if self.post_hoc == "nemenyi":
+            difference, alpha = self.critical_difference[setting.key], 1 - self.confidence
+            note += f" The critical difference of mean ranks at {alpha:.3g} is {difference:.2f}."
         if test.p_value >= 1 - self.confidence:
             return note
         best = next(each for each in self.standings if each.setting == setting)

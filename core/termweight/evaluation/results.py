@@ -12,7 +12,7 @@ from termweight.evaluation import significance
 from termweight.evaluation.significance import holm
 from termweight.evaluation.splitting import Split, n_tested
 from termweight.reports.scores import (
-    METRICS,
+    ALL_METRICS,
     ClassScores,
     ConfusionCounts,
     Interval,
@@ -22,6 +22,7 @@ from termweight.reports.scores import (
 from termweight.statistics.labels import Labels, label_array
 
 _TUNED = " [tuned "
+_SPREAD_SAMPLES = 200
 
 
 def tuned_name(name: str, keys: Collection[str]) -> str:
@@ -90,12 +91,12 @@ class Trial:
     def pseudo_values(self, metric: str) -> FloatArray:
         """The jackknife's value for each fold, shifted so that their mean is the score.
 
-        A pooled F1 is not a mean of the folds' scores, so the t-test takes these in their place.
+        A pooled score is not a mean of the folds', so the t-test takes these in their place.
         """
         if metric == "accuracy":
             return self.fold_scores(metric)
         totals = np.array([counts.cells.sum(axis=0) for counts in self.counts])
-        without = self.counts[0].f1(metric, totals.sum(axis=0) - totals)
+        without = self.counts[0].of_totals(metric, totals.sum(axis=0) - totals)
         return np.asarray(self.score(metric) + (len(totals) - 1) * (without.mean() - without))
 
     def contrast(
@@ -104,20 +105,20 @@ class Trial:
         if len(splits) > 1:
             tested, trained = (sum(len(split[side]) for split in splits) for side in (1, 0))
             differences = self.pseudo_values(metric) - baseline.pseudo_values(metric)
-            return significance.corrected_t_test(differences, tested / trained, confidence)
+            widest = 2.0 if metric == "mcc" else 1.0
+            return significance.corrected_t_test(differences, tested / trained, confidence, widest)
         (own,), (other,) = self.counts, baseline.counts
         if metric == "accuracy":
             return significance.mcnemar(own.is_right, other.is_right, confidence)
-        score = partial(own.f1, metric)
+        score = partial(own.of_totals, metric)
         return significance.paired_resampling(own.cells, other.cells, score, confidence)
 
 
 def name_of_test(splits: Sequence[Split], metric: str) -> str:
     """The test that `Trial.contrast` makes."""
     if len(splits) > 1:
-        return "corrected resampled t-test" + " on the jackknife of pooled F1" * (
-            metric != "accuracy"
-        )
+        pooled = f" on the jackknife of pooled {'MCC' if metric == 'mcc' else 'F1'}"
+        return "corrected resampled t-test" + pooled * (metric != "accuracy")
     return "exact McNemar test" if metric == "accuracy" else "paired randomisation test"
 
 
@@ -153,6 +154,10 @@ class Outcome:
         """Whether it had fewer terms than `n_features` allows."""
         return 0 < (self.n_terms or 0) < (self.n_features or 0)
 
+    def spread(self, metric: str) -> float | None:
+        """What follows ± in a table: by how much the score varies."""
+        raise NotImplementedError
+
     def as_record(self) -> dict[str, Any]:
         """The fields as flat values, without the scores of each fold, class or query."""
         record = {}
@@ -181,7 +186,7 @@ class Outcome:
 
 @attrs.frozen(kw_only=True)
 class Result(Outcome):
-    """How one scheme did with one classifier. Scores are shares from 0 to 1.
+    """How one scheme did with one classifier. Scores are shares from 0 to 1, and MCC from −1.
 
     Attributes
     ----------
@@ -191,9 +196,10 @@ class Result(Outcome):
     train_size : the number of training documents, if `train_sizes` was given.
     n_terms : how many terms it had, in the training set with most. None if the model doesn't tell.
     accuracy : the mean of the folds'. Like the other scores, None if the pair could not run.
-    micro_f1, macro_f1 : of the pooled predictions of all the folds.
+    micro_f1, macro_f1, weighted_f1, mcc : of the pooled predictions of all the folds. For
+        multi-label data, MCC takes each pair of a document and a label as one yes-or-no case.
     accuracy_interval : Wilson's.
-    score : the one of the three that is the comparison's `metric`.
+    score : the one of these that is the comparison's `metric`.
     difference, difference_interval : the score minus the baseline's in the same setting.
     p_value, p_holm : of that difference, before and after Holm's correction.
     n_tests : how many tests that correction covers: those of the same setting.
@@ -209,6 +215,8 @@ class Result(Outcome):
     accuracy_interval: Interval | None = None
     micro_f1: float | None = None
     macro_f1: float | None = None
+    weighted_f1: float | None = None
+    mcc: float | None = None
     fold_scores: Mapping[str, tuple[float, ...]] = attrs.field(factory=dict, repr=False, hash=False)
     _counts: tuple[ConfusionCounts, ...] = attrs.field(default=(), repr=False, eq=False)
     _labels: Labels | None = attrs.field(default=None, repr=False, eq=False)
@@ -232,6 +240,30 @@ class Result(Outcome):
         if self._labels is None:
             return {}
         return ConfusionCounts.pooled(self._counts).by_class(self._labels.classes)
+
+    def spread(self, metric: str) -> float | None:
+        """The standard deviation over the splits, or over bootstrap samples of a single test set.
+
+        Parameters
+        ----------
+        metric : str
+
+        Returns
+        -------
+        float, or None if the pair could not run
+        """
+        if len(self._counts) != 1:
+            return float(np.std(self.fold_scores[metric], ddof=1)) if self._counts else None
+        (counts,), random = self._counts, np.random.default_rng(0)
+        is_right = counts.is_right
+        size, scores = len(is_right), []
+        for _ in range(_SPREAD_SAMPLES):
+            times = np.bincount(random.integers(size, size=size), minlength=size)
+            if metric == "accuracy":
+                scores.append(times @ is_right / size)
+            else:
+                scores.append(counts.of_totals(metric, times @ counts.cells))
+        return float(np.std(scores, ddof=1))
 
     def as_dict(self) -> dict[str, Any]:
         """The fields and the scores by class, as JSON can hold them."""
@@ -299,7 +331,7 @@ def corrected[R: Outcome](family: Sequence[R], confidence: float) -> list[R]:
 
 def best_first(result: Outcome) -> tuple[float, bool]:
     """A key for sorting. The baseline wins a tie."""
-    return (1 if result.score is None else -round(result.score, 12)), not result.is_baseline
+    return (np.inf if result.score is None else -round(result.score, 12)), not result.is_baseline
 
 
 def _scored(
@@ -314,14 +346,12 @@ def _scored(
     )
     if trial.failure:
         return attrs.evolve(result, failure=trial.failure)
-    folds = {name: tuple(trial.fold_scores(name).tolist()) for name in METRICS}
-    scores = {name: trial.score(name) for name in METRICS}
+    folds = {name: tuple(trial.fold_scores(name).tolist()) for name in ALL_METRICS}
+    scores: dict[str, Any] = {name: trial.score(name) for name in ALL_METRICS}
     return attrs.evolve(
         result,
-        accuracy=scores["accuracy"],
+        **scores,
         accuracy_interval=wilson(round(scores["accuracy"] * size), size, confidence),
-        micro_f1=scores["micro_f1"],
-        macro_f1=scores["macro_f1"],
         score=scores[metric],
         seconds=trial.seconds,
         fold_scores=folds,

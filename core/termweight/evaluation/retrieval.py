@@ -56,6 +56,20 @@ class RetrievalResult(Outcome):
     recall: float
     by_query: Mapping[str, Mapping[Id, float]] = attrs.field(repr=False, hash=False)
 
+    def spread(self, metric: str) -> float | None:
+        """The standard error of the mean over the queries.
+
+        Parameters
+        ----------
+        metric : str
+
+        Returns
+        -------
+        float, or None for a single query
+        """
+        values = list(self.by_query[metric].values())
+        return float(np.std(values, ddof=1) / len(values) ** 0.5) if len(values) > 1 else None
+
     def as_dict(self) -> dict[str, Any]:
         """The fields, as JSON can hold them."""
         return super().as_dict() | {
@@ -139,6 +153,7 @@ class SearchComparison(BaseComparison[RetrievalResult]):
             "metric": self.metric,
             "confidence": self.confidence,
             "test": "paired t-test over the queries",
+            "spread": "standard error over the queries",
             "n_tests": [len(self.results) - 1],
             "notes": list(self._judgements.notes),
         }
@@ -159,8 +174,8 @@ class SearchComparison(BaseComparison[RetrievalResult]):
         subject = f"{facts['n_documents']:,} documents, {facts['n_queries']:,} queries"
         return subject, [tuning] * bool(facts["tuned"]) + facts["notes"]
 
-    def _table(self, along: str) -> Table:
-        table, metric = super()._table(along), MEASURES[self.metric]
+    def _table(self, along: str, spread: bool) -> Table:
+        table, metric = super()._table(along, spread), MEASURES[self.metric]
         if along != "classifier":
             return table
         # Nothing runs across, so the one column is named for the metric.

@@ -36,15 +36,21 @@ class Friedman(NamedTuple):
     p_value: float
 
 
-def corrected_t_test(differences: FloatArray, test_to_train: float, confidence: float) -> Contrast:
-    """Nadeau and Bengio's test of the differences on folds whose training sets overlap."""
+def corrected_t_test(
+    differences: FloatArray, test_to_train: float, confidence: float, widest: float = 1.0
+) -> Contrast:
+    """Nadeau and Bengio's test of the differences on folds whose training sets overlap.
+
+    No two scores differ by more than `widest`.
+    """
     folds, mean = len(differences), float(differences.mean())
     error = math.sqrt((1 / folds + test_to_train) * differences.var(ddof=1))
     if not round(error, _DECIMALS):
         # With no spread t is undefined. The sign test says what so many equal folds can show.
         return Contrast(Interval(mean, mean), 2 * 0.5**folds if round(mean, _DECIMALS) else 1.0)
     margin = error * float(stats.t.ppf((1 + confidence) / 2, folds - 1))
-    return Contrast(_around(mean, margin), 2 * float(stats.t.sf(abs(mean) / error, folds - 1)))
+    p_value = 2 * float(stats.t.sf(abs(mean) / error, folds - 1))
+    return Contrast(_around(mean, margin, widest), p_value)
 
 
 def paired_t_test(differences: FloatArray, confidence: float) -> Contrast:
@@ -178,6 +184,5 @@ def wilcoxon_holm(scores: FloatArray) -> list[float]:
     return holm([stats.wilcoxon(each).pvalue if len(each) > 1 else 1.0 for each in untied])
 
 
-def _around(centre: float, margin: float) -> Interval:
-    """No two scores differ by more than 1."""
-    return Interval(max(centre - margin, -1.0), min(centre + margin, 1.0))
+def _around(centre: float, margin: float, widest: float = 1.0) -> Interval:
+    return Interval(max(centre - margin, -widest), min(centre + margin, widest))

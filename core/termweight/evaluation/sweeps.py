@@ -12,13 +12,13 @@ QUANTITIES = {"n_features": "number of features", "train_size": "training size",
 class Sweep(NamedTuple):
     """A parameter that varies between the schemes, or the classifiers, as `field` says.
 
-    `members` maps a name such as "knn(k=5)" to `("knn", 5)`. `has_named_rows` says whether any
-    member is a competitor that the user named.
+    `members` maps a name such as "knn(k=5)" to `("knn", 5)`. `is_default` says whether tables and
+    plots run along it without being asked to.
     """
 
     field: str
     members: Mapping[str, tuple[str, float]]
-    has_named_rows: bool = False
+    is_default: bool = True
 
 
 class PlacedResult(NamedTuple):
@@ -29,12 +29,29 @@ class PlacedResult(NamedTuple):
     scheme: str
     value: Any
     others: dict[str, str]
+    spread: float | None = None
 
 
-def quantities(results: Sequence[Outcome], sweeps: Mapping[str, Sweep]) -> list[str]:
+class Layout(NamedTuple):
+    """Results along the quantity that `label` names. `spread` says what their spreads are."""
+
+    placed: list[PlacedResult]
+    label: str
+    spread: str = ""
+
+
+def quantities(
+    results: Sequence[Outcome], sweeps: Mapping[str, Sweep], defaults_only: bool = False
+) -> list[str]:
     """The names of the quantities that vary between the rows."""
     fields = [f for f in ("n_features", "train_size") if len({getattr(r, f) for r in results}) > 1]
-    return [*fields, *sweeps]
+    return [*fields, *(key for key, each in sweeps.items() if each.is_default or not defaults_only)]
+
+
+def resolve_x(x: str | None, results: Sequence[Outcome], sweeps: Mapping[str, Sweep]) -> str:
+    choices = quantities(results, sweeps)
+    defaults = [*quantities(results, sweeps, defaults_only=True), *choices, "n_features"]
+    return resolve(x or defaults[0], choices, "x")
 
 
 def resolve(name: str, choices: Sequence[str], option: str) -> str:

@@ -4,10 +4,12 @@ one other quantity across."""
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, cast
 
+import attrs
+
 from termweight.evaluation.results import Outcome, Result
-from termweight.evaluation.sweeps import QUANTITIES, PlacedResult, describe, varying
+from termweight.evaluation.sweeps import QUANTITIES, Layout, PlacedResult, describe, varying
 from termweight.reports.report import number, p_text, percent, points
-from termweight.reports.scores import METRICS
+from termweight.reports.scores import ALL_METRICS
 from termweight.reports.tables import ABOVE, BELOW, Table
 
 # A heading, and a function that writes a row's cell.
@@ -38,13 +40,15 @@ def comparison_table(results: Sequence[Result], summary: Mapping[str, Any]) -> T
         (_interval_heading(summary), lambda row: _span(row.accuracy_interval, percent)),
         ("micro-F1", lambda row: percent(row.micro_f1)),
         ("macro-F1", lambda row: percent(row.macro_f1)),
+        ("weighted F1", lambda row: percent(row.weighted_f1)),
+        ("MCC", lambda row: percent(row.mcc)),
     ]
     if not summary["multi_label"] and metric != "micro_f1":
         del columns[2]  # With one label each, micro-F1 equals the accuracy.
     if any(each.is_below_limit for each in results):
         columns.insert(0, ("terms", lambda row: str(row.n_terms or "")))
     subject, notes = corpus_title(summary), design_notes(summary)
-    return contrast_table(results, summary, columns, METRICS[metric], subject, notes)
+    return contrast_table(results, summary, columns, ALL_METRICS[metric], subject, notes)
 
 
 def _interval_heading(summary: Mapping[str, Any]) -> str:
@@ -91,6 +95,8 @@ def design_notes(summary: Mapping[str, Any]) -> list[str]:
     notes = []
     if summary["tuned"]:
         notes.append(f"{', '.join(summary['tuned'])}: chosen on inner folds of each training set.")
+    if summary["select"]:
+        notes.append(f"Features are selected by {summary['select']} on each training set.")
     if limits := summary["unreached_limits"]:
         notes.append(f"There are fewer terms than the limit on features: {', '.join(limits)}.")
     if summary["own_classifier"]:
@@ -195,29 +201,34 @@ class Cell(NamedTuple):
 
 
 def score_table(
-    placed: Sequence[PlacedResult],
+    layout: Layout,
     along: str,
     metric: str,
     subject: str,
     notes: Sequence[str],
     mean_ranks: Sequence[float | None] = (),
 ) -> Table:
-    """`mean_ranks`, one for each of `placed`, make a last column."""
+    """`mean_ranks`, one for each result of the layout, make a last column."""
+    placed, is_numeric = layout.placed, along not in ("classifier", "corpus")
+    width = len(percent(max(each.spread or 0 for each in placed)))
     values = list(dict.fromkeys(each.value for each in placed if each.value is not None))
-    if along not in ("classifier", "corpus"):
+    if is_numeric:
         values.sort(key=lambda value: float("inf") if value == "all" else value)
     cells = []
     for each in placed:
         mark = (ABOVE if (each.result.difference or 0) > 0 else BELOW) * each.result.significant
         columns = range(len(values)) if each.value is None else [values.index(each.value)]
-        cells.append(dict.fromkeys(columns, _score(each.result.score, mark)))
+        spread = "" if each.spread is None else f" ± {percent(each.spread):>{width}}"
+        cells.append(dict.fromkeys(columns, _score(each.result.score, spread + mark)))
     for row, rank in zip(cells, mean_ranks, strict=False):
         row[len(values)] = Cell("n/a", None) if rank is None else Cell(f"{rank:.2f}", -rank)
     header = [*map(value_text, values), *["mean rank"] * bool(mean_ranks)]
     # A name such as nDCG keeps its small first letter.
     name = metric if metric[1].isupper() else metric[0].upper() + metric[1:]
-    title = f"{name} in percent, by {QUANTITIES.get(along, along)}"
-    return _pivot(placed, cells, header, title, subject, notes)
+    title = f"{name} in percent, by {QUANTITIES.get(along, layout.label)}"
+    notes = [*[f"After ± is the {layout.spread}."] * bool(layout.spread), *notes]
+    table = _pivot(placed, cells, header, title, subject, notes)
+    return attrs.evolve(table, spanner=layout.label * is_numeric)
 
 
 def class_table(
@@ -267,8 +278,9 @@ def _pivot(
     for names, block in blocks.items():
         grid = [[own.get(k, Cell("", None)) for k in range(len(header))] for own in block.values()]
         for k, column in enumerate(zip(*grid, strict=True), 1 + len(keys)):
-            merits = {r: c.merit for r, c in enumerate(column, len(rows)) if c.merit}
-            bold |= {(row, k) for row, merit in merits.items() if merit == max(merits.values())}
+            merits = {r: c.merit for r, c in enumerate(column, len(rows)) if c.merit is not None}
+            best = max(merits.values(), default=0)
+            bold |= {(row, k) for row, merit in merits.items() if merit == best != 0}
         rules.add(len(rows))
         for scheme, row in zip(block, grid, strict=True):
             rows.append([scheme, *names, *(cell.text for cell in row)])

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from termweight.reports import figures
-from termweight.reports.figures import AS_CODE, AS_TEXT, INK, Axes, Figure
+from termweight.reports.figures import AS_TEXT, INK, Axes, Figure
+from termweight.reports.report import number as as_number
 from termweight.reports.scores import Interval
 from termweight.reports.tables import visible
 
@@ -17,6 +18,8 @@ _MARKERS = "s^DvPX*<>ph"
 _DASHES = ("-", "--", "-.", ":")
 _LEAST_TICK_GAP = 0.13
 _LOG_RATIO = 8
+# A curve with more points than this gets round ticks, and a marker on only some of them.
+_MOST_POINTS = 12
 _VERDICT_STYLES: dict[str, dict[str, Any]] = {
     "worse": {"color": "#b2182b", "marker": "<"},
     "not significant": {"color": "#777777", "marker": "o", "markerfacecolor": "white"},
@@ -27,7 +30,7 @@ _SMALL_TEXT: dict[str, Any] = AS_TEXT | {"fontsize": figures.FONT_SIZE - 1}
 _SLANTED: dict[str, Any] = _SMALL_TEXT | {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
 # A critical-difference diagram's vertical unit is one line of names, of this many inches.
 _LINE_HEIGHT = 0.16
-_BAR_GAP = 0.45
+_BAR_GAP, _FAN = 0.45, 0.4
 
 
 class Point(NamedTuple):
@@ -38,9 +41,12 @@ class Point(NamedTuple):
     x: float | None
     y: float | None
     tick: str = ""
+    spread: float = 0.0
 
 
-def plot_curves(points: Sequence[Point], baseline: str, x_label: str, y_label: str) -> Figure:
+def plot_curves(
+    points: Sequence[Point], baseline: str, x_label: str, y_label: str, note: str
+) -> Figure:
     """The line called `baseline` is black. One panel is a column wide, and several a page."""
     titles = list(dict.fromkeys(point.panel for point in points))
     names = sorted(dict.fromkeys(point.line for point in points), key=lambda name: name != baseline)
@@ -49,14 +55,17 @@ def plot_curves(points: Sequence[Point], baseline: str, x_label: str, y_label: s
     key_width = 0.48 + figures.code_width(names)
     n_key_columns = max(1, min(len(names), int(width / key_width)))
     shape = figures.grid_shape(len(titles))
-    height = 2.3 * shape[0] + 0.15 * math.ceil(len(names) / n_key_columns) + 0.2
+    height = 2.3 * shape[0] + 0.15 * math.ceil(len(names) / n_key_columns) + 0.2 + 0.15 * bool(note)
     figure = figures.new_figure(max(width, key_width), height)
     keys = {}
     for number, axes in enumerate(figures.add_panels(figure, len(titles), shape)):
         own = [point for point in points if point.panel == titles[number]]
-        for name in names:
+        for turn, name in enumerate(names):
             if line := [point for point in own if point.line == name]:
-                drawn = _draw_line(axes, line, styles[name] | {"label": visible(name)})
+                # The lines take turns, so that their markers don't cover one another.
+                step = 1 if len(line) <= _MOST_POINTS else math.ceil(len(line) / 7)
+                own_style = {"label": visible(name), "markevery": (step * turn // len(names), step)}
+                drawn = _draw_line(axes, line, styles[name] | own_style)
                 if name not in keys or line[0].x is not None:
                     keys[name] = drawn
         placed = [point for point in own if point.x is not None] or points
@@ -66,7 +75,9 @@ def plot_curves(points: Sequence[Point], baseline: str, x_label: str, y_label: s
         axes.set_xlabel(visible(x_label), **AS_TEXT)
         if not number % shape[1]:
             axes.set_ylabel(y_label, **AS_TEXT)
-    figures.add_legend(figure, {name: keys[name] for name in names}, n_key_columns, is_code=True)
+    figures.add_legend(
+        figure, {name: keys[name] for name in names}, n_key_columns, is_code=True, note=note
+    )
     return figure
 
 
@@ -85,22 +96,39 @@ def _line_style(number: int) -> dict[str, Any]:
 
 
 def _draw_line(axes: Axes, points: Sequence[Point], style: Mapping[str, Any]) -> Any:
-    xs, ys = np.array([(point.x, point.y) for point in points], float).T
+    xs, ys, spreads = np.array([(point.x, point.y, point.spread) for point in points], float).T
+    band = {"color": style["color"], "alpha": 0.12, "linewidth": 0}
     if np.isnan(xs[0]):
-        return axes.axhline(ys[0], **{**style, "marker": ""})
+        if spreads[0]:
+            axes.axhspan(ys[0] - spreads[0], ys[0] + spreads[0], **band)
+        plain: dict[str, Any] = {**style, "marker": "", "markevery": None}
+        return axes.axhline(ys[0], **plain)
     order = np.argsort(xs)
+    if spreads.any():
+        axes.fill_between(xs[order], (ys - spreads)[order], (ys + spreads)[order], **band)
     return axes.plot(xs[order], ys[order], **style)[0]
 
 
 def _scale(axes: Axes, ticks: Mapping[float, str]) -> None:
     """Logarithmic if that spreads the values more evenly. The ticks are the values that fit."""
+    from matplotlib.ticker import LogLocator, MaxNLocator
+
     values = np.array(sorted(ticks), float)
-    positions = values
-    is_wide = values[0] > 0 and values[-1] >= _LOG_RATIO * values[0]
-    if is_wide and _widest_gap(np.log(values)) < _widest_gap(values):
+    low, high = values[[0, -1]]
+    is_wide = low > 0 and high >= _LOG_RATIO * low
+    is_log = is_wide and _widest_gap(np.log(values)) < _widest_gap(values)
+    if is_log:
         axes.set_xscale("log")
         axes.minorticks_off()
-        positions = np.log(values)
+    if len(values) > _MOST_POINTS:
+        steps = (1, 2, 5) if high < 300 * low else (1,)
+        locator = LogLocator(subs=steps, numticks=99) if is_log else MaxNLocator(6, steps=[1, 2, 5])
+        rounded = {x: as_number(x) for x in np.round(locator.tick_values(low, high), 12)}
+        ticks = {x: text for x, text in rounded.items() if low <= x <= high} | {
+            x: text for x, text in ticks.items() if text == "all"
+        }
+        values = np.array(sorted(ticks), float)
+    positions = np.log(values) if is_log else values
     shown = [len(values) - 1]
     for index in reversed(range(len(values) - 1)):
         if positions[shown[-1]] - positions[index] >= _LEAST_TICK_GAP * np.ptp(positions):
@@ -144,9 +172,7 @@ def plot_intervals(
         axes.set_title(visible(title), **AS_TEXT)
         axes.set_xlabel(x_label, **_SMALL_TEXT)
     keys = {name: Line2D([], [], markersize=4, **style) for name, style in _VERDICT_STYLES.items()}
-    figures.add_legend(figure, keys, len(keys), is_code=False)
-    figure.legends[0].set_title(note)
-    figure.legends[0].get_title().set(**_SMALL_TEXT)
+    figures.add_legend(figure, keys, len(keys), is_code=False, note=note)
     for axes, differences in zip(all_axes, panels.values(), strict=True):
         _write_remarks(axes, [differences[scheme].remark for scheme in schemes])
     return figure
@@ -239,10 +265,10 @@ def plot_heat_map(
 
 
 class Diagram(NamedTuple):
-    """`mean_ranks` has the best first. Each of `cliques` is the first and last rank of a bar."""
+    """`mean_ranks` has the best first. Each of `cliques` is the first and last name of a bar."""
 
     mean_ranks: Mapping[str, float]
-    cliques: Sequence[tuple[float, float]]
+    cliques: Sequence[tuple[str, str]]
     critical_difference: float | None
 
 
@@ -270,9 +296,10 @@ def plot_critical_difference(diagrams: Mapping[str, Diagram]) -> Figure:
     return figure
 
 
-def _sides(diagram: Diagram) -> tuple[list[tuple[str, float]], list[tuple[str, float]]]:
-    """The names on the left and on the right, from the top, so that no two lines cross."""
-    named = [(f"{name} ({rank:.2f})", rank) for name, rank in diagram.mean_ranks.items()]
+def _sides(diagram: Diagram) -> tuple[list[tuple[str, str]], list[tuple[str, str]]]:
+    """The labels and names on the left and on the right, from the top, so that no lines cross."""
+    ranks = diagram.mean_ranks
+    named = [(f"{name} ({rank:.2f})", name) for name, rank in ranks.items()]
     half = (len(named) + 1) // 2
     return named[:half], named[half:][::-1]
 
@@ -282,7 +309,7 @@ def _headroom(diagram: Diagram) -> float:
 
 
 def _depth(diagram: Diagram) -> float:
-    return _BAR_GAP * len(diagram.cliques) + (len(diagram.mean_ranks) + 1) // 2
+    return _FAN + _BAR_GAP * len(diagram.cliques) + (len(diagram.mean_ranks) + 1) // 2
 
 
 def _draw_diagram(axes: Axes, diagram: Diagram) -> None:
@@ -305,11 +332,18 @@ def _draw_diagram(axes: Axes, diagram: Diagram) -> None:
             line([x, x], [-1.6, -2])
         axes.text(1, -2.25, f"CD = {difference:.2f}", fontsize=figures.FONT_SIZE - 1)
     pad = 0.015 * (end - 1)
+    # Lines from equal or close ranks fan out below the axis, until they are a gap apart.
+    ranks = diagram.mean_ranks
+    gaps = 2 * pad * np.arange(len(ranks))
+    shifted = np.array(list(ranks.values())) - gaps
+    rising = (np.maximum.accumulate(shifted) + np.minimum.accumulate(shifted[::-1])[::-1]) / 2
+    apart = dict(zip(ranks, rising + gaps, strict=True))
     for number, (low, high) in enumerate(diagram.cliques, 1):
-        line([low - pad, high + pad], [_BAR_GAP * number] * 2, 2.2)
+        line([apart[low] - pad / 2, apart[high] + pad / 2], [_FAN + _BAR_GAP * number] * 2, 2.2)
     for names, edge, side in zip(_sides(diagram), (1, end), (-1, 1), strict=True):
-        for row, (name, x) in enumerate(names):
-            y = _BAR_GAP * len(diagram.cliques) + 0.8 + row
-            line([x, x, edge + side * pad], [0, y, y])
+        for row, (label, name) in enumerate(names):
+            y = _FAN + _BAR_GAP * len(diagram.cliques) + 0.8 + row
+            line([ranks[name], apart[name], apart[name], edge + side * pad], [0, _FAN, y, y])
+            text, style = figures.styled_name(label)
             align = "right" if side < 0 else "left"
-            axes.text(edge + 3 * side * pad, y, visible(name), ha=align, va="center", **AS_CODE)
+            axes.text(edge + 3 * side * pad, y, text, ha=align, va="center", **style)

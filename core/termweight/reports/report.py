@@ -108,14 +108,14 @@ class Report(ABC):
         """`to_records` as CSV."""
         return as_csv(self.to_records())
 
-    def write(self, path: StrPath, **options: str | None) -> None:
+    def write(self, path: StrPath, **options: str | bool | None) -> None:
         """Write a table or the plot. An existing file is replaced only once the new one is whole.
 
         Parameters
         ----------
         path : str or path
             Ends in .txt, .csv, .json, .md, .tex or .html, or for the plot in .png, .svg or .pdf.
-        **options : str
+        **options : str or bool
             Passed to `plot` for a plot, and to `to_latex` for .tex.
         """
         suffix = check_format(path)
@@ -167,7 +167,7 @@ def signed(value: float) -> str:
 
 
 def percent(share: float | None) -> str:
-    return "n/a" if share is None else f"{100 * share:.2f}"
+    return "n/a" if share is None else f"{100 * share:z.2f}"
 
 
 def points(difference: float | None) -> str:

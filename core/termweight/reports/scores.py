@@ -1,4 +1,4 @@
-"""Accuracy, precision, recall and F1, and Wilson's interval."""
+"""Accuracy, precision, recall, F1 and MCC, and Wilson's interval."""
 
 import math
 from collections.abc import Sequence
@@ -13,6 +13,7 @@ import scipy.sparse as sp
 from termweight._support.arrays import Array
 
 METRICS = {"accuracy": "accuracy", "micro_f1": "micro-F1", "macro_f1": "macro-F1"}
+ALL_METRICS = METRICS | {"weighted_f1": "weighted F1", "mcc": "MCC"}
 
 
 class Interval(NamedTuple):
@@ -60,8 +61,8 @@ class ConfusionCounts:
     ----------
     truth, predicted : boolean `csr_array`s of shape (documents, classes).
     multi_label : whether a document may have any number of classes.
-    cells : sparse, of shape (documents, 2 × classes). First the classes that were rightly given
-        to the document, then those that were wrongly given or withheld.
+    cells : sparse, of shape (documents, 3 × classes + 1). The classes that were rightly given to
+        the document, those wrongly given, those withheld, and a 1 that counts the document.
     """
 
     truth: Any
@@ -71,8 +72,10 @@ class ConfusionCounts:
 
     @cells.default
     def _cells(self) -> Any:
-        halves = [self.truth.multiply(self.predicted), self.truth != self.predicted]
-        return sp.csr_array(sp.hstack(halves, "csr", np.int32))
+        truth, predicted = self.truth, self.predicted
+        ones = sp.csr_array(np.ones((truth.shape[0], 1), bool))
+        parts = [truth.multiply(predicted), predicted > truth, truth > predicted, ones]
+        return sp.csr_array(sp.hstack(parts, "csr", np.int32))
 
     @staticmethod
     def pooled(parts: Sequence[ConfusionCounts]) -> ConfusionCounts:
@@ -84,39 +87,57 @@ class ConfusionCounts:
     @property
     def is_right(self) -> Array:
         """Whether each document got exactly its labels."""
-        is_error = np.arange(self.cells.shape[1]) >= self.truth.shape[1]
-        return np.asarray(self.cells @ is_error == 0)
+        return np.asarray((self.truth != self.predicted).sum(axis=1) == 0)
 
     def score(self, metric: str) -> float:
-        """One of `METRICS`."""
+        """One of `ALL_METRICS`."""
         if metric == "accuracy":
             return float(self.is_right.mean())
-        return float(self.f1(metric, self.cells.sum(axis=0)))
+        return float(self.of_totals(metric, self.cells.sum(axis=0)))
 
-    def f1(self, metric: str, totals: Array) -> Array:
-        """The F1 of column sums of the cells, which run along the last axis."""
-        hits, misses = np.split(totals, 2, axis=-1)
+    def of_totals(self, metric: str, totals: Array) -> Array:
+        """An F1 or MCC from column sums of the cells, which run along the last axis."""
+        hits, wrong, withheld = np.split(totals[..., :-1], 3, axis=-1)
+        misses, support = wrong + withheld, hits + withheld
+        if metric == "mcc":
+            counts = np.array([hits, hits + wrong, support], float)
+            if self.multi_label:
+                # Each pair of a document and a label is a case, and its class is yes or no.
+                yes, cases = counts.sum(axis=-1), totals[..., -1] * hits.shape[-1]
+                no = cases - np.array([yes[1] + yes[2] - yes[0], yes[1], yes[2]])
+                counts = np.stack([yes, no], axis=-1)
+            return _mcc(*counts)
         if metric == "micro_f1":
             return _f1(hits.sum(axis=-1), misses.sum(axis=-1))
         # A class that is neither present nor predicted has no F1, and is left out.
-        classes = np.count_nonzero(hits + misses, axis=-1)
-        return np.asarray(_f1(hits, misses).sum(axis=-1) / np.maximum(classes, 1))
+        weights = support if metric == "weighted_f1" else hits + misses > 0
+        total = (weights * _f1(hits, misses)).sum(axis=-1)
+        return np.asarray(total / np.maximum(weights.sum(axis=-1), 1))
 
     def by_class[T](self, classes: Sequence[T]) -> dict[T, ClassScores]:
         """For the classes that macro-F1 averages. A share of no documents is 0."""
-        hits, misses = np.split(self.cells.sum(axis=0), 2)
-        given, support = self.predicted.sum(axis=0), self.truth.sum(axis=0)
+        hits, wrong, withheld = np.split(self.cells.sum(axis=0)[:-1], 3)
+        misses, given, support = wrong + withheld, hits + wrong, hits + withheld
         columns = hits / np.maximum(given, 1), hits / np.maximum(support, 1), _f1(hits, misses)
         scores = map(ClassScores, *(each.tolist() for each in (*columns, support)), strict=True)
         return dict(compress(zip(classes, scores, strict=True), hits + misses))
 
 
 def cross_validated_score(folds: Sequence[ConfusionCounts], metric: str) -> float:
-    """Accuracy is the mean of the folds'. F1 comes from their pooled predictions, since a mean
-    would depend on how rare classes fall among the folds (Forman and Scholz 2010)."""
+    """Accuracy is the mean of the folds'. The others come from their pooled predictions, since a
+    mean would depend on how rare classes fall among the folds (Forman and Scholz 2010)."""
     if metric == "accuracy":
         return float(np.mean([each.score(metric) for each in folds]))
-    return float(folds[0].f1(metric, np.sum([each.cells.sum(axis=0) for each in folds], axis=0)))
+    totals = np.sum([each.cells.sum(axis=0) for each in folds], axis=0)
+    return float(folds[0].of_totals(metric, totals))
+
+
+def _mcc(hits: Array, given: Array, support: Array) -> Array:
+    """Gorodkin's (2004) form for any number of classes. It is 0 if either side has one class."""
+    size = support.sum(axis=-1)
+    covariance = hits.sum(axis=-1) * size - np.vecdot(given, support)
+    variances = (size**2 - np.vecdot(given, given)) * (size**2 - np.vecdot(support, support))
+    return np.asarray(covariance / np.sqrt(np.maximum(variances, 1)))
 
 
 def _f1(hits: Array, misses: Array) -> Array:

@@ -8,6 +8,8 @@ import attrs
 
 # They end a number that is significantly above or below a baseline.
 ABOVE, BELOW = "↑", "↓"
+# A formula in a competitor's name. Dollars would not do, since ordinary names have them.
+FORMULA = re.compile(r"(\\\(.+?\\\))")
 # Joiners shape the letters of several scripts, and emoji.
 _HARMLESS = "\u200c\u200d"
 # An interval's bracket and an underscore within a word mean nothing, and stay readable.
@@ -26,7 +28,7 @@ _LATEX_COMMANDS = {
     '"': r"\texttt{\char34}",
 }
 _LATEX_LIGATURE = re.compile(r"([-,'])(?=\1)")
-_LATEX_ARROWS = str.maketrans({ABOVE: r"$\uparrow$", BELOW: r"$\downarrow$"})
+_LATEX_SIGNS = str.maketrans({"±": r"$\pm$", ABOVE: r"$\uparrow$", BELOW: r"$\downarrow$"})
 _LATEX_MARKS = {ABOVE: r"\rlap{$^\uparrow$}", BELOW: r"\rlap{$^\downarrow$}"}
 _LATEX_LABEL = re.compile(r"[\w:.-]+", re.ASCII)
 # In characters. A wider table spans both columns of a paper, as it would shrink too far in one.
@@ -63,8 +65,10 @@ class Table:
     align : "<" or ">" for each column. Columns past its end are aligned right.
     title, notes : a line above the table, and lines below it.
     bold : the (row, column) of each cell to stress, in the forms that can.
-    is_code : whether the first column holds code, such as schemes.
+    is_code : whether the first column holds code, such as schemes. LaTeX sets what
+        stands between ``\\(`` and ``\\)`` there as maths.
     rules : the rows that begin a new block, which LaTeX sets off with a rule.
+    spanner : a heading over all the columns that are aligned right, in the forms that can.
     """
 
     header: Sequence[str]
@@ -75,6 +79,7 @@ class Table:
     bold: Collection[tuple[int, int]] = ()
     is_code: bool = False
     rules: Collection[int] = ()
+    spanner: str = ""
 
     def to_text(self) -> str:
         """The table as plain text, with its columns in line."""
@@ -94,6 +99,10 @@ class Table:
             return "  ".join(cells).rstrip()
 
         title = [visible(self.title)] if self.title else []
+        if self.spanner:
+            start = sum(width + 2 for width in widths[: self.sides.count("left")])
+            span = sum(widths) + 2 * (len(widths) - 1) - start
+            title.append(" " * start + visible(self.spanner).center(span).rstrip())
         return "\n".join([*title, *map(line, grid), *map(visible, self.notes)])
 
     def to_html(self) -> str:
@@ -109,10 +118,14 @@ class Table:
         title = f"<p><strong>{_html_text(self.title)}</strong></p>" if self.title else ""
         body = "\n".join(line(row, "td", number) for number, row in enumerate(self.rows))
         notes = "".join(f"<p>{_html_text(note)}</p>" for note in self.notes)
+        spanner = (
+            f'<tr><td colspan="{self.sides.count("left")}"></td><th style="text-align:center" '
+            f'colspan="{self.sides.count("right")}">{_html_text(self.spanner)}</th></tr>'
+        ) * bool(self.spanner)
         # The classes keep a notebook's MathJax from reading $x$ as a formula.
         return (
             f'<div class="tex2jax_ignore mathjax_ignore">{title}<table>\n'
-            f"<thead>{line(self.header, 'th')}</thead>\n<tbody>\n{body}\n</tbody></table>"
+            f"<thead>{spanner}{line(self.header, 'th')}</thead>\n<tbody>\n{body}\n</tbody></table>"
             f"{notes}</div>"
         )
 
@@ -166,12 +179,20 @@ def as_latex(table: Table, caption: str | None = None, label: str | None = None)
     taller than a page goes on in further floats.
     """
 
+    formulas = {each for row in table.rows if table.is_code for each in FORMULA.findall(row[0])}
+
+    def with_maths(text: str) -> str:
+        return "".join(
+            each if each in formulas else latex_text(each) for each in FORMULA.split(text)
+        )
+
     def cell(text: str, row: int, column: int) -> str:
         if table.is_code and not column:
-            return rf"\texttt{{{latex_text(text)}}}"
+            return with_maths(text) if FORMULA.search(text) else rf"\texttt{{{latex_text(text)}}}"
         # A mark hangs to the right of its number, so that the digits stay in line.
         mark = _LATEX_MARKS.get(text[-1:], "") if table.sides[column] == "right" else ""
         written = _MINUS.sub("$-$", latex_text(text[:-1] if mark else text))
+        written = written.replace(" ±  ", r" ± \phantom{0}").replace(" ± ", r"\,$\pm$\,")
         return (rf"\textbf{{{written}}}" if (row, column) in table.bold else written) + mark
 
     def line(cells: Iterable[str]) -> str:
@@ -181,9 +202,16 @@ def as_latex(table: Table, caption: str | None = None, label: str | None = None)
     check_label(label)
     title = table.title if caption is None else caption
     sentences = [title + "." * (title[-1:] not in ".?!"), *table.notes]
-    words = latex_text(" ".join(filter(None, sentences)))
+    words = with_maths(" ".join(filter(None, sentences)))
     width = sum(max(map(len, column)) + 2 for column in zip(table.header, *table.rows, strict=True))
     environment = "table*" if width > _WIDEST_IN_A_COLUMN else "table"
+
+    first, last = table.sides.count("left") + 1, len(table.header)
+    spanner = [
+        "& " * (first - 1)
+        + rf"\multicolumn{{{last - first + 1}}}{{c}}{{{latex_text(table.spanner)}}} \\",
+        rf"\cmidrule(l){{{first}-{last}}}",
+    ] * bool(table.spanner)
 
     def as_float(rows: range) -> str:
         text = latex_text(f"{title.rstrip('.')} (continued).") if rows.start else words
@@ -195,12 +223,13 @@ def as_latex(table: Table, caption: str | None = None, label: str | None = None)
         lines = [
             rf"\begin{{{environment}}}",
             r"\centering",
-            rf"\caption{{{text.translate(_LATEX_ARROWS)}}}",
+            rf"\caption{{{text.translate(_LATEX_SIGNS)}}}",
             *([rf"\label{{{label}}}"] if label and not rows.start else []),
             r"\smallskip",
             r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
             rf"\begin{{tabular}}{{{''.join(side[0] for side in table.sides)}}}",
             r"\toprule",
+            *spanner,
             line(map(latex_text, table.header)),
             r"\midrule",
             *body,
