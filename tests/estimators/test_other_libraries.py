@@ -71,5 +71,4 @@ def test_sparse_predictions_follow_the_sparse_interface(name, kind):
 
 
 def test_documents_are_not_metadata():
-    assert tw.TermIndex().get_metadata_routing().fit.requests == {}
-    assert not hasattr(tw.TermIndex, "set_fit_request")
+    assert tw.TermIndex().get_metadata_routing().fit.requests == {"ids": None}

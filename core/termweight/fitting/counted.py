@@ -1,21 +1,28 @@
 """Documents counted once, for any number of fits on parts of them."""
 
 from collections.abc import Sequence
+from itertools import batched, chain
 from typing import Any
 
 import attrs
+import numpy as np
 
-from termweight._support.arrays import Array
+from termweight._support.arrays import Array, blocks
 from termweight._support.threads import run
 from termweight.fitting.config import VectorizerConfig
 from termweight.fitting.pruning import Pruning
 from termweight.fitting.term_statistics import TermStatistics
-from termweight.schemes.grammar import parse
-from termweight.schemes.scheme import DEFAULT_LOCAL, Scheme
+from termweight.schemes.scheme import Scheme
+from termweight.schemes.weighting import COUNTS_PER_BLOCK
 from termweight.statistics.corpus import CorpusStatistics
+from termweight.statistics.gathering import gather
 from termweight.statistics.labels import Labels
-from termweight.statistics.sparse import SparseRows
+from termweight.statistics.sparse import SparseRows, positions_of
+from termweight.text.documents import as_documents
+from termweight.text.lexicon import Lexicon
 from termweight.text.vocabulary import Vocabulary
+
+_CELLS_PER_BLOCK = 1 << 22
 
 
 @attrs.frozen(eq=False)
@@ -31,20 +38,33 @@ class CountedCorpus:
         config: VectorizerConfig, documents: Any, most_with_singletons: int | None = None
     ) -> CountedCorpus:
         """Above `most_with_singletons` terms, drop the terms that only one document holds."""
-        parts: list[SparseRows] = []
-        counting = attrs.evolve(config, pruning=Pruning(), scheme=parse(DEFAULT_LOCAL))
-        everything = counting.gather(documents, None, parts)
-        if most_with_singletons and len(everything.terms) > most_with_singletons:
-            counting = attrs.evolve(counting, pruning=Pruning(min_df=2))
+        extractor, n_jobs, is_open = config.extractor, config.n_jobs, config.extractor.fixed is None
+        lexicon = Lexicon() if extractor.fixed is None else extractor.fixed.lexicon
+        # Small parts are copied as they come: the allocator would never give their memory back.
+        batches = extractor.count_batches(as_documents(documents), lexicon, is_open, n_jobs)
+        unnumbered = SparseRows.collect(chain.from_iterable(batches), 0, 0)
+        raw = SparseRows.stack([unnumbered], len(lexicon))
+        terms = extractor.fixed or Vocabulary(lexicon.spans())
+        everything, pruning = (
+            TermStatistics(terms, gather(raw, n_jobs=n_jobs), not is_open),
+            Pruning(),
+        )
+        if most_with_singletons and len(terms) > most_with_singletons:
+            pruning = Pruning(min_df=2)
             config = attrs.evolve(config, pruning=attrs.evolve(config.pruning, min_df=2))
-        ordered, columns = counting.prune(everything)
-        config.keep_columns(parts, columns, len(everything.terms))
+        ordered, columns = pruning.apply(everything, extractor.options, n_jobs=n_jobs)
+        positions = positions_of(columns, len(terms))
 
-        def sort(index: int) -> None:
-            parts[index] = _sorted(parts[index])
+        def sort(span: tuple[int, int]) -> SparseRows:
+            """Floats would take more memory and recompile kernels."""
+            rows = raw.rows(*span).renumbered(positions, len(columns)).sorted_floats()
+            return SparseRows(rows.indptr, rows.indices, rows.data.astype(np.int32), len(columns))
 
-        run(sort, range(len(parts)), config.n_jobs)
-        counts = SparseRows.stack(parts, len(columns))
+        spans = batched(
+            blocks(raw.indptr, COUNTS_PER_BLOCK), _CELLS_PER_BLOCK // COUNTS_PER_BLOCK, strict=False
+        )
+        parts = chain.from_iterable(run(sort, each, n_jobs) for each in spans)
+        counts = SparseRows.collect(parts, len(raw.data), len(columns))
         counts.is_sorted = True
         return CountedCorpus(config, ordered.terms, counts)
 
@@ -68,6 +88,13 @@ class CountedCorpus:
             terms, columns = terms.take(chosen, terms.is_sorted), columns[chosen]
             statistics = statistics.select(chosen)
         corpus = CorpusStatistics(statistics, terms)
+        if train is not None and len(counts.data) > _CELLS_PER_BLOCK:
+            # A third copy of the counts would be the peak of a fit's memory.
+            spans, room = blocks(counts.indptr, _CELLS_PER_BLOCK), len(counts.data)
+            del counts
+            parts = (_in_columns(self.rows(train[slice(*span)]), columns) for span in spans)
+            counts = SparseRows.collect(parts, room, len(columns))
+            counts.is_sorted = True
         return Fold(self, terms, corpus, columns, _in_columns(counts, columns))
 
     def rows(self, rows: Array | None) -> SparseRows:
@@ -87,14 +114,6 @@ class Fold:
     def counts(self, rows: Array) -> SparseRows:
         """Any rows' counts of the fold's terms."""
         return _in_columns(self.counted.rows(rows), self.columns)
-
-
-def _sorted(counts: SparseRows) -> SparseRows:
-    """Sort each row, keeping the dtype. Floats would take more memory and recompile kernels."""
-    rows = counts.sorted_floats()
-    return SparseRows(
-        rows.indptr, rows.indices, rows.data.astype(counts.data.dtype), rows.n_columns
-    )
 
 
 def _in_columns(counts: SparseRows, columns: Array) -> SparseRows:

@@ -19,7 +19,7 @@ from termweight._support.arrays import Array, FloatArray
 from termweight._support.errors import EmptyVocabularyError
 from termweight.fitting.config import VectorizerConfig
 from termweight.fitting.counted import CountedCorpus
-from termweight.holdout.similar_pairs import similar_pairs
+from termweight.holdout.similar_pairs import document_frequencies, similar_pairs
 from termweight.statistics.labels import Labels
 from termweight.statistics.sparse import SparseRows
 from termweight.text.options import TextOptions
@@ -119,8 +119,8 @@ def _counted(texts: list[str], **options: Any) -> CountedCorpus:
 def _groups_by_terms(counts: SparseRows, labels: Labels | None) -> Array:
     """Each row's leader."""
     size, present = len(counts), np.ones(len(counts.indices), bool)
-    terms = sp.csr_array((present, counts.indices, counts.indptr), (size, counts.n_columns))
-    frequencies = np.bincount(counts.indices, minlength=counts.n_columns)
+    terms = SparseRows(counts.indptr, counts.indices, present, counts.n_columns).to_scipy()
+    frequencies = document_frequencies(terms)
     # A term of one text, such as a name, a ticket number or a misspelling, counts only as much as
     # a common word: a model cannot carry it over to another text. The largest idf is scaled to 1.
     idf = np.where(frequencies > 1, np.log((size + 1) / frequencies.clip(1)), 1) / np.log(size + 1)

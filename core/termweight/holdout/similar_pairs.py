@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from termweight._support.arrays import Array, FloatArray
+from termweight._support.arrays import Array, FloatArray, blocks, read_only
 from termweight._support.compiled import at, kernel
 
 # A pair is measured if its votes come to this share of the shorter text's weight.
 _LEAST_VOTES = 0.06
+_CELLS_PER_BLOCK = 1 << 18
 
 
 class Pairs(NamedTuple):
@@ -26,28 +27,45 @@ class Pairs(NamedTuple):
 
 def similar_pairs(words: Any, weights: FloatArray) -> Pairs:
     """`words` is a boolean `csr_array` of (documents, words), and `weights` are the words'."""
-    indptr, indices = words.indptr.astype(np.int64), words.indices.astype(np.int32)
-    totals, order = words @ weights, _similar_together(words, weights)
+    indptr, indices = words.indptr.astype(np.int64), words.indices.astype(np.int32, copy=False)
+    totals, order = _totals_and_order(words, weights)
     # Each cell votes once, so it makes at most one pair. Only the part that is used takes memory.
     left = np.empty(len(indices) + 1, np.int32)
     right, overlap = np.empty_like(left), np.empty(len(indices))
     scratch = np.full(len(weights), -1, np.int32), np.zeros(len(totals))
-    size = _vote(indptr, indices, weights, totals, order, *scratch, left, right, overlap)
+    size = _vote(indptr, read_only(indices), weights, totals, order, *scratch, left, right, overlap)
     left, right, overlap = left[:size], right[:size], overlap[:size]
     return Pairs(left, right, overlap, totals[left] + totals[right] - overlap)
 
 
-def _similar_together(words: Any, weights: FloatArray) -> Array:
-    """The rows that are not empty, by their weighted MinHash."""
-    rows = np.flatnonzero(np.diff(words.indptr))
+def document_frequencies(words: Any) -> Array:
+    """In blocks, since NumPy widens all the indices that it is given."""
+    starts = range(0, words.nnz + 1, _CELLS_PER_BLOCK * 16)
+    parts = (words.indices[start : start + starts.step] for start in starts)
+    return np.asarray(sum(np.bincount(part, minlength=words.shape[1]) for part in parts))
+
+
+def _totals_and_order(words: Any, weights: FloatArray) -> tuple[FloatArray, Array]:
+    """Each row's weight; and the rows that are not empty, by their weighted MinHash."""
     # A word of one document matches nothing.
-    is_shared = np.bincount(words.indices, minlength=len(weights)) > 1
+    is_shared = document_frequencies(words) > 1
     draws = np.random.default_rng(0).standard_exponential(len(weights)) / weights
     draws[~is_shared] = np.inf
-    hashes = np.minimum.reduceat(draws.take(words.indices), words.indptr[rows])
+    of_shared, parts = weights * is_shared, []
+    for start, stop in blocks(words.indptr, _CELLS_PER_BLOCK):
+        block = words[start:stop]
+        firsts = block.indptr[np.flatnonzero(np.diff(block.indptr))]
+        parts.append(
+            (
+                block @ weights,
+                block @ of_shared,
+                np.minimum.reduceat(draws.take(block.indices), firsts),
+            )
+        )
+    totals, shared, hashes = map(np.concatenate, zip(*parts, strict=True))
+    rows = np.flatnonzero(np.diff(words.indptr))
     # Among rows that a template gives the same hash, copies then still stand together.
-    shared = (words @ (weights * is_shared))[rows].astype(np.float32)
-    return rows[np.lexsort([shared, hashes])]
+    return totals, rows[np.lexsort([shared[rows].astype(np.float32), hashes])]
 
 
 @kernel

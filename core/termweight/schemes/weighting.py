@@ -52,8 +52,10 @@ class Weighting(Caching):
             raise ValueError("The training data holds no count at all: every document is empty.")
         return Weighting(scheme, corpus, global_weights(scheme, corpus, pos_label, n_jobs))
 
-    def apply(self, counts: Stacked, dtype: Any, n_jobs: int | None = None) -> Weighted:
-        """Weigh every row. `dtype` is float64 or float32."""
+    def apply(
+        self, counts: Stacked, dtype: Any, n_jobs: int | None = None, with_indices: bool = True
+    ) -> Weighted:
+        """Weigh every row. `dtype` is float64 or float32. Sorted counts need no new indices."""
         parts, jobs, size = parts_of(counts), [], 0
         for part in parts:
             if part.n_columns != len(self.global_weights):
@@ -62,7 +64,7 @@ class Weighting(Caching):
                 )
             jobs += [(part, span, size) for span in blocks(part.indptr, COUNTS_PER_BLOCK)]
             size += len(part.data)
-        data, indices = np.empty(size, dtype), np.empty(size, np.int32)
+        data, indices = np.empty(size, dtype), np.empty(size * with_indices, np.int32)
         largest = _LARGEST[data.itemsize]
 
         def weigh(job: tuple[SparseRows, tuple[int, int], int]) -> bool:
@@ -80,7 +82,8 @@ class Weighting(Caching):
                     f"or its normaliser, of {self.scheme.normaliser.entry.provider}, gives a "
                     "divisor that is not above 0."
                 )
-            indices[cells] = block.indices
+            if with_indices:
+                indices[cells] = block.indices
             return bool(zeros)
 
         return Weighted(data, indices, stacked_indptr(parts), any(run(weigh, jobs, n_jobs)))

@@ -11,7 +11,7 @@ import attrs
 import numpy as np
 import scipy.sparse as sp
 
-from termweight._support.arrays import Array
+from termweight._support.arrays import Array, blocks
 from termweight._support.caching import Caching
 from termweight._support.threads import run
 from termweight.fitting.config import VectorizerConfig
@@ -27,6 +27,7 @@ from termweight.text.vocabulary import Vocabulary
 
 # New counts join the last part while it is smaller than this, so that parts stay few.
 _SMALL_PART = 1 << 16
+_COUNTS_PER_JOB = 1 << 18
 
 
 @attrs.frozen(eq=False)
@@ -112,18 +113,19 @@ class Collection(Caching):
         grow = self.config.extractor.fixed is None
         parts = self.fields.count(documents, self.config, lexicon, grow)
         terms = Vocabulary.from_lexicon(lexicon) if grow else self.terms
-        new = Collection(self.config, self.fields, terms, tuple(parts), labels)
+        counts = SparseRows.stack(parts, len(terms))
+        new = Collection(self.config, self.fields, terms, (counts,), labels)
         if labels is not None:
             labels.check_length(len(new))
         if not len(self):
             return new
         if not len(new):
             return self
-        *kept, last = self.parts
-        if len(last.data) + len(parts[0].data) < _SMALL_PART:
-            last = SparseRows.stack([last, parts.pop(0)], len(terms))
+        kept = list(self.parts)
+        if len(kept[-1].data) < _SMALL_PART:
+            counts = SparseRows.stack([kept.pop(), counts], len(terms))
         labels = labels and self.labels and self.labels.followed_by(labels)
-        both = attrs.evolve(new, parts=(*kept, last, *parts), labels=labels)
+        both = attrs.evolve(new, parts=(*kept, counts), labels=labels)
         merged = self.statistics.statistics.merge(new.statistics.statistics)
         vars(both)["statistics"] = attrs.evolve(new.statistics, statistics=merged)
         return both
@@ -137,6 +139,10 @@ class Collection(Caching):
         parts = run(cut, list(zip(self.parts, masks, strict=True)), self.config.n_jobs)
         labels = self.labels and self.labels.take(np.flatnonzero(is_kept))
         return attrs.evolve(self, parts=tuple(filter(len, parts)) or (parts[0],), labels=labels)
+
+    def in_blocks(self) -> list[SparseRows]:
+        """The counts, cut into jobs for threads."""
+        return [p.rows(*span) for p in self.parts for span in blocks(p.indptr, _COUNTS_PER_JOB)]
 
     def in_order(self) -> tuple[Vocabulary, SparseRows]:
         """The terms that some document has, sorted as a new fit's are, and the counts of them."""

@@ -13,7 +13,7 @@ from typing import Any
 import attrs
 import numpy as np
 
-from termweight._support.arrays import FloatArray, blocks
+from termweight._support.arrays import FloatArray
 from termweight._support.caching import Caching
 from termweight._support.errors import EmptyVocabularyError, FactorError, check_whole, is_whole
 from termweight._support.threads import check_n_jobs, run
@@ -39,7 +39,6 @@ DOCUMENT_SCHEME, QUERY_SCHEME = "bm25_tf*bm25_idf|none", "tf|none"
 # After an edit, so many queries weigh only their own terms. Together they cost about as much as
 # deriving every weight does.
 _QUERIES_BEFORE_DERIVING = 8
-_COUNTS_PER_JOB = 1 << 18
 
 
 class SearchResult(Hits):
@@ -68,7 +67,7 @@ class IndexWeights:
 
     @staticmethod
     def from_collection(collection: Collection, warn: bool = False) -> IndexWeights:
-        config, counts = collection.config, list(collection.parts)
+        config, counts = collection.config, collection.in_blocks()
         vectorizer = VectorizerState.from_statistics(config, collection.statistics, counts)
         weighting, (query_scheme,) = vectorizer.weighting, config.other_schemes
         matrix = weighted_matrix(weighting, counts, np.float64, config.n_jobs)
@@ -285,8 +284,8 @@ def _index_of_query_terms(
         )
         return SparseRows(some.indptr, some.indices, data, len(terms))
 
-    jobs = [p.rows(*span) for p in collection.parts for span in blocks(p.indptr, _COUNTS_PER_JOB)]
-    matrix = SparseRows.stack(run(weigh, jobs, n_jobs), len(terms)).select(columns).to_scipy()
+    parts = run(weigh, collection.in_blocks(), n_jobs)
+    matrix = SparseRows.stack(parts, len(terms)).select(columns).to_scipy()
     rows = weigh_counts(of_queries, [counts.renumbered(in_place, len(terms))], n_jobs)
     by_term = matrix.tocsc()
     by_term.eliminate_zeros()

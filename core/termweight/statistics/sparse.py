@@ -62,12 +62,16 @@ class SparseRows:
 
     @staticmethod
     def collect(parts: Iterable[SparseRows], room: int, n_columns: int) -> SparseRows:
-        """Stack parts of at most `room` cells in all, holding none longer than it takes to copy."""
+        """Stack parts of about `room` cells in all, holding none longer than it takes to copy."""
         offsets, size = [np.zeros(1, np.int64)], 0
         indices, data = np.empty(room, np.int32), np.empty(0, np.int32)
         for part in parts:
-            data = _widened(data, size, room, part.data.dtype)
             cells = slice(size, size + len(part.data))
+            if cells.stop > room:
+                room = cells.stop + size // 8
+                for array in (indices, data):
+                    array.resize(room, refcheck=False)
+            data = _widened(data, size, room, part.data.dtype)
             indices[cells], data[cells] = part.indices, part.data
             offsets.append(part.indptr[1:] + size)
             size = cells.stop

@@ -61,6 +61,7 @@ def fit_training(
         else:
             kept = group.by_split[: None if config.max_bytes or pool else 1]
             trained.append(group._replace(by_split=kept))
+            del group
     columns = training.train_columns()
     if pool:
         training, more = learn_from(

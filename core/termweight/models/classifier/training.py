@@ -197,10 +197,13 @@ class Training:
 
         def train(number: int) -> tuple[FeatureGroup | None, FloatArray, FloatArray]:
             split, selection = splits[number], None if selections is None else selections[number]
+            no_scores = np.zeros((len(spec.models), len(split.scored), len(self.labels.classes)))
             try:
                 if selections is None or selection is not None:
                     terms, models = self._fit_models(counted, spec, split, levels, selection, inner)
                     group = FeatureGroup(spec.extractor, spec.column, terms, tuple(models))
+                    if not len(split.scored):
+                        return group, no_scores, np.zeros(0)
                     counts = group.count(self.inputs.take(split.scored), inner)
                     scores = np.array([model.scores(counts, inner) for model in models])
                     return group, scores, coverage(counts)
@@ -212,8 +215,7 @@ class Training:
                     warnings.warn(f"A held-out fold was left out. {error}", stacklevel=2)
             finally:
                 step()
-            shape = len(spec.models), len(split.scored), len(self.labels.classes)
-            return None, np.zeros(shape), np.zeros(len(split.scored))
+            return None, no_scores, np.zeros(len(split.scored))
 
         order = slice(None, None, -1 if self.trains_folds_first else 1)
         results = run(train, range(len(splits))[order], outer)[order]

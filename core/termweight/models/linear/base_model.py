@@ -95,16 +95,18 @@ class Problem:
     @cached_property
     def shared(self) -> Weighted:
         """The rows under the factors that every model shares."""
-        return self.weighting.shared.apply(self.counts, self._dtype, self.n_jobs)
+        return self.weighting.shared.apply(
+            self.counts, self._dtype, self.n_jobs, with_indices=False
+        )
 
     def rows(self, model: int) -> SparseRows:
         """What one model is trained on. It may hold zeros."""
         weighting, counts = self.weighting, self.counts
         if weighting.n_divisors > 1:
-            data = weighting.for_model(model).apply(counts, self._dtype, 1).data
+            data = weighting.for_model(model).apply(counts, self._dtype, 1, with_indices=False).data
         elif weighting.table is not None:
             own: Array = weighting.own_factors(model, slice(None)).astype(self._dtype)
-            data = own.take(counts.indices)
+            data = own[counts.indices]  # `take` would widen all the indices at once
             data *= self.shared.data
         else:
             data = self.shared.data
