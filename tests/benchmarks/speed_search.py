@@ -78,10 +78,13 @@ def commands(texts, path):
     ]
 
 
-def filtered():
+def filtered(is_repeated):
     index, queries = tw.TermIndex().fit(texts := generated(200_000)), queries_from(texts)[:200]
-    masks = np.random.default_rng(0).random(len(texts)) < 0.02, None
-    return [lambda m=m: [index.search([query], among=m) for query in queries] for m in masks]
+    masks = np.random.default_rng(0).random((len(queries), len(texts))) < 0.02
+    return [
+        lambda each=each: [index.search([q], among=m) for q, m in zip(queries, each, strict=True)]
+        for each in (masks[:1].repeat(len(masks), 0) if is_repeated else masks, [None] * len(masks))
+    ]
 
 
 def edited():
@@ -117,7 +120,9 @@ def run(bench, corpus):
         bench.race(title + "indexing", lambda name=name: indexing(name))
         bench.race(title + "2,000 queries", lambda name=name: searching(name, N_QUERIES, N_QUERIES))
         bench.race(title + "one query", lambda name=name: searching(name, 1, 200), 200)
-    bench.race("search, among 2% of the documents, beside a plain query", filtered, 200)
+    for is_repeated, kind in enumerate(["a new", "the same"]):
+        title = f"search, among {kind} 2% of the documents, beside a plain query"
+        bench.race(title, partial(filtered, is_repeated), 200)
     bench.race("search, adding 100 and asking, beside a new fit", edited)
     with tempfile.TemporaryDirectory() as folder:
         for name, count in (("mr", 100), ("20ng", None)):

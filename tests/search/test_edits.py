@@ -94,6 +94,16 @@ def test_among_is_the_whole_ranking_without_the_others(share):
         assert index.search(QUERIES, 5, among=among).ids == expected
 
 
+def test_a_filter_that_is_changed_in_place_is_read_again():
+    index = tw.TermIndex().fit(["cat", "cat"])
+    for among, first in ((np.array([True, True]), False), ([0, 1], 1)):
+        assert index.search(["cat"], among=among).ids == [[0, 1]]
+        among[0] = first
+        assert index.search(["cat"], among=among).ids == [[1]]
+    assert index.search(["cat"], among=[1, 0]).ids == [[0, 1]]
+    assert index.search(["cat"], among=[True, False]).ids == [[0]]
+
+
 def test_automatic_ids_are_never_used_again():
     index = tw.TermIndex().add(["a cat", "a dog", "a cow"]).remove([0, 2])
     index = reloaded(index).add(["the dog"])

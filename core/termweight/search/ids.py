@@ -12,6 +12,7 @@ import numpy as np
 from termweight._support.arrays import Array, to_numpy
 from termweight._support.caching import Caching
 from termweight._support.errors import is_whole
+from termweight.search.inverted_index import Filter
 
 type Id = str | int
 
@@ -46,20 +47,32 @@ class Ids(Caching):
         _distinct(ids := _checked(given))
         return ~self._mask_of(ids)
 
-    def mask(self, among: Any) -> Array:
-        """From a boolean for each row, or from some ids."""
+    def filter(self, among: Any) -> Filter:
+        """From a boolean for each row, or from some ids.
+
+        The last one is remembered, since making it takes longer than a query does.
+        """
         values = to_numpy(among) if hasattr(among, "__array__") else among
-        if getattr(values, "dtype", None) != np.bool_:
-            values = _listed(values)
-            if not (values and isinstance(values[0], bool | np.bool_)):
-                return self._mask_of(values)
-        mask = np.asarray(values)
-        if mask.shape != (len(self),) or mask.dtype != np.bool_:
-            raise ValueError(
-                f"A mask needs True or False for each of the {len(self)} documents, but this has "
-                f"the shape {mask.shape} and the type {mask.dtype}."
-            )
-        return np.require(mask, requirements=["C", "W"])
+        key: object
+        if getattr(values, "dtype", None) == np.bool_:
+            is_mask, key = True, (values.shape, values.tobytes())
+        else:
+            values = key = _listed(values)
+            is_mask = bool(values) and isinstance(values[0], bool | np.bool_)
+        last = self._last_filter[0]
+        if last is None or last[:2] != (is_mask, key):
+            mask = np.array(values) if is_mask else self._mask_of(values)
+            if mask.shape != (len(self),) or mask.dtype != np.bool_:
+                raise ValueError(
+                    f"A mask needs True or False for each of the {len(self)} documents, but this "
+                    f"has the shape {mask.shape} and the type {mask.dtype}."
+                )
+            last = self._last_filter[0] = is_mask, key, Filter.from_mask(mask)
+        return last[2]
+
+    @cached_property
+    def _last_filter(self) -> list[tuple[bool, object, Filter] | None]:
+        return [None]
 
     def _mask_of(self, ids: list[Id]) -> Array:
         mask = np.zeros(len(self), bool)

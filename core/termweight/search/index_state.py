@@ -158,16 +158,16 @@ class IndexState(Caching):
         check_whole("feedback", feedback, 0)
         check_n_jobs(n_jobs)
         queries, k = list(as_documents(queries)), int(k)
-        mask = EVERY_DOCUMENT if among is None else self.row_ids.mask(among)
+        among = EVERY_DOCUMENT if among is None else self.row_ids.filter(among)
         try:
             index, rows = self._for_queries(queries, n_jobs, bool(feedback))
         except EmptyVocabularyError:
             hits = Hits(np.full((len(queries), k), -1), np.zeros((len(queries), k)))
         else:
             if feedback:
-                best = index.search(rows, min(int(feedback), self.n_documents), n_jobs, among=mask)
+                best = index.search(rows, min(int(feedback), self.n_documents), n_jobs, among=among)
                 rows = with_feedback(rows, *best, self._counts, self.weights.query_weighting)
-            hits = index.search(rows, k, n_jobs, among=mask)
+            hits = index.search(rows, k, n_jobs, among=among)
         result, sizes = SearchResult(*hits), (hits.indices >= 0).sum(axis=1).tolist()
         ids = self.row_ids.values[hits.indices[:, : max(sizes, default=0)]].tolist()
         result.ids = [row[:size] for row, size in zip(ids, sizes, strict=True)]

@@ -23,7 +23,6 @@ _COMMON_SHARE, _FEWEST_COMMON = 1 / 64, 32
 # About how many postings are worth a thread.
 _POSTINGS_PER_JOB = 1 << 21
 _NO_OFFSETS = np.empty((0, 0))
-EVERY_DOCUMENT, _NO_ROWS = np.empty(0, bool), np.empty(0, np.intp)
 # If a smaller share of the documents may be hits, common terms are only looked up for those.
 _FEW_ALLOWED = 1 / 16
 
@@ -38,6 +37,21 @@ _SKIPPED_SHARE = 0.8
 # The columns of the two tables that have a row for each term of a query.
 _BITMAP, _START, _CURSOR, _END = range(4)
 _WEIGHT, _BOUND = range(2)
+
+
+class Filter(NamedTuple):
+    """Whether each document may be a hit, or empty if all may; and their rows, if few."""
+
+    mask: Array
+    few: Array
+
+    @staticmethod
+    def from_mask(mask: Array) -> Filter:
+        are_few = np.count_nonzero(mask) < _FEW_ALLOWED * len(mask)
+        return Filter(mask, mask.nonzero()[0] if are_few else np.empty(0, np.intp))
+
+
+EVERY_DOCUMENT = Filter.from_mask(np.empty(0, bool))
 
 
 class Hits(NamedTuple):
@@ -76,7 +90,7 @@ class InvertedIndex(Caching):
         k: int,
         n_jobs: int | None = None,
         offsets: FloatArray = _NO_OFFSETS,
-        among: Array = EVERY_DOCUMENT,
+        among: Filter = EVERY_DOCUMENT,
     ) -> Hits:
         """`queries` has a row of float64 weights for each query. A score of 0 is no hit.
 
@@ -87,20 +101,17 @@ class InvertedIndex(Caching):
             raise ValueError(f"Expected {len(self.postings)} columns, not {queries.n_columns}.")
         if offsets.size and offsets.shape != (len(queries), self.n_documents):
             raise ValueError(f"The offsets have the wrong shape, {offsets.shape}.")
-        if len(among) not in (0, self.n_documents):
-            raise ValueError(f"The mask has the wrong length, {len(among)}.")
+        if len(among.mask) not in (0, self.n_documents):
+            raise ValueError(f"The mask has the wrong length, {len(among.mask)}.")
         shape, tables = (len(queries), k), self._tables
         indices, scores = np.empty(shape, np.int64), np.empty(shape)
-
-        is_few = len(among) and np.count_nonzero(among) < _FEW_ALLOWED * len(among)
-        few = among.nonzero()[0] if is_few else _NO_ROWS
 
         def answer(span: tuple[int, int]) -> None:
             rows = slice(*span)
             indptr = queries.indptr[span[0] : span[1] + 1]
             room = int(indptr[-1] - indptr[0]) + 1
             is_finite = top_k(
-                *(indptr, queries.indices, queries.data, offsets[rows], among, few),
+                *(indptr, queries.indices, queries.data, offsets[rows], *among),
                 *(*tables, self.n_documents),
                 *(np.empty((room, 4), np.int64), np.empty((room, 2))),
                 *(np.empty(WINDOW + 1, np.int32), np.empty(WINDOW + 1), np.empty(WINDOW)),
