@@ -1,6 +1,7 @@
 import gzip
 import json
 import os
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -35,3 +36,17 @@ def corpus(corpora_folder):
             return [json.loads(line) for line in lines]
 
     return records
+
+
+@pytest.fixture(scope="module")
+def client():
+    from distributed import Client, LocalCluster
+
+    options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
+    cluster = LocalCluster(n_workers=2, processes=True, **options)
+    with Client(cluster, set_as_default=False) as client:
+        yield client
+        # Closing a cluster can hang while it is replacing a stopped worker.
+        client.wait_for_workers(2, timeout=60)
+    with suppress(TimeoutError):
+        cluster.close(timeout=30)

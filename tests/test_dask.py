@@ -1,4 +1,3 @@
-from contextlib import suppress
 
 import dask
 import dask.array as da
@@ -10,7 +9,6 @@ import pytest
 import scipy.sparse as sp
 from corpora import assert_same_model, labelled_texts
 from dask.callbacks import Callback
-from distributed import Client, LocalCluster
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.preprocessing import LabelBinarizer
@@ -26,18 +24,6 @@ VECTORIZER = tw.TermVectorizer("bm25_tf*entropy*rf", min_df=2, max_features=60, 
 def _in_this_process():
     with dask.config.set(scheduler="synchronous"):
         yield
-
-
-@pytest.fixture(scope="module")
-def client():
-    options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
-    cluster = LocalCluster(n_workers=2, processes=True, **options)
-    with Client(cluster, set_as_default=False) as client:
-        yield client
-        # Closing a cluster can hang while it is replacing a stopped worker.
-        client.wait_for_workers(2, timeout=60)
-    with suppress(TimeoutError):
-        cluster.close(timeout=30)
 
 
 def bag(values, npartitions=20):

@@ -1,7 +1,6 @@
 import io
 import os
 import time
-from contextlib import suppress
 
 import dask
 import dask.bag as db
@@ -10,7 +9,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from dask.callbacks import Callback
-from distributed import Client, LocalCluster
 from sklearn.base import clone
 from sklearn.svm import LinearSVC
 
@@ -30,18 +28,6 @@ SCHEME = "sublinear_tf*smooth_idf"
 def _in_this_process():
     with dask.config.set(scheduler="synchronous"):
         yield
-
-
-@pytest.fixture(scope="module")
-def client():
-    options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
-    cluster = LocalCluster(n_workers=2, processes=True, **options)
-    with Client(cluster, set_as_default=False) as client:
-        yield client
-        # Closing a cluster can hang while it is replacing a stopped worker.
-        client.wait_for_workers(2, timeout=60)
-    with suppress(TimeoutError):
-        cluster.close(timeout=30)
 
 
 def bag(values, npartitions=4):

@@ -249,3 +249,14 @@ def test_importing_loads_neither_scikit_learn_nor_numba():
 def test_published_corpora(corpora_folder, corpus, name, key):
     expected = [(r["text"], r[key] if key == "label" else set(r[key])) for r in corpus(name)]
     assert list(open_corpus(corpora_folder / f"{name}.jsonl.gz")) == expected
+
+
+@pytest.mark.parametrize("other", ["Café", "cafe\u0301", "café.", "ｃａｆé"])
+@pytest.mark.parametrize(
+    "layout", ["text,label\none,café\ntwo,{}\n", "__label__café a\n__label__{} b\n"]
+)
+def test_labels_that_are_one_word_in_two_spellings_are_named(tmp_path, layout, other):
+    path = tmp_path / ("data.csv" if "," in layout else "data.txt")
+    path.write_text(layout.format(other), "utf-8")
+    with pytest.warns(UserWarning, match="separate classes"):
+        read_corpus(path)

@@ -3,6 +3,8 @@
 import ast
 import json
 import re
+import unicodedata
+import warnings
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
@@ -115,6 +117,20 @@ def label_problem(labels: Collection[Any], separator: str | None) -> str | None:
         if (other := spelling.setdefault(value, name)) != name and re.search(r"\.0+$", name):
             return f"the labels {other} and {name} are one number. Respell one. {_KEEP_WHOLE}"
     return None
+
+
+def warn_of_respellings(labels: Collection[Any]) -> None:
+    """Such labels may be meant as two classes, so they are kept apart."""
+    spelling: dict[str, str] = {}
+    for name in sorted(set(class_names(labels))):
+        plain = unicodedata.normalize("NFKC", name).casefold().removesuffix(".")
+        if (other := spelling.setdefault(plain, name)) != name:
+            warnings.warn(
+                f"The labels {other!r} and {name!r} are separate classes, but differ only in case, "
+                "in Unicode form or by a full stop. If they are one class, respell one.",
+                stacklevel=2,
+            )
+            return
 
 
 def _joined(names: Collection[str], mark: str) -> list[str]:

@@ -13,6 +13,7 @@ from termweight.io.readers.labels import (
     MOST_REMEMBERED,
     label_problem,
     split_labels,
+    warn_of_respellings,
 )
 from termweight.io.readers.records import CorpusFile, Label, Record, Request
 from termweight.io.readers.source import MAX_RECORD_CHARACTERS, TOO_LONG, Source
@@ -93,6 +94,7 @@ def open_labelled_lines(source: Source, request: Request, format: str) -> Corpus
             yield "".join(parts[::2]).strip(), label, ()
         if problem := label_problem(known.values(), separator):
             raise source.error(problem)
+        warn_of_respellings(known.values())
 
     description = "fastText lines" if format == "fasttext" else "lines of a label and a text"
     return CorpusFile(records, format, description, labelled, multilabel)

@@ -22,6 +22,7 @@ from termweight.io.readers.labels import (
     is_flag_mapping,
     is_not,
     label_problem,
+    warn_of_respellings,
 )
 from termweight.io.readers.records import CorpusFile, Label, Record, Request
 from termweight.io.readers.source import MAX_RECORD_CHARACTERS, NO_DOCUMENTS, TOO_LONG, Source
@@ -242,6 +243,7 @@ def open_table(source: Source, table: FileTable, request: Request) -> CorpusFile
                 raise source.error(_TOTAL, number, table.unit)
         if len(labels) == 1 and (problem := label_problem(sizes, separator)):
             raise source.error(problem)
+        warn_of_respellings(sizes if labels else ())
 
     sample = [decode_cell(cell, separator) for column in labels[:1] for cell in column.cells]
     lengths = {len(cell) if isinstance(cell, list) else 0 for cell in sample}
