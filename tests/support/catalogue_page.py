@@ -13,7 +13,7 @@ INTRODUCTION = """\
 
 Every built-in factor and normaliser, with its parameters' defaults. `termweight list NAME` prints
 one entry. [Schemes](schemes.md) gives the notation, the rules that hold for all factors, and the
-corrections to "the survey" (Alsaeedi 2020).
+corrections to "the survey" (Alsaeedi 2020). Only a factor marked *Signed* can be negative.
 
 *Checked* says whether the formula was compared with a source beyond the survey: the original paper
 or another implementation. Where it says *no*, read the paper before you cite the result. "Tested
@@ -35,7 +35,8 @@ def built_ins():
 
 def row(factor):
     formula = factor.formula + " Needs the terms' strings." * factor.needs_terms
-    prose = [formula, factor.sign, factor.empty_cells, factor.origin, factor.checked]
+    formula += " *Signed*" * (factor.sign == "signed")
+    prose = [formula, factor.empty_cells, factor.origin, factor.checked]
     cells = [f"`{factor.signature}`", *(cell.removesuffix(".") or "–" for cell in prose)]
     return "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |"
 
@@ -44,7 +45,7 @@ def page():
     lines = [INTRODUCTION]
     for kind, heading in KINDS.items():
         lines += [f"## {heading}", "", NOTES[kind], ""]
-        lines += ["| name | formula | sign | empty cells | origin | checked |", "|---" * 6 + "|"]
+        lines += ["| name | formula | empty cells | origin | checked |", "|---" * 5 + "|"]
         lines += [*(row(factor) for factor in built_ins() if factor.kind == kind), ""]
     return "\n".join(lines)
 

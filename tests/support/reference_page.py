@@ -1,6 +1,7 @@
 """Writes docs/reference.md from the docstrings, when run as a script."""
 
 import inspect
+import re
 
 from manual import ROOT
 from public_api import (
@@ -19,9 +20,11 @@ INTRODUCTION = """\
 
 <!-- Generated from the docstrings by `python tests/support/reference_page.py`. -->
 
-Every public name. `help()` on any of them gives more: the description of each method's parameters,
-and examples. Bad input raises `ValueError` or `TypeError`. The estimators also have scikit-learn's
-usual methods, such as `get_params`.
+Every public name. `help()` on any of them gives more: the types and meanings of each method's
+parameters, and examples. Bad input raises `ValueError` or `TypeError`. The estimators also have
+scikit-learn's usual methods, such as `get_params`. Rankings, search comparisons, explanations,
+`TopTerms` and `TableReport` have `tables`, `write` and `to_` methods like those of
+[`Comparison`](#comparison). [Plugins](plugins.md#views) specifies what a factor can read.
 """
 # The parts of `termweight` itself, by the modules that define their names. The first match counts.
 GROUPS = {
@@ -39,6 +42,15 @@ VALUES = {
     "FORMATS": (None, "The names of the formats."),
     "Label": (None, "The type of one document's label or labels."),
 }
+# These get only their summary. docs/plugins.md specifies the first set, and few call the second.
+IN_THE_PLUGIN_GUIDE = {"AllTerms", "Contingency", "Counts", "Rows", "Terms"}
+IN_THE_PLUGIN_GUIDE |= {"GlobalFactor", "LocalFactor", "Normaliser"}
+LOW_LEVEL = {"Entry", "Part", "Registry", "Statistics", "Table"}
+LOW_LEVEL |= {"SavedModel", "load_model", "save_model", "saved_size", "output_paths"}
+# Their methods are those of any scikit-learn classifier.
+PLAIN_CLASSIFIERS = {"CosineCentroid", "CosineNeighbours", "LsiNeighbour"}
+# The introduction covers these.
+USUAL_METHODS = re.compile(r"set_params|tables|write|to_\w+")
 
 
 def signature(name, thing):
@@ -98,6 +110,11 @@ def table(header, rows):
     return [first, "|---" * len(header) + "|", *rest, ""]
 
 
+def is_usual(method, function):
+    """`plot` is usual where a report only inherits the one that draws nothing."""
+    return USUAL_METHODS.fullmatch(method) or (method == "plot" and not parameters_of(function))
+
+
 def method_lines(name, cls, owners):
     """A method that was listed under another class, or overrides one plainly, is only named."""
     rows, shared = [], {}
@@ -105,28 +122,40 @@ def method_lines(name, cls, owners):
         declarer = next(base for base in reversed(cls.__mro__) if method in vars(base))
         key = source_of(function) if parameters_of(function) else (declarer, method)
         owner = owners.setdefault(key, name)
+        if is_usual(method, function) and name != "Comparison":
+            continue
         if owner != name:
             shared.setdefault(owner, []).append(f"`{method}`")
             continue
         docstring = docstring_of(function)
-        takes = "; ".join(map(typed, docstring["Parameters"]))
         gives = "; ".join(map(result_type, returned(docstring)))
-        rows.append([f"`{signature(method, function)}`", docstring.summary, takes, gives])
-    lines = table(["method", "what it does", "takes", "returns"], rows) if rows else []
+        rows.append([f"`{signature(method, function)}`", docstring.summary, gives])
+    lines = table(["method", "what it does", "returns"], rows) if rows else []
     also = [f"It has {', '.join(names)}, as `{owner}` does." for owner, names in shared.items()]
     return lines + ([" ".join(also), ""] if also else [])
 
 
+def parameter_line(name, item, owners):
+    """A long description that was given under another name is only pointed to."""
+    line = described(item)
+    owner = owners.setdefault(line, name)
+    is_repeat = owner != name and len(item.text) > 60
+    return f"- `{item.names[0]}`: as for `{owner}`." if is_repeat else f"- {line}"
+
+
 def entry(name, thing, owners):
     """The lines for one name, or None if its summary says it all."""
+    if name in IN_THE_PLUGIN_GUIDE | LOW_LEVEL:
+        return None
     docstring = docstring_of(thing)
-    items = [f"- {described(item)}" for item in docstring["Parameters"]]
+    items = [parameter_line(name, item, owners) for item in docstring["Parameters"]]
     items += [
         sentences(f"- Returns {result_type(each)}", each.text) for each in returned(docstring)
     ]
     if attributes := " ".join(map(described, docstring["Attributes"])):
         items.append(f"- Attributes. {attributes}")
-    methods = method_lines(name, thing, owners) if inspect.isclass(thing) else []
+    has_table = inspect.isclass(thing) and name not in PLAIN_CLASSIFIERS
+    methods = method_lines(name, thing, owners) if has_table else []
     if not items and not methods:
         return None
     lines = [f"### {name}", ""]
