@@ -134,11 +134,22 @@ def word_length_table(outcomes):
     return as_markdown(Table(header, rows, "<<<", is_code=True))
 
 
-def ranks_table(ranking):
+def ranks_table(ranking, part, classifier):
     """Without the ranking's notes on each warning."""
     (test,) = ranking.friedman.values()
     grid = ranking.to_markdown().split("\n\n")[1]
+    if classifier == "knn":
+        grid = without_scores(grid, has_heat_map=part == "survey")
     return f"{grid}\n\nFriedman's test: χ² = {test.statistic:.1f}, p {p_text(test.p_value)}.\n"
+
+
+def without_scores(grid, *, has_heat_map):
+    """The ranks alone, after the baseline's scores if a heat map prints the gains over them."""
+    rows = [line.strip("| ").split(" | ") for line in grid.splitlines()]
+    baseline = [*rows[:2], *(row for row in rows if row[0] == "`tf*idf`")]
+    tables = [[row[:1] + row[4:] for row in baseline]] if has_heat_map else []
+    tables.append([row[:4] for row in rows])
+    return "\n\n".join("\n".join(f"| {' | '.join(row)} |" for row in each) for each in tables)
 
 
 def save_small(report, name):
@@ -169,7 +180,7 @@ def rank_schemes(part, schemes, claims, corpora, remember):
             measured[name] = remember(f"{part}-{classifier}-{name}", compute)
         rankings[classifier] = tw.Ranking({name: found[0] for name, found in measured.items()})
         tests[classifier] = [results for _, results in measured.values()]
-    fill_in({f"{part} {name}": ranks_table(ranking) for name, ranking in rankings.items()})
+    fill_in({f"{part} {name}": ranks_table(each, part, name) for name, each in rankings.items()})
     fill_in({f"{part} claims": claims_table(claims, tests)})
     return rankings
 
