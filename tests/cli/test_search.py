@@ -172,3 +172,14 @@ def test_mistakes_in_ids_and_judgements_are_named(run, line, file, content, mess
     outcome = run(f"search {line}")
     assert outcome.status == 1
     assert message in outcome.err
+
+
+def test_an_edited_index_names_no_file_for_the_wrong_row(run):
+    Path("notes").mkdir()
+    Path("notes/a.txt").write_text("A cat purrs")
+    Path("notes/b.txt").write_text("A dog barks")
+    assert run("search notes -o notes.tw").status == 0
+    tw.save(tw.load("notes.tw").remove([0]).add(["An owl hoots"]), "notes.tw")
+    (hit,) = fields(run("search notes.tw dog"))
+    assert hit[0] == "1"
+    assert "a.txt" not in str(hit)

@@ -114,8 +114,8 @@ class TermIndex(ReadsText, StatefulEstimator[IndexState]):
         """
         options = vectorizer_options(self.vectorizer, self, [parse(self.scheme)])
         schemes = self.scheme, self.query_scheme
-        self.state_ = IndexState.fit(documents, y, *schemes, options, ids, self.field_weights)
-        return self
+        state = IndexState.fit(documents, y, *schemes, options, ids, self.field_weights)
+        return self._with(state)
 
     def add(
         self, documents: Documents, y: LabelsLike | None = None, ids: Iterable[Id] | None = None
@@ -134,8 +134,7 @@ class TermIndex(ReadsText, StatefulEstimator[IndexState]):
         with _EDITING:
             if not self.__sklearn_is_fitted__():
                 return self.fit(documents, y, ids)
-            self.state_ = self.state_.add(documents, y, ids)
-        return self
+            return self._with(self.state_.add(documents, y, ids))
 
     def remove(self, ids: Iterable[Id]) -> Self:
         """Take documents out. The others keep their ids, and their rows close up.
@@ -149,7 +148,12 @@ class TermIndex(ReadsText, StatefulEstimator[IndexState]):
         self
         """
         with _EDITING:
-            self.state_ = self._state.remove(ids)
+            return self._with(self._state.remove(ids))
+
+    def _with(self, state: IndexState) -> Self:
+        # The command line notes a file for each row, and the rows have changed.
+        vars(self).pop("reading_", None)
+        self.state_ = state
         return self
 
     def search(
