@@ -117,6 +117,16 @@ def test_labels_keep_their_form_and_predictions_their_index():
         assert predicted.ndim == 2 or predicted.index.equals(table.index)
 
 
+def test_predictions_can_be_written_to_parquet(tmp_path):
+    frame, model = (
+        dd.from_pandas(pd.DataFrame({"text": TEXTS}), npartitions=2),
+        tw.TermClassifier(SCHEME),
+    )
+    model.fit(TEXTS, LABELS)
+    frame.assign(answer=twd.predict(model, frame.text)).to_parquet(tmp_path)
+    assert pd.read_parquet(tmp_path).answer.tolist() == model.predict(TEXTS).tolist()
+
+
 def test_what_is_not_supported_is_refused_before_any_work():
     frame = dd.from_pandas(pd.DataFrame({"a": TEXTS, "b": TEXTS}), npartitions=2)
     with Callback(start=lambda graph: pytest.fail("work was done")):

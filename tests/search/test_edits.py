@@ -104,6 +104,12 @@ def test_a_filter_that_is_changed_in_place_is_read_again():
     assert index.search(["cat"], among=[True, False]).ids == [[0]]
 
 
+def test_a_hit_is_explained_by_its_id():
+    index = tw.TermIndex().fit(["a cat", "a dog"], ids=[1, 0])
+    assert index.explain("cat", id=1).score == index.search(["cat"]).scores[0, 0] > 0
+    assert repr(index.search(["cat"])).endswith("ids=[[1]])")
+
+
 def test_automatic_ids_are_never_used_again():
     index = tw.TermIndex().add(["a cat", "a dog", "a cow"]).remove([0, 2])
     index = reloaded(index).add(["the dog"])

@@ -103,10 +103,9 @@ def predict(classifier: TermClassifier, texts: DaskCollection) -> Any:
     shared, partitions = dask.delayed(state, traverse=False), text_partitions(texts)
     no_rows = _predict(state, 0, [], 1)
     if is_dataframe(texts) and no_rows.ndim == 1:
-        dtype = object if no_rows.dtype.kind in "US" else no_rows.dtype
-        return cast(Any, texts).map_partitions(
-            _predict_series, shared, n_jobs, meta=("prediction", dtype)
-        )
+        are_strings = not state.decoder.is_multilabel and isinstance(state.classes[0], str)
+        meta = "prediction", "string" if are_strings else no_rows.dtype
+        return cast(Any, texts).map_partitions(_predict_series, shared, meta[1], n_jobs, meta=meta)
     return _stacked(_predict, shared, partitions, no_rows, n_jobs)
 
 
@@ -160,10 +159,9 @@ def _predict(state: ClassifierState, number: int, texts: Any, n_jobs: int) -> An
 
 
 def _predict_series(
-    texts: Any, state: ClassifierState, n_jobs: int, partition_info: Any = None
+    texts: Any, state: ClassifierState, dtype: Any, n_jobs: int, partition_info: Any = None
 ) -> Any:
     from pandas import Series  # a bag needs no pandas
 
     labels = _predict(state, partition_info["number"], texts, n_jobs)
-    dtype = object if labels.dtype.kind in "US" else labels.dtype
     return Series(labels, texts.index, dtype, "prediction")

@@ -152,7 +152,7 @@ class TermIndex(ReadsText, StatefulEstimator[IndexState]):
 
     def _with(self, state: IndexState) -> Self:
         # The command line notes a file for each row, and the rows have changed.
-        vars(self).pop("reading_", None)
+        self.__dict__.pop("reading_", None)
         self.state_ = state
         return self
 
@@ -206,21 +206,28 @@ class TermIndex(ReadsText, StatefulEstimator[IndexState]):
         """
         return self._state.query_vectors(queries, n_features, self.n_jobs)
 
-    def explain(self, query: str, index: int) -> HitExplanation:
+    def explain(
+        self, query: str, index: int | None = None, *, id: Id | None = None
+    ) -> HitExplanation:
         """Split a document's score for a query among the terms that they share.
 
         Parameters
         ----------
         query : str
-        index : int
+        index : int, default=None
             The document's row, as in `search(...).indices`.
+        id : str or int, default=None
+            Its id, in place of its row.
 
         Returns
         -------
         HitExplanation
             It prints as a table, and `to_dict()` gives plain data.
         """
-        return self._state.explain(query, index)
+        state = self._state
+        if (index is None) == (id is None):
+            raise TypeError("Give the document's row, or else its id as id=.")
+        return state.explain(query, state.row_ids.row_of(id) if index is None else index)
 
     @property
     def n_documents_(self) -> int:

@@ -43,6 +43,9 @@ class Ids(Caching):
             )
         return Ids(np.append(self.values, np.array(new, object)), None) if new else self
 
+    def row_of(self, given: Any) -> int:
+        return int(self._mask_of(_checked([given])).argmax())
+
     def mask_without(self, given: Any) -> Array:
         _distinct(ids := _checked(given))
         return ~self._mask_of(ids)

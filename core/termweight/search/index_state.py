@@ -27,11 +27,10 @@ from termweight.schemes.weighting import Weighting, warn_if_emptied, weighted_ma
 from termweight.search.collection import Collection, Fields
 from termweight.search.ids import Id, Ids
 from termweight.search.inverted_index import EVERY_DOCUMENT, Hits, InvertedIndex
-from termweight.search.queries import weigh_counts, weigh_queries, with_feedback
+from termweight.search.queries import as_queries, weigh_counts, weigh_queries, with_feedback
 from termweight.search.vectors import hashed
 from termweight.statistics.corpus import CorpusStatistics
 from termweight.statistics.sparse import SparseRows
-from termweight.text.documents import as_documents
 from termweight.text.spans import Spans
 from termweight.text.vocabulary import Vocabulary
 
@@ -55,6 +54,9 @@ class SearchResult(Hits):
     """
 
     ids: list[list[Id]]
+
+    def __repr__(self) -> str:
+        return f"{super().__repr__()[:-1]}, ids={self.ids!r})"
 
 
 @attrs.frozen(eq=False)
@@ -82,7 +84,7 @@ class IndexWeights:
 
     def of_queries(self, queries: Any, n_jobs: int | None) -> SparseRows:
         extractor = self.vectorizer.config.extractor
-        return weigh_queries(list(as_documents(queries)), extractor, self.query_weighting, n_jobs)
+        return weigh_queries(as_queries(queries), extractor, self.query_weighting, n_jobs)
 
 
 @attrs.frozen(eq=False, repr=False, slots=False)
@@ -157,7 +159,7 @@ class IndexState(Caching):
         check_whole("k", k)
         check_whole("feedback", feedback, 0)
         check_n_jobs(n_jobs)
-        queries, k = list(as_documents(queries)), int(k)
+        queries, k = as_queries(queries), int(k)
         among = EVERY_DOCUMENT if among is None else self.row_ids.filter(among)
         try:
             index, rows = self._for_queries(queries, n_jobs, bool(feedback))
@@ -175,7 +177,9 @@ class IndexState(Caching):
 
     def explain(self, query: Any, index: int) -> HitExplanation:
         if not is_whole(index):
-            raise TypeError(f"index must be a document's row number, not {index!r}.")
+            raise TypeError(
+                f"index must be a document's row number, not {index!r}. Pass an id as id=."
+            )
         if not 0 <= index < self.n_documents:
             padding = " In a result, -1 stands for no hit." if index == -1 else ""
             raise ValueError(

@@ -11,6 +11,7 @@ import scipy.sparse as sp
 from termweight._support.arrays import Array, FloatArray
 from termweight.schemes.weighting import Weighting
 from termweight.statistics.sparse import SparseRows
+from termweight.text.documents import as_documents
 from termweight.text.extractor import FeatureExtractor
 from termweight.text.spans import Spans
 from termweight.text.vocabulary import Vocabulary
@@ -19,6 +20,12 @@ from termweight.text.vocabulary import Vocabulary
 _FEEDBACK_TERMS, _ORIGINAL_WEIGHT = 10, 0.5
 # It feeds back no term that is in a larger share of the documents, or shorter or longer.
 _COMMONEST, _SHORTEST, _LONGEST = 0.1, 2, 20
+
+
+def as_queries(queries: Any) -> list[Any]:
+    if isinstance(queries, str | dict):
+        raise ValueError("Expected a list of queries. For one query, pass [query].")
+    return list(as_documents(queries))
 
 
 def weigh_counts(weighting: Weighting, counts: list[SparseRows], n_jobs: int | None) -> SparseRows:

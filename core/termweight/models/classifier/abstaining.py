@@ -60,14 +60,15 @@ class PrecisionCurve:
         assert precision is not None
         if (point := self.point_for(precision)) is not None:
             return float(sigmoid(self.log_odds[point]))
-        if not (shown := self._can_show(precision)).any():
+        if not self._can_show(precision).any():
             raise ValueError(
                 f"{self.n_documents:,} held-out documents are too few to show a precision of "
                 f"{precision:g}. Ask for less, or label more documents."
             )
+        best = np.minimum(self.precision, 1 - _RULE_OF_THREE / (self.n_documents * self.coverage))
         raise ValueError(
             f"No threshold gives a precision of {precision:g}. The best that enough held-out "
-            f"documents show is {self.precision[shown].max():.3f}."
+            f"documents show is {np.floor(1000 * best.max()) / 1000:g}."
         )
 
 
