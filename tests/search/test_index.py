@@ -103,7 +103,7 @@ def test_an_explanation_lists_the_shared_terms_largest_first():
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda index: index.search("a"), r"pass \[text\]"),
+        (lambda index: index.search("a"), r"pass \[query\]"),
         (lambda index: index.search(["a", None]), "row 1 is missing"),
         (lambda index: index.search(["a"], 0), "k must be"),
         (lambda index: index.search(["a"], 2.0), "k must be"),
