@@ -31,4 +31,5 @@ def is_whole(value: object, least: float = -math.inf, most: float = math.inf) ->
 
 def check_whole(name: str, value: object, least: int = 1, most: float = math.inf) -> None:
     if not is_whole(value, least, most):
-        raise ValueError(f"{name} must be a whole number from {least}, not {value!r}.")
+        limit = f" to {most}" if is_whole(value, least) else ""
+        raise ValueError(f"{name} must be a whole number from {least}{limit}, not {value!r}.")

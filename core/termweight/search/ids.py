@@ -47,8 +47,10 @@ class Ids(Caching):
         return int(self._mask_of(_checked([given])).argmax())
 
     def mask_without(self, given: Any) -> Array:
-        _distinct(ids := _checked(given))
-        return ~self._mask_of(ids)
+        # The next edit would drop a table of the rows, so none is built.
+        gone = _distinct(ids := _checked(given))
+        mask = np.fromiter(map(gone.__contains__, self.values.tolist()), bool, len(self))
+        return ~(mask if np.count_nonzero(mask) == len(gone) else self._mask_of(ids))
 
     def filter(self, among: Any) -> Filter:
         """From a boolean for each row, or from some ids.

@@ -16,11 +16,14 @@ N_FEATURES = 2**29
 
 def hashed(weights: SparseRows, terms: Vocabulary, n_features: int) -> Any:
     """The hash is CRC-32 of the UTF-8 bytes, which any language can work out."""
-    check_whole("n_features", n_features)
-    used, positions = np.unique(weights.indices, return_inverse=True)
+    check_whole("n_features", n_features, 1, 2**31 - 1)
+    is_used, columns = np.zeros(len(terms), bool), np.empty(len(terms), np.int32)
+    is_used[weights.indices] = True
+    used = is_used.nonzero()[0]
     encoded = (each.encode("utf-8", "surrogatepass") for each in terms.spans.take(used).strings())
-    columns = np.fromiter(map(zlib.crc32, encoded), np.int64, len(used)) % n_features
-    arrays = weights.data.copy(), columns[positions], weights.indptr.copy()
+    columns[used] = np.fromiter(map(zlib.crc32, encoded), np.int64, len(used)) % n_features
+    rows = weights.renumbered(columns, n_features).sorted_floats()
+    arrays = rows.data.copy(), rows.indices.copy(), rows.indptr.copy()
     matrix = csr_type()(arrays, (len(weights), n_features))
     matrix.sum_duplicates()
     matrix.eliminate_zeros()
