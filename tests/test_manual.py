@@ -18,7 +18,6 @@ from public_api import (
     signature_of,
     source_of,
 )
-from stemmer import HAS_STEMMER
 
 import termweight as tw
 
@@ -41,8 +40,7 @@ def test_a_pages_examples_run(page, tmp_path, monkeypatch):
     script = types.ModuleType("__main__")
     monkeypatch.setitem(sys.modules, "__main__", script)
     for example in examples(page):
-        if HAS_STEMMER or "stem=True" not in example:
-            exec(compile(example, page.name, "exec"), vars(script))
+        exec(compile(example, page.name, "exec"), vars(script))
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,6 @@ import sys
 from pathlib import Path
 
 import pytest
-from stemmer import needs_stemmer
 
 import termweight as tw
 
@@ -38,7 +37,6 @@ def test_each_line_of_standard_input_is_a_query(run):
     assert [len(json.loads(line)["hits"]) for line in lines] == [8, 0, 0, 6]
 
 
-@needs_stemmer
 def test_a_saved_index_keeps_its_options_and_its_files(run):
     Path("notes").mkdir()
     Path("notes/a.txt").write_text("The cats\tpurr\n\x1b[2J" + " on" * 99)

@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 import scipy.sparse as sp
 from sklearn.datasets import load_svmlight_file
-from stemmer import with_stemmer
 
 import termweight as tw
 from termweight.cli.options import term_options
@@ -37,7 +36,7 @@ def test_every_parameter_that_is_plain_data_is_a_flag():
         ("--stop-words function_words", {"stop_words": "function_words"}),
         ("--stop-words words.txt", {"stop_words": ["owl", "cat"]}),
         ("--vocabulary words.txt", {"vocabulary": ["owl", "cat"]}),
-        with_stemmer("--language english --stem", {"language": "english", "stem": True}),
+        ("--language english --stem", {"language": "english", "stem": True}),
         ("--min-df 4 --max-df 0.5", {"min_df": 4, "max_df": 0.5}),
         ("--max-features 4 --select chi2_max", {"max_features": 4, "select": "chi2_max"}),
     ],

@@ -8,7 +8,6 @@ from corpora import labelled_texts
 from scipy.optimize import approx_fprime
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.neighbors import KNeighborsClassifier
-from stemmer import with_stemmer
 
 import termweight as tw
 from termweight.models.classifier import training
@@ -136,8 +135,8 @@ def test_folds_too_small_for_the_settings_are_passed_over():
     ("options", "n_groups"),
     [
         ({}, 3),
-        with_stemmer({"stem": True, "language": "english"}, 3),
-        with_stemmer({"min_length": 2, "stem": True, "language": "english"}, 2),
+        ({"stem": True, "language": "english"}, 3),
+        ({"min_length": 2, "stem": True, "language": "english"}, 2),
         ({"ngram_range": (1, 3)}, 2),
         ({"stop_words": ["secret"]}, 2),
         ({"token_pattern": r"w\d+"}, 2),

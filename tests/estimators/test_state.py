@@ -13,7 +13,6 @@ from corpora import assert_same_model, labelled_texts
 from sklearn.base import clone
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.neighbors import KNeighborsClassifier
-from stemmer import with_stemmer
 
 import termweight as tw
 from termweight.fitting import pending
@@ -71,9 +70,7 @@ def use(model):
     "make",
     [
         lambda: tw.TermVectorizer("mtf*rf", stop_words=["w1"], min_df=2).fit(TEXTS, LABELS),
-        with_stemmer(
-            lambda: tw.TermVectorizer(language="english", stem=True, vocabulary=["w1"]).fit(TEXTS)
-        ),
+        lambda: tw.TermVectorizer(language="english", stem=True, vocabulary=["w1"]).fit(TEXTS),
         lambda: tw.TermVectorizer(analyzer="char_wb").partial_fit(TEXTS).partial_fit(TEXTS),
         lambda: tw.TermVectorizer("igm").partial_fit(TEXTS, LABELS).partial_fit(TEXTS, LABELS),
         lambda: tw.TermWeighter("bm25_tf*rf").partial_fit(COUNTS, LABELS),

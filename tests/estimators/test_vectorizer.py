@@ -17,7 +17,6 @@ from sklearn.feature_selection import SelectKBest
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
-from stemmer import needs_stemmer, with_stemmer
 
 import termweight as tw
 from termweight.text import counting, extractor
@@ -166,7 +165,7 @@ def test_the_users_code_runs_on_the_calling_thread(monkeypatch):
         ({"stop_words": "french"}, "stop_words must"),
         ({"language": "ar"}, "language must be one of arabic"),
         ({"stem": True}, "needs a language"),
-        with_stemmer({"stem": True, "language": "azerbaijani"}, "no stemmer"),
+        ({"stem": True, "language": "azerbaijani"}, "no stemmer"),
         ({"stem": "english"}, "True or False"),
         ({"min_length": 0}, "min_length must"),
         ({"dtype": int}, "dtype must"),
@@ -232,7 +231,6 @@ def test_one_huge_token_and_one_huge_document():
     assert matrix.toarray().tolist() == [[0, 0, 2, 1], [300_000, 300_000, 0, 0]]
 
 
-@needs_stemmer
 def test_transform_changes_nothing_and_is_safe_in_threads():
     vectorizer = tw.TermVectorizer("tf*rf", language="english", stem=True).fit(TEXTS, LABELS)
     saved = pickle.dumps(vectorizer)

@@ -16,7 +16,6 @@ from sklearn.base import clone
 from sklearn.linear_model import RidgeClassifier, SGDClassifier
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.svm import LinearSVC
-from stemmer import with_stemmer
 
 import termweight as tw
 
@@ -94,7 +93,7 @@ def test_column_names_survive(path):
         {"vocabulary": np.array(["the", "cat"], object)},
         {"token_pattern": re.compile(r"[A-Z]+", re.IGNORECASE)},
         {"scheme": tw.parse("logtf(base=3)^0.5*igm|l1"), "max_features": 3, "select": "chi2_max"},
-        with_stemmer({"language": "English", "stem": True}),
+        ({"language": "English", "stem": True}),
     ],
     ids=str,
 )

@@ -15,7 +15,6 @@ from sklearn.exceptions import NotFittedError
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
-from stemmer import needs_stemmer
 
 import termweight as tw
 from termweight.schemes import registry
@@ -223,7 +222,6 @@ def test_a_missing_plugin_is_named(package, remedy, path, register):
         tw.load(path)
 
 
-@needs_stemmer
 def test_a_missing_or_other_stemmer_is_named(path, monkeypatch):
     tw.save(tw.TermVectorizer(language="english", stem=True).fit(TEXTS), path)
     monkeypatch.setattr("termweight.io.models.text._stemmer_version", lambda: "99")

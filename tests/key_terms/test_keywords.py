@@ -1,7 +1,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-from stemmer import HAS_STEMMER
 
 import termweight as tw
 
@@ -107,7 +106,6 @@ def test_a_phrase_and_its_parts_are_never_both_listed():
     assert found == [("los angeles times", 4), ("space", 3), ("bar", 1)]
 
 
-@pytest.mark.skipif(not HAS_STEMMER, reason="needs PyStemmer")
 def test_a_stem_is_spelled_as_its_group_spells_it():
     texts = ["Batteries, battery, batteries. Running shoes", "battery. run shoe. rare"]
     options = {"language": "english", "stem": True, "ngram_range": (1, 2), "min_df": 2}

@@ -8,7 +8,6 @@ import pytest
 from corpora import labelled_texts
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
-from stemmer import needs_stemmer
 
 import termweight as tw
 
@@ -76,7 +75,6 @@ def test_under_a_cosine_a_document_is_most_like_itself():
     assert scores[0, 0] == pytest.approx(1)
 
 
-@needs_stemmer
 def test_queries_are_read_by_the_vectorizers_options():
     options = {"language": "english", "stem": True, "stop_words": ["the"], "dtype": np.float32}
     index = tw.TermIndex().set_params(**{f"vectorizer__{k}": v for k, v in options.items()})

@@ -8,10 +8,10 @@ from unicodedata import normalize
 
 import pytest
 import regex
+import Stemmer
 from generated_text import AWKWARD, collections
 from hypothesis import given, settings
 from sklearn.feature_extraction.text import CountVectorizer
-from stemmer import needs_stemmer
 
 import termweight as tw
 from termweight.statistics.sparse import SparseRows
@@ -24,7 +24,7 @@ from termweight.text import (
 )
 from termweight.text.alphabet import as_runs
 from termweight.text.extractor import FeatureExtractor
-from termweight.text.folding import LANGUAGES, Folding
+from termweight.text.folding import Folding
 from termweight.text.options import TextOptions
 from termweight.text.vocabulary import Vocabulary
 
@@ -247,8 +247,6 @@ def test_ranges_match_the_unicode_database(ours, theirs):
 )
 def test_examples(text, options, expected):
     expected = expected.split() if isinstance(expected, str) else expected
-    if options.get("stem"):
-        pytest.importorskip("Stemmer")
     analyzer = tw.TermVectorizer(**options).build_analyzer()
     assert analyzer(text) == expected
     if options.get("analyzer") != "char":
@@ -314,11 +312,15 @@ def test_long_runs_of_marks_reach_unicodedata_in_order(monkeypatch, marks, rules
     assert fold(text) == expected
 
 
-def test_every_stemmer_is_a_language():
-    assert set(pytest.importorskip("Stemmer").algorithms()) <= LANGUAGES
+@pytest.mark.parametrize("language", Stemmer.algorithms())
+def test_every_installed_stemmer_is_a_language(monkeypatch, language):
+    """Even one that came out after our list of languages."""
+    monkeypatch.setattr("termweight.text.options.LANGUAGES", frozenset())
+    words = ["running", "книгами", "maisons"]
+    analyzer = tw.TermVectorizer(language=language, stem=True).build_analyzer()
+    assert analyzer(" ".join(words)) == Stemmer.Stemmer(language).stemWords(words)
 
 
-@needs_stemmer
 def test_each_distinct_word_is_stemmed_once(monkeypatch):
     asked = []
 

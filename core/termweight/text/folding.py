@@ -24,10 +24,10 @@ WITH_DOTLESS_I = frozenset({"azerbaijani", "turkish"})
 
 # The names of Snowball's stemmers.
 _STEMMED = """
-    arabic armenian basque catalan czech danish dutch dutch_porter english esperanto estonian
-    finnish french german greek hindi hungarian indonesian irish italian lithuanian nepali norwegian
-    persian polish porter portuguese romanian russian serbian sesotho spanish swedish tamil turkish
-    yiddish
+    arabic armenian basque catalan czech danish dutch dutch_porter earlymodernenglish english
+    esperanto estonian finnish french german greek hindi hungarian indonesian irish italian
+    lithuanian nepali norwegian persian polish porter portuguese romanian russian serbian sesotho
+    spanish swedish tamil turkish ukrainian yiddish
 """
 LANGUAGES = frozenset({*_STEMMED.split(), *LETTER_FORMS, *WITH_DOTLESS_I})
 

@@ -13,7 +13,7 @@ from termweight._support.errors import check_whole, is_whole
 from termweight.text.alphabet import NON_SPACES, WORD_CHARACTERS, Matches, Splitting, as_runs
 from termweight.text.analyzer import Analyzer
 from termweight.text.folding import LANGUAGES, NON_JOINER, REVISION, Folding
-from termweight.text.stemming import snowball
+from termweight.text.stemming import pystemmer, snowball
 from termweight.text.stop_words import STOP_LISTS
 from termweight.text.vocabulary import Vocabulary
 
@@ -122,12 +122,14 @@ class TextOptions:
                     f"ngram_range must be (low, high), 1 <= low <= high, not {other!r}."
                 )
         check_whole("min_length", self.min_length)
-        if self.language is not None and str(self.language).lower() not in LANGUAGES:
-            raise ValueError(
-                f"language must be one of {', '.join(sorted(LANGUAGES))}, not {self.language!r}."
-            )
         if self.stem and self.language is None:
             raise ValueError('stem=True needs a language, such as language="english".')
+        # A newer PyStemmer may know more languages.
+        languages = LANGUAGES.union(pystemmer().algorithms()) if self.stem else LANGUAGES
+        if self.language is not None and str(self.language).lower() not in languages:
+            raise ValueError(
+                f"language must be one of {', '.join(sorted(languages))}, not {self.language!r}."
+            )
         if self.stem:
             snowball(self.language.lower())
 

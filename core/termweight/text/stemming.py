@@ -14,13 +14,17 @@ from termweight.text.spans import Spans
 FEW_WORDS = 100
 
 
-def snowball(language: str) -> Any:
+def pystemmer() -> Any:
     try:
         import Stemmer
     except ImportError:
         raise ImportError("stem=True needs the stem extra: pip install PyStemmer.") from None
+    return Stemmer
+
+
+def snowball(language: str) -> Any:
     try:
-        return Stemmer.Stemmer(language, 0)
+        return pystemmer().Stemmer(language, 0)
     except KeyError:
         raise ValueError(f"stem=True, but PyStemmer has no stemmer for {language!r}.") from None
 
