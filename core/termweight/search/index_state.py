@@ -8,12 +8,13 @@ import math
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import attrs
 import numpy as np
 
-from termweight._support.arrays import FloatArray
+from termweight._support.arrays import Array, FloatArray
 from termweight._support.caching import Caching
 from termweight._support.errors import EmptyVocabularyError, FactorError, check_whole, is_whole
 from termweight._support.threads import check_n_jobs, run
@@ -53,7 +54,13 @@ class SearchResult(Hits):
         The ids of each query's hits, without padding.
     """
 
-    ids: list[list[Id]]
+    _flat_ids: Array
+
+    @cached_property
+    def ids(self) -> list[list[Id]]:
+        # Listed only when asked for, since that is a large part of a short query's time.
+        ids, sizes = iter(self._flat_ids.tolist()), (self.indices >= 0).sum(axis=1).tolist()
+        return [list(islice(ids, size)) for size in sizes]
 
     def __repr__(self) -> str:
         return f"{super().__repr__()[:-1]}, ids={self.ids!r})"
@@ -82,9 +89,9 @@ class IndexWeights:
             InvertedIndex.from_matrix(matrix),
         )
 
-    def of_queries(self, queries: Any, n_jobs: int | None) -> SparseRows:
+    def of_queries(self, queries: list[Any], n_jobs: int | None) -> SparseRows:
         extractor = self.vectorizer.config.extractor
-        return weigh_queries(as_queries(queries), extractor, self.query_weighting, n_jobs)
+        return weigh_queries(queries, extractor, self.query_weighting, n_jobs)
 
 
 @attrs.frozen(eq=False, repr=False, slots=False)
@@ -170,9 +177,8 @@ class IndexState(Caching):
                 best = index.search(rows, min(int(feedback), self.n_documents), n_jobs, among=among)
                 rows = with_feedback(rows, *best, self._counts, self.weights.query_weighting)
             hits = index.search(rows, k, n_jobs, among=among)
-        result, sizes = SearchResult(*hits), (hits.indices >= 0).sum(axis=1).tolist()
-        ids = self.row_ids.values[hits.indices[:, : max(sizes, default=0)]].tolist()
-        result.ids = [row[:size] for row, size in zip(ids, sizes, strict=True)]
+        result, found = SearchResult(*hits), hits.indices
+        result._flat_ids = self.row_ids.values[found[found >= 0]]  # noqa: SLF001
         return result
 
     def explain(self, query: Any, index: int) -> HitExplanation:
@@ -208,7 +214,8 @@ class IndexState(Caching):
 
     def query_vectors(self, queries: Any, n_features: int, n_jobs: int | None) -> Any:
         """They take the documents' global weights if they can, since edits change those most."""
-        vectorizer, rows = self.weights.vectorizer, self.weights.of_queries(queries, n_jobs)
+        vectorizer = self.weights.vectorizer
+        rows = self.weights.of_queries(as_queries(queries), n_jobs)
         if _is_unnormalised(vectorizer.weighting.scheme):
             data = rows.data * vectorizer.weighting.global_weights[rows.indices]
             rows = SparseRows(rows.indptr, rows.indices, data, rows.n_columns)

@@ -23,7 +23,7 @@ _COMMONEST, _SHORTEST, _LONGEST = 0.1, 2, 20
 
 
 def as_queries(queries: Any) -> list[Any]:
-    if isinstance(queries, str | dict):
+    if isinstance(queries, (str, dict)):
         raise ValueError("Expected a list of queries. For one query, pass [query].")
     return list(as_documents(queries))
 
