@@ -133,3 +133,10 @@ def test_a_query_scores_the_same_alone_and_in_a_batch(query_scheme):
     queries = [*texts[:20], "", "unknown"]
     alone = np.concatenate([index.search([query]) for query in queries], axis=1)
     assert np.array_equal(alone, index.search(queries))
+
+
+def test_editing_a_results_rows_leaves_its_ids_alone():
+    index = tw.TermIndex().fit(["a cat", "a dog", "cat cat"], ids=["x", "y", "z"])
+    result = index.search(["cat", "dog"], 3)
+    result.indices[0, 1] = -1
+    assert result.ids == [["z", "x"], ["y"]]

@@ -54,13 +54,15 @@ class SearchResult(Hits):
         The ids of each query's hits, without padding.
     """
 
-    _flat_ids: Array
+    # The ids of all the hits, and where they stand. The caller may have edited `indices` since.
+    _found: tuple[Array, Array]
 
     @cached_property
     def ids(self) -> list[list[Id]]:
         # Listed only when asked for, since that is a large part of a short query's time.
-        ids, sizes = iter(self._flat_ids.tolist()), (self.indices >= 0).sum(axis=1).tolist()
-        return [list(islice(ids, size)) for size in sizes]
+        flat_ids, is_hit = self._found
+        ids = iter(flat_ids.tolist())
+        return [list(islice(ids, size)) for size in is_hit.sum(axis=1).tolist()]
 
     def __repr__(self) -> str:
         return f"{super().__repr__()[:-1]}, ids={self.ids!r})"
@@ -177,8 +179,8 @@ class IndexState(Caching):
                 best = index.search(rows, min(int(feedback), self.n_documents), n_jobs, among=among)
                 rows = with_feedback(rows, *best, self._counts, self.weights.query_weighting)
             hits = index.search(rows, k, n_jobs, among=among)
-        result, found = SearchResult(*hits), hits.indices
-        result._flat_ids = self.row_ids.values[found[found >= 0]]  # noqa: SLF001
+        result, is_hit = SearchResult(*hits), hits.indices >= 0
+        result._found = self.row_ids.values[hits.indices[is_hit]], is_hit  # noqa: SLF001
         return result
 
     def explain(self, query: Any, index: int) -> HitExplanation:
